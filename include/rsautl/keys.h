@@ -1,0 +1,36 @@
+/* A set of keys: bare ones (PEM, DER, X.509, PKCS#12) and OpenPGP ones. */
+#ifndef RSAUTL_KEYS_H
+#define RSAUTL_KEYS_H
+
+#include <stddef.h>
+
+#include "rsautl/error.h"
+#include "rsautl/ui.h"
+
+#define RSAUTL_KEY_FILE_MAX ((size_t)16 << 20)
+
+typedef struct rsautl_keys rsautl_keys;
+
+typedef enum rsautl_key_part {
+    RSAUTL_KEY_PUBLIC, /* to encrypt or to check signatures; a private key serves too */
+    RSAUTL_KEY_PRIVATE /* to decrypt or to sign */
+} rsautl_key_part;
+
+RSAUTL_MUST_CHECK rsautl_status rsautl_keys_new(rsautl_key_part part, rsautl_keys **keys,
+                                                rsautl_error *err);
+
+/*
+ * Adds the keys in a file, which may be a pipe. `ui` is asked for the passphrase of a locked key,
+ * for an OpenPGP key only when it is used, so it must outlive the set.
+ */
+RSAUTL_MUST_CHECK rsautl_status rsautl_keys_add_file(rsautl_keys *keys, const char *path,
+                                                     const rsautl_ui *ui, rsautl_error *err);
+
+/* The same for a file's content. `name` stands for it in errors. */
+RSAUTL_MUST_CHECK rsautl_status rsautl_keys_add(rsautl_keys *keys, const void *data, size_t length,
+                                                const char *name, const rsautl_ui *ui,
+                                                rsautl_error *err);
+
+void rsautl_keys_free(rsautl_keys *keys);
+
+#endif

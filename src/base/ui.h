@@ -1,0 +1,19 @@
+/* Calling the user's callbacks. `ui` may be NULL. */
+#ifndef RU_BASE_UI_H
+#define RU_BASE_UI_H
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "rsautl/ui.h"
+
+RU_PRINTF(3) void ru_warn(const rsautl_ui *ui, const char *subject, const char *format, ...);
+
+/* Sets *opened if the passphrase is the right one. A wrong one is no error. */
+typedef rsautl_status (*ru_unlock_fn)(void *context, ru_span passphrase, bool *opened,
+                                      rsautl_error *err);
+
+/* Tries each passphrase that `ui` has for `subject`. RSAUTL_ERR_KEY when none opens it. */
+RSAUTL_MUST_CHECK rsautl_status ru_unlock(const rsautl_ui *ui, const char *subject,
+                                          ru_unlock_fn unlock, void *context, rsautl_error *err);
+
+#endif
