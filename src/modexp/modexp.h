@@ -1,0 +1,114 @@
+/*
+ * Modular arithmetic on a batch of independent numbers, one in each vector lane.
+ *
+ * Numbers come and go as big-endian bytes. On the vector engines no call but ru_mod_new allocates,
+ * locks or fails, and time and addresses depend only on lengths, counts and what is called public
+ * below. The OpenSSL engine has one lane and is as constant-time as OpenSSL's own RSA.
+ */
+#ifndef RU_MODEXP_MODEXP_H
+#define RU_MODEXP_MODEXP_H
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "rsautl/backend.h"
+
+#define RU_MAX_LANES 8
+#define RU_MAX_MODULUS_BYTES 2048
+
+typedef struct ru_engine ru_engine;
+
+/*
+ * The engine of a back end, or RSAUTL_ERR_SYSTEM with the reason why it cannot run. The first call
+ * for an engine runs its known-answer test. RSAUTL_BACKEND_AUTO gives the fastest that passes.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_engine_get(rsautl_backend backend, const ru_engine **engine,
+                                              rsautl_error *err);
+
+/* Never RSAUTL_BACKEND_AUTO. */
+rsautl_backend ru_engine_backend(const ru_engine *engine);
+
+/* The most numbers that one call takes. Fewer take just as long. */
+size_t ru_engine_lanes(const ru_engine *engine);
+
+/* Lane i has the `length` bytes at data + i * stride, so a stride of 0 shares one number. */
+typedef struct ru_numbers {
+    const uint8_t *data;
+    size_t length;
+    size_t stride;
+} ru_numbers;
+
+static inline ru_numbers ru_shared(const uint8_t *data, size_t length)
+{
+    return (ru_numbers){data, length, 0};
+}
+
+static inline ru_numbers ru_each(const uint8_t *data, size_t length)
+{
+    return (ru_numbers){data, length, length};
+}
+
+/* A modulus for each lane, with working memory. One thread uses it at a time. */
+typedef struct ru_mod ru_mod;
+
+/* For moduli of `length` bytes, 1 to RU_MAX_MODULUS_BYTES. */
+RSAUTL_MUST_CHECK rsautl_status ru_mod_new(const ru_engine *engine, size_t length, ru_mod **mod,
+                                           rsautl_error *err);
+
+/* Wipes and frees; takes NULL. */
+void ru_mod_free(ru_mod *mod);
+
+/*
+ * In all that follow, `count` is the number of lanes in use, from 1 to ru_engine_lanes.
+ *
+ * Sets the moduli, for the price of some 15 multiplications. Each is odd, at least 3, and of the
+ * length given to ru_mod_new; how many zero bytes lead it is public. Lanes past `count` get the
+ * last one, so a shared modulus needs a count of only 1.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_mod_set(ru_mod *mod, size_t count, ru_numbers moduli,
+                                           rsautl_error *err);
+
+/*
+ * Operands have any length and value: they are reduced on the way in. `out` gets `count` results
+ * back to back, each below its modulus and of the modulus's length, and may overlap the operands.
+ */
+
+/* a * b + c. A `c` of length 0 is zero. */
+RSAUTL_MUST_CHECK rsautl_status ru_mod_mul_add(ru_mod *mod, size_t count, uint8_t *out,
+                                               ru_numbers a, ru_numbers b, ru_numbers c,
+                                               rsautl_error *err);
+
+/* (a - b) * c, the step of Garner's recombination. */
+RSAUTL_MUST_CHECK rsautl_status ru_mod_sub_mul(ru_mod *mod, size_t count, uint8_t *out,
+                                               ru_numbers a, ru_numbers b, ru_numbers c,
+                                               rsautl_error *err);
+
+static inline RSAUTL_MUST_CHECK rsautl_status ru_mod_mul(ru_mod *mod, size_t count, uint8_t *out,
+                                                         ru_numbers a, ru_numbers b,
+                                                         rsautl_error *err)
+{
+    return ru_mod_mul_add(mod, count, out, a, b, ru_shared(NULL, 0), err);
+}
+
+/* base ^ exponent, by fixed windows with a scan of the whole table. */
+RSAUTL_MUST_CHECK rsautl_status ru_mod_pow(ru_mod *mod, size_t count, uint8_t *out, ru_numbers base,
+                                           ru_numbers exponent, rsautl_error *err);
+
+/* base ^ exponent, where the exponent is public and not 0. An exponent of 1 just reduces. */
+RSAUTL_MUST_CHECK rsautl_status ru_mod_pow_public(ru_mod *mod, size_t count, uint8_t *out,
+                                                  ru_numbers base, uint64_t exponent,
+                                                  rsautl_error *err);
+
+/* The tests set bit i of *passed when lane i passes. That verdict is public. */
+
+/* Whether 2^(n-1) = 1 modulo n, by squarings and doublings alone. */
+RSAUTL_MUST_CHECK rsautl_status ru_mod_fermat2(ru_mod *mod, size_t count, unsigned *passed,
+                                               rsautl_error *err);
+
+/*
+ * One round of Miller-Rabin; a base that is 0 modulo n fails. It is public whether 2^32 divides
+ * n - 1 in some lane. Random bytes 8 longer than the modulus make a uniform base.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_mod_miller_rabin(ru_mod *mod, size_t count, ru_numbers base,
+                                                    unsigned *passed, rsautl_error *err);
+
+#endif
