@@ -1,0 +1,21 @@
+/* Judging parameters that anyone may have made, with OpenSSL's arithmetic alone. */
+#ifndef RU_PRIME_CHECK_H
+#define RU_PRIME_CHECK_H
+
+#include "prime/params.h"
+
+typedef struct ru_verdict {
+    const char *flaw; /* why the parameters are bad, such as "p is not prime"; NULL if good */
+    const char *name; /* of the named group with this p, or NULL */
+    bool safe;        /* p is a safe prime */
+} ru_verdict;
+
+/*
+ * Without q, p must be a safe prime, and g may be anything from 2 to p - 2. With q, both must be
+ * prime and g must have order q. Bad parameters are a verdict, not an error. The prime of a named
+ * group is not tested again.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_params_check(const ru_params *params, rsautl_pool *pool,
+                                                ru_verdict *verdict, rsautl_error *err);
+
+#endif

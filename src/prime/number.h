@@ -1,0 +1,22 @@
+/* Between the public form of a number and OpenSSL's. Not for secrets. */
+#ifndef RU_PRIME_NUMBER_H
+#define RU_PRIME_NUMBER_H
+
+#include <openssl/bn.h>
+
+#include "rsautl/prime.h"
+
+size_t ru_number_bits(const rsautl_number *number);
+
+bool ru_number_equal(const rsautl_number *a, const rsautl_number *b);
+
+/* As BN_bin2bn: into `out`, or a new BIGNUM if that is NULL. NULL when memory has run out. */
+BIGNUM *ru_number_to_bn(const rsautl_number *number, BIGNUM *out);
+
+/* False when the value is negative or has more than RSAUTL_PRIME_BITS_MAX bits. */
+bool ru_number_from_bn(rsautl_number *number, const BIGNUM *value);
+
+/* Rounds down, so an odd p gives (p - 1) / 2. */
+void ru_number_halve(rsautl_number *half, const rsautl_number *number);
+
+#endif
