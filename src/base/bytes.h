@@ -40,6 +40,12 @@ static inline size_t ru_div_up(size_t a, size_t b)
     return a / b + (a % b != 0);
 }
 
+/* What follows the first `length` bytes, which the span must have. */
+static inline ru_span ru_span_after(ru_span span, size_t length)
+{
+    return length > 0 ? (ru_span){span.data + length, span.length - length} : span;
+}
+
 /* Not for secrets. */
 static inline bool ru_span_starts_with(ru_span span, ru_span prefix)
 {

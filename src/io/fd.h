@@ -13,6 +13,10 @@
 RSAUTL_MUST_CHECK rsautl_status ru_fd_sink(int fd, const char *name, size_t gather,
                                            rsautl_sink **sink, rsautl_error *err);
 
+/* As rsautl_fd_source, but the descriptor is closed with the source, or at once on failure. */
+RSAUTL_MUST_CHECK rsautl_status ru_owned_fd_source(int fd, const char *name, rsautl_source **source,
+                                                   rsautl_error *err);
+
 /* Appends a file, or up to `limit` + 1 bytes of it, to `out`. */
 RSAUTL_MUST_CHECK rsautl_status ru_read_file(const char *path, size_t limit, ru_buffer *out,
                                              rsautl_error *err);

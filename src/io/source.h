@@ -26,9 +26,9 @@ typedef struct ru_source_ops {
                           rsautl_error *err);
     /* As ru_source_wait. */
     bool (*wait)(rsautl_source *source, uint64_t deadline);
-    /* What `read` has not yet given, if that is in a regular file; `seek` moves within it. */
+    /* What `read` has not yet given, if that is in a regular file; `seek` passes over some. */
     bool (*region)(const rsautl_source *source, ru_region *region);
-    rsautl_status (*seek)(rsautl_source *source, uint64_t offset, rsautl_error *err);
+    rsautl_status (*seek)(rsautl_source *source, uint64_t length, rsautl_error *err);
     /* Frees what the source points to, also when it is only half set up. */
     void (*clear)(rsautl_source *source);
 } ru_source_ops;

@@ -1,0 +1,157 @@
+#include "par/pipeline.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/bytes.h"
+#include "base/memory.h"
+#include "par/pool.h"
+
+typedef struct entry {
+    ru_job job;
+    ru_pipeline *pipeline;
+    void *slot;
+    bool on_owner;
+    rsautl_status status;
+    rsautl_error error;
+} entry;
+
+struct ru_pipeline {
+    ru_stage stage;
+    rsautl_pool *pool;
+    size_t state_count; /* one for each worker, and with a pool a last one for the owner */
+    uint8_t *states;
+    uint8_t *slots;
+    size_t oldest; /* the entries are a ring */
+    size_t pending;
+    atomic_bool abandoned;
+    entry entries[];
+};
+
+/* Whole cache lines, so that no two threads write to one. */
+static size_t padded(size_t size)
+{
+    return ru_div_up(ru_max(size, 1), RU_ALIGNMENT) * RU_ALIGNMENT;
+}
+
+static void run_entry(ru_job *job, size_t worker)
+{
+    entry *self = (entry *)job;
+    const ru_pipeline *pipeline = self->pipeline;
+    if (!pipeline->abandoned) {
+        const size_t index = self->on_owner ? pipeline->state_count - 1 : worker;
+        void *state = pipeline->states + index * padded(pipeline->stage.state_size);
+        self->status =
+            pipeline->stage.work(pipeline->stage.context, state, self->slot, &self->error);
+    }
+}
+
+size_t ru_pipeline_depth(const rsautl_pool *pool)
+{
+    return pool != NULL ? 2 * rsautl_pool_threads(pool) + 2 : 1;
+}
+
+rsautl_status ru_pipeline_new(rsautl_pool *pool, const ru_stage *stage, ru_pipeline **pipeline,
+                              rsautl_error *err)
+{
+    ru_pipeline *made = calloc(1, sizeof *made + stage->slot_count * sizeof(entry));
+    if (made == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    made->stage = *stage;
+    made->pool = pool;
+    made->state_count = rsautl_pool_threads(pool) + (pool != NULL);
+    made->states = ru_alloc_aligned(made->state_count * padded(stage->state_size));
+    made->slots = ru_alloc_aligned(stage->slot_count * padded(stage->slot_size));
+    if (made->states == NULL || made->slots == NULL) {
+        ru_pipeline_free(made);
+        return RU_FAIL_MEMORY(err);
+    }
+    for (size_t i = 0; i < stage->slot_count; i++) {
+        made->entries[i].job.run = run_entry;
+        made->entries[i].pipeline = made;
+        made->entries[i].slot = made->slots + i * padded(stage->slot_size);
+    }
+    *pipeline = made;
+    return RSAUTL_OK;
+}
+
+static entry *entry_after(ru_pipeline *pipeline, size_t count)
+{
+    return &pipeline->entries[(pipeline->oldest + count) % pipeline->stage.slot_count];
+}
+
+void *ru_pipeline_claim(ru_pipeline *pipeline)
+{
+    if (pipeline->pending == pipeline->stage.slot_count) {
+        return NULL;
+    }
+    return entry_after(pipeline, pipeline->pending)->slot;
+}
+
+static void start(ru_pipeline *pipeline, bool on_owner)
+{
+    entry *claimed = entry_after(pipeline, pipeline->pending++);
+    claimed->on_owner = on_owner;
+    ru_pool_submit(on_owner ? NULL : pipeline->pool, &claimed->job);
+}
+
+void ru_pipeline_submit(ru_pipeline *pipeline)
+{
+    start(pipeline, false);
+}
+
+void ru_pipeline_run(ru_pipeline *pipeline)
+{
+    start(pipeline, true);
+}
+
+size_t ru_pipeline_pending(const ru_pipeline *pipeline)
+{
+    return pipeline->pending;
+}
+
+bool ru_pipeline_ready(const ru_pipeline *pipeline)
+{
+    return pipeline->pending > 0 && ru_job_done(&pipeline->entries[pipeline->oldest].job);
+}
+
+rsautl_status ru_pipeline_take(ru_pipeline *pipeline, void **slot, rsautl_error *err)
+{
+    entry *oldest = entry_after(pipeline, 0);
+    ru_pool_wait(pipeline->pool, &oldest->job);
+    *slot = oldest->slot;
+    if (oldest->status != RSAUTL_OK) {
+        *err = oldest->error;
+    }
+    return oldest->status;
+}
+
+void ru_pipeline_release(ru_pipeline *pipeline)
+{
+    pipeline->oldest = (pipeline->oldest + 1) % pipeline->stage.slot_count;
+    pipeline->pending--;
+}
+
+static void free_array(uint8_t *array, size_t count, size_t size, void (*clear)(void *))
+{
+    for (size_t i = 0; array != NULL && clear != NULL && i < count; i++) {
+        clear(array + i * padded(size));
+    }
+    ru_free_wiped(array, count * padded(size));
+}
+
+void ru_pipeline_free(ru_pipeline *pipeline)
+{
+    if (pipeline == NULL) {
+        return;
+    }
+    pipeline->abandoned = true;
+    for (size_t i = 0; i < pipeline->pending; i++) {
+        ru_pool_wait(pipeline->pool, &entry_after(pipeline, i)->job);
+    }
+    const ru_stage *stage = &pipeline->stage;
+    free_array(pipeline->slots, stage->slot_count, stage->slot_size, stage->clear_slot);
+    free_array(pipeline->states, pipeline->state_count, stage->state_size, stage->clear_state);
+    free(pipeline);
+}
