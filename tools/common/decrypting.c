@@ -1,0 +1,31 @@
+#include "common/decrypting.h"
+
+#include "base/memory.h"
+#include "common/files.h"
+
+const cli_option cli_decrypting_options[] = {
+    {'k', "key", "FILE", cli_set_list, offsetof(cli_decrypting, key_files),
+     "a private key to decrypt with; repeatable"},
+    {0, "pass", "SPEC", cli_set_pass, offsetof(cli_decrypting, pass),
+     "the passphrase of the key or the message:\nfile:PATH, env:NAME or fd:N"},
+    {0, "signer", "FILE", cli_set_list, offsetof(cli_decrypting, signer_files),
+     "require a good signature by this key; repeatable,\nand then any one is enough"},
+    {0}};
+
+rsautl_status cli_decrypting_start(cli_decrypting *decrypting, rsautl_error *err)
+{
+    rsautl_decrypt_options *options = &decrypting->options;
+    options->ui = cli_pass_ui(&decrypting->pass, "--pass");
+    options->summary = &decrypting->summary;
+    RU_TRY(cli_keys_load(decrypting->key_files.items, decrypting->key_files.count,
+                         RSAUTL_KEY_PRIVATE, options->ui, &options->keys, err));
+    return cli_keys_load(decrypting->signer_files.items, decrypting->signer_files.count,
+                         RSAUTL_KEY_PUBLIC, options->ui, &options->signers, err);
+}
+
+void cli_decrypting_clear(cli_decrypting *decrypting)
+{
+    rsautl_keys_free(decrypting->options.keys);
+    rsautl_keys_free(decrypting->options.signers);
+    ru_wipe(decrypting, sizeof *decrypting);
+}

@@ -1,0 +1,109 @@
+#include "common/encrypting.h"
+
+#include "base/memory.h"
+#include "codec/cipher.h"
+#include "common/files.h"
+#include "common/formats.h"
+#include "common/values.h"
+
+static rsautl_status set_compression(void *field, const char *text, rsautl_error *err)
+{
+    uint64_t level = 0;
+    RU_TRY(cli_parse_number(text, 0, 9, &level, err));
+    *(unsigned *)field = (unsigned)level;
+    return RSAUTL_OK;
+}
+
+static rsautl_status add_cipher(void *context, const char *name, rsautl_error *err)
+{
+    cli_encrypting *encrypting = context;
+    const ru_cipher_info *cipher = ru_cipher_by_name(name);
+    if (cipher == NULL) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE,
+                            "the ciphers are aes128, aes192, aes256, camellia128, camellia192, "
+                            "camellia256, twofish, blowfish, cast5, 3des and idea",
+                            "unknown cipher '%s'", name);
+    }
+    if (encrypting->options.cipher_count == CLI_CASCADE_MAX) {
+        return CLI_FAIL_USAGE(err, "more than %d ciphers", CLI_CASCADE_MAX);
+    }
+    encrypting->ciphers[encrypting->options.cipher_count++] = cipher->id;
+    return RSAUTL_OK;
+}
+
+static rsautl_status set_ciphers(void *field, const char *text, rsautl_error *err)
+{
+    cli_encrypting *encrypting = field;
+    if (encrypting->options.ciphers != NULL) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "a cascade is one list: --cipher twofish,aes256",
+                            "is given twice");
+    }
+    encrypting->options.ciphers = encrypting->ciphers;
+    return cli_parse_items(text, add_cipher, encrypting, err);
+}
+
+#define FIELD(name) offsetof(cli_encrypting, name)
+
+const cli_option cli_encrypting_options[] = {
+    {'f', "format", "NAME", cli_set_format, FIELD(options.format),
+     "pgp (OpenPGP), rsa (RSA alone, slow to restore)\nor rsa1 (its version 1)"},
+    {'z', "compress", "LEVEL", set_compression, FIELD(options.compression),
+     "zlib level, 0 (default) to 9"},
+    {0, "sign", "FILE", cli_set_text, FIELD(sign_file), "sign with this private key"},
+    {0, "sign-pass", "SPEC", cli_set_pass, FIELD(sign_pass), "the passphrase of that key"},
+    {0, "symmetric", NULL, cli_set_flag, FIELD(symmetric),
+     "to a passphrase, alone or beside keys (pgp)"},
+    {0, "cipher", "A[,B...]", set_ciphers, 0,
+     "default aes256; several make a cascade,\ninnermost first (pgp)"},
+    {0, "mode", "ocb|cfb", cli_set_mode, FIELD(options.mode),
+     "default ocb, if all certificates accept it (pgp)"},
+    {'a', "armor", NULL, cli_set_flag, FIELD(options.armor), "write text (pgp)"},
+    {0}};
+
+/* The library checks this too, but only after a passphrase has been typed. */
+static rsautl_status check_usage(const cli_encrypting *encrypting, const char *key_option,
+                                 rsautl_error *err)
+{
+    const rsautl_format format = encrypting->options.format;
+    if (encrypting->key_files.count == 0 && !encrypting->symmetric) {
+        return CLI_FAIL_USAGE(err, "no key to encrypt to: give %s FILE or --symmetric", key_option);
+    }
+    if (encrypting->symmetric && format != RSAUTL_FORMAT_AUTO && format != RSAUTL_FORMAT_PGP) {
+        return CLI_FAIL_USAGE(err, "--symmetric needs the format pgp");
+    }
+    if (encrypting->sign_pass.given && encrypting->sign_file == NULL) {
+        return CLI_FAIL_USAGE(err, "--sign-pass needs --sign");
+    }
+    return RSAUTL_OK;
+}
+
+rsautl_status cli_encrypting_start(cli_encrypting *encrypting, const char *key_option,
+                                   const char *pass_option, rsautl_error *err)
+{
+    rsautl_encrypt_options *options = &encrypting->options;
+    RU_TRY(check_usage(encrypting, key_option, err));
+    options->ui = cli_pass_ui(&encrypting->pass, pass_option);
+    RU_TRY(cli_keys_load(encrypting->key_files.items, encrypting->key_files.count,
+                         RSAUTL_KEY_PUBLIC, options->ui, &options->recipients, err));
+    RU_TRY(cli_keys_load(&encrypting->sign_file, encrypting->sign_file != NULL ? 1 : 0,
+                         RSAUTL_KEY_PRIVATE, cli_pass_ui(&encrypting->sign_pass, "--sign-pass"),
+                         &options->signing_key, err));
+    if (encrypting->symmetric) {
+        RU_TRY(cli_pass_new(&encrypting->pass, pass_option, &encrypting->passphrase, err));
+        options->passphrase = &encrypting->passphrase;
+    }
+    return rsautl_encryptor_new(options, &encrypting->encryptor, err);
+}
+
+unsigned cli_encrypting_output_flags(const cli_encrypting *encrypting)
+{
+    return encrypting->options.armor ? 0 : CLI_OUTPUT_BINARY;
+}
+
+void cli_encrypting_clear(cli_encrypting *encrypting)
+{
+    rsautl_encryptor_free(encrypting->encryptor);
+    rsautl_keys_free(encrypting->options.recipients);
+    rsautl_keys_free(encrypting->options.signing_key);
+    ru_wipe(encrypting, sizeof *encrypting);
+}

@@ -1,0 +1,44 @@
+/*
+ * Keys, input and output as the command line names them; NULL and "-" are the standard streams.
+ * Open the output last: it is refused if it is a file that was opened before (guard.h).
+ */
+#ifndef CLI_FILES_H
+#define CLI_FILES_H
+
+#include "common/options.h"
+#include "common/signals.h"
+#include "rsautl/file.h"
+#include "rsautl/keys.h"
+
+/* Makes a set from the files, or NULL from none. The caller frees it, after a failure too. */
+RSAUTL_MUST_CHECK rsautl_status cli_keys_load(const char *const paths[], size_t count,
+                                              rsautl_key_part part, const rsautl_ui *ui,
+                                              rsautl_keys **keys, rsautl_error *err);
+
+/* The input's name for messages. */
+const char *cli_input_name(const char *path);
+
+RSAUTL_MUST_CHECK rsautl_status cli_input_open(const char *path, rsautl_source **source,
+                                               rsautl_error *err);
+
+/* A flag beside rsautl_output_flags: refuse a terminal. */
+#define CLI_OUTPUT_BINARY 0x100U
+
+/* {0} is a closed one. It stays in place while it is open, and only the main thread opens one. */
+typedef struct cli_output {
+    rsautl_sink *sink;
+    bool is_terminal;
+    rsautl_output *file; /* NULL for standard output */
+    cli_litter litter;
+} cli_output;
+
+RSAUTL_MUST_CHECK rsautl_status cli_output_open(const char *path, unsigned flags,
+                                                cli_output *output, rsautl_error *err);
+
+/* Finishes the sink and gives a file its name. */
+RSAUTL_MUST_CHECK rsautl_status cli_output_commit(cli_output *output, rsautl_error *err);
+
+/* Discards a file that was not committed. */
+void cli_output_close(cli_output *output);
+
+#endif

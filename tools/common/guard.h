@@ -1,0 +1,25 @@
+/* The files that this run reads, remembered so that its output cannot destroy one. */
+#ifndef CLI_GUARD_H
+#define CLI_GUARD_H
+
+#include <sys/stat.h>
+
+#include "base/error.h"
+
+typedef enum cli_role {
+    CLI_ROLE_INPUT,
+    CLI_ROLE_KEY,
+    CLI_ROLE_PASSPHRASE
+} cli_role;
+
+/*
+ * Each ignores a file that does not exist. The input and a key cannot come from one pipe, since
+ * the first to be read would leave nothing for the other: that is wrong usage.
+ */
+RSAUTL_MUST_CHECK rsautl_status cli_guard_path(const char *path, cli_role role, rsautl_error *err);
+RSAUTL_MUST_CHECK rsautl_status cli_guard_fd(int fd, cli_role role, rsautl_error *err);
+
+/* Wrong usage if writing to `target` would overwrite a guarded file. */
+RSAUTL_MUST_CHECK rsautl_status cli_guard_check(const struct stat *target, rsautl_error *err);
+
+#endif

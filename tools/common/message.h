@@ -1,0 +1,38 @@
+/* Everything that goes to standard error. All texts are escaped, so they may hold users' bytes. */
+#ifndef CLI_MESSAGE_H
+#define CLI_MESSAGE_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "base/error.h"
+#include "rsautl/ui.h"
+
+typedef struct cli_verbosity {
+    bool verbose; /* -v */
+    bool silent;  /* -s */
+} cli_verbosity;
+
+/* Set by cli_parse. */
+extern cli_verbosity cli_volume;
+
+/* Writes control characters, changes of writing direction and invalid UTF-8 as \xNN. */
+void cli_put_escaped(FILE *stream, const char *text);
+
+/* "PROGRAM: SUBJECT: MESSAGE", and the hint on a line of its own. */
+void cli_print_error(const rsautl_error *err);
+
+/* "PROGRAM: SUBJECT: warning: ...", unless -s. `subject` may be NULL. */
+RU_PRINTF(2) void cli_warn(const char *subject, const char *format, ...);
+
+/* "PROGRAM: ...", with -v. */
+RU_PRINTF(1) void cli_note(const char *format, ...);
+
+/* Prints the library's warnings and has no passphrases. */
+extern const rsautl_ui cli_warnings;
+
+/* Shows ASCII text on a terminal's last line, until the next status or message replaces it. */
+void cli_status_show(const char *text);
+void cli_status_clear(void);
+
+#endif

@@ -1,0 +1,173 @@
+#include "common/passphrase.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/bytes.h"
+#include "base/ct.h"
+#include "base/memory.h"
+#include "common/guard.h"
+#include "common/message.h"
+#include "common/options.h"
+#include "common/prompt.h"
+#include "common/values.h"
+
+#define TYPED_ATTEMPTS 3
+
+/* What an editor on Windows puts around a line. */
+#define BYTE_ORDER_MARK RU_SPAN_LITERAL("\xEF\xBB\xBF")
+enum {
+    KEEP_CR = 1,
+    KEEP_MARK = 2
+};
+
+static rsautl_status read_descriptor(int fd, rsautl_passphrase *line, rsautl_error *err)
+{
+    RU_TRY(cli_guard_fd(fd, CLI_ROLE_PASSPHRASE, err));
+    return cli_read_line(fd, line, err);
+}
+
+static rsautl_status read_file(const char *path, rsautl_passphrase *line, rsautl_error *err)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (fd < 0) {
+        return RU_FAIL(err, RSAUTL_ERR_KEY, "cannot read the passphrase: %s", strerror(errno));
+    }
+    const rsautl_status status = read_descriptor(fd, line, err);
+    close(fd);
+    return status;
+}
+
+static rsautl_status read_variable(const char *name, rsautl_passphrase *line, rsautl_error *err)
+{
+    const char *value = getenv(name);
+    if (value == NULL) {
+        return RU_FAIL(err, RSAUTL_ERR_KEY, "the environment variable %s is not set", name);
+    }
+    const size_t length = strcspn(value, "\n");
+    if (length > sizeof line->bytes) {
+        return CLI_FAIL_LONG_PASSPHRASE(err);
+    }
+    memcpy(line->bytes, value, length);
+    line->length = length;
+    return RSAUTL_OK;
+}
+
+static const char *after(const char *prefix, const char *text)
+{
+    const size_t length = strlen(prefix);
+    return strncmp(text, prefix, length) == 0 && text[length] != '\0' ? text + length : NULL;
+}
+
+rsautl_status cli_set_pass(void *field, const char *text, rsautl_error *err)
+{
+    cli_pass *pass = field;
+    if (pass->given) {
+        return CLI_FAIL_USAGE(err, "is given twice");
+    }
+    pass->given = true;
+    const char *path = after("file:", text);
+    const char *variable = after("env:", text);
+    const char *descriptor = after("fd:", text);
+    if (path != NULL) {
+        return ru_about(path, read_file(path, &pass->line, err), err);
+    }
+    if (variable != NULL) {
+        return read_variable(variable, &pass->line, err);
+    }
+    if (descriptor != NULL) {
+        uint64_t fd = 0;
+        RU_TRY(cli_parse_number(descriptor, 0, INT_MAX, &fd, err));
+        return ru_about(text, read_descriptor((int)fd, &pass->line, err), err);
+    }
+    /* The text is not repeated: it may be the passphrase itself. */
+    return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE,
+                        "other users can see a command line, so a passphrase is not taken from it",
+                        "must be file:PATH, env:NAME or fd:N");
+}
+
+/* Copies the line with only those wrappings that `keep` names. False if it lacks one of them. */
+static bool unwrap(const rsautl_passphrase *line, unsigned keep, rsautl_passphrase *out)
+{
+    const bool has_cr = line->length > 0 && line->bytes[line->length - 1] == '\r';
+    const bool has_mark =
+        ru_span_starts_with((ru_span){line->bytes, line->length}, BYTE_ORDER_MARK);
+    const size_t start = has_mark && (keep & KEEP_MARK) == 0 ? BYTE_ORDER_MARK.length : 0;
+    out->length = line->length - start - (has_cr && (keep & KEEP_CR) == 0 ? 1 : 0);
+    memcpy(out->bytes, line->bytes + start, out->length);
+    return (has_cr || (keep & KEEP_CR) == 0) && (has_mark || (keep & KEEP_MARK) == 0);
+}
+
+/* The bare passphrase comes first. Other tools lock with the wrappings left on, so those follow. */
+static bool spell(const rsautl_passphrase *line, unsigned attempt, rsautl_passphrase *out)
+{
+    unsigned found = 0;
+    for (unsigned keep = 0; keep <= (KEEP_CR | KEEP_MARK); keep++) {
+        if (unwrap(line, keep, out) && found++ == attempt) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static rsautl_status provide(void *context, const char *subject, unsigned attempt,
+                             rsautl_passphrase *out, bool *given, rsautl_error *err)
+{
+    const cli_pass *pass = context;
+    *given = pass->given ? spell(&pass->line, attempt, out) : attempt < TYPED_ATTEMPTS;
+    if (pass->given || !*given) {
+        return RSAUTL_OK;
+    }
+    char question[640];
+    snprintf(question, sizeof question, "%s for %s",
+             attempt == 0 ? "Passphrase" : "That was wrong. Passphrase",
+             subject != NULL ? subject : "the message");
+    return cli_prompt(question, pass->option, out, err);
+}
+
+const rsautl_ui *cli_pass_ui(cli_pass *pass, const char *option)
+{
+    pass->option = option;
+    pass->ui = (rsautl_ui){provide, cli_warnings.warn, pass};
+    return &pass->ui;
+}
+
+static rsautl_status confirm(const rsautl_passphrase *first, const char *option, rsautl_error *err)
+{
+    rsautl_passphrase second;
+    rsautl_status status = cli_prompt("The same again", option, &second, err);
+    if (status == RSAUTL_OK &&
+        (second.length != first->length ||
+         !ru_ct_reveal(ru_ct_bytes_equal(first->bytes, second.bytes, first->length)))) {
+        status = RU_FAIL(err, RSAUTL_ERR_KEY, "the two passphrases differ");
+    }
+    ru_wipe(&second, sizeof second);
+    return status;
+}
+
+rsautl_status cli_pass_new(const cli_pass *pass, const char *option, rsautl_passphrase *out,
+                           rsautl_error *err)
+{
+    if (pass->given) {
+        unwrap(&pass->line, 0, out);
+    } else {
+        RU_TRY(cli_prompt("New passphrase", option, out, err));
+    }
+    if (out->length == 0) {
+        return RU_FAIL(err, RSAUTL_ERR_KEY, "the passphrase is empty, and would protect nothing");
+    }
+    /* No terminal could type it back, and other tools would end it there. */
+    if (memchr(out->bytes, '\0', out->length) != NULL) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "it must be a line of text, and not UTF-16",
+                            "the passphrase holds a NUL byte");
+    }
+    return pass->given ? RSAUTL_OK : confirm(out, option, err);
+}
+
+void cli_pass_clear(cli_pass *pass)
+{
+    ru_wipe(pass, sizeof *pass);
+}

@@ -1,0 +1,77 @@
+#include "common/program.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/message.h"
+#include "common/signals.h"
+#include "io/process.h"
+
+static const cli_program *this_program;
+static bool was_closed[STDERR_FILENO + 1];
+
+/*
+ * A file opened later must not get the number of a standard stream. Input and output are stood in
+ * for by a directory, so that data meant for them fails, even by way of /dev/stdout.
+ */
+static rsautl_status hold_closed_descriptors(rsautl_error *err)
+{
+    for (int fd = 0; fd <= STDERR_FILENO; fd++) {
+        was_closed[fd] = fcntl(fd, F_GETFD) < 0;
+        if (!was_closed[fd] || (fd == STDERR_FILENO && open("/dev/null", O_WRONLY) == fd)) {
+            continue;
+        }
+        if (open("/", O_RDONLY | O_CLOEXEC) != fd) {
+            return RU_FAIL_ERRNO(err, NULL, "cannot replace a closed standard stream");
+        }
+    }
+    return RSAUTL_OK;
+}
+
+static int conclude(rsautl_status status, rsautl_error *err)
+{
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == RSAUTL_OK) {
+        status = RU_FAIL_ERRNO(err, "standard output", "cannot write");
+    }
+    cli_status_clear();
+    if (status != RSAUTL_OK && err->message[0] != '\0') {
+        cli_print_error(err);
+    }
+    return (int)status;
+}
+
+int cli_main(const cli_program *program, int argc, char **argv)
+{
+    /* Each line of a message is one write, so that programs in a pipeline do not interleave. */
+    static char message_buffer[BUFSIZ];
+    setvbuf(stderr, message_buffer, _IOLBF, sizeof message_buffer);
+    this_program = program;
+    cli_signals_start();
+    if (!program->inspectable) {
+        ru_forbid_core_dumps();
+    }
+    rsautl_error err = {0};
+    rsautl_status status = hold_closed_descriptors(&err);
+    if (status == RSAUTL_OK) {
+        status = program->run(argc, argv, &err);
+    }
+    return conclude(status, &err);
+}
+
+const cli_program *cli_this_program(void)
+{
+    return this_program;
+}
+
+void cli_exit_early(void)
+{
+    rsautl_error err = {0};
+    exit(conclude(RSAUTL_OK, &err));
+}
+
+bool cli_was_closed(int fd)
+{
+    return was_closed[fd];
+}

@@ -1,0 +1,105 @@
+#include "common/progress.h"
+
+#include <inttypes.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "common/message.h"
+#include "io/source.h"
+
+#define FRAME_TIME (200 * RU_MILLISECOND)
+#define BAR "===================="
+
+cli_text cli_bytes_text(double bytes)
+{
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
+    size_t unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < RU_COUNT(units); unit++) {
+        bytes /= 1000;
+    }
+    const int decimals = unit == 0 || bytes >= 99.95 ? 0 : bytes >= 9.995 ? 1 : 2;
+    cli_text out;
+    snprintf(out.text, sizeof out.text, "%.*f %s", decimals, bytes, units[unit]);
+    return out;
+}
+
+cli_text cli_duration_text(double seconds)
+{
+    const unsigned whole = seconds < 1e9 ? (unsigned)(seconds + 0.5) : 1000000000U;
+    cli_text out;
+    if (whole < 60) {
+        snprintf(out.text, sizeof out.text, "%u s", whole);
+    } else if (whole < 3600) {
+        snprintf(out.text, sizeof out.text, "%u min %02u s", whole / 60, whole % 60);
+    } else {
+        snprintf(out.text, sizeof out.text, "%u h %02u min", whole / 3600, whole / 60 % 60);
+    }
+    return out;
+}
+
+static size_t terminal_columns(void)
+{
+    struct winsize size;
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+static void draw(const cli_progress *progress, uint64_t done)
+{
+    const double seconds = cli_progress_seconds(progress);
+    const double rate = (double)done / seconds;
+    char amount[96];
+    if (progress->unit == NULL) {
+        snprintf(amount, sizeof amount, "%s  %s/s", cli_bytes_text((double)done).text,
+                 cli_bytes_text(rate).text);
+    } else {
+        snprintf(amount, sizeof amount, "%" PRIu64 " %s  %.*f/s", done, progress->unit,
+                 rate < 100 ? 2 : 0, rate);
+    }
+    /* A line that wrapped could not be erased. */
+    char line[160];
+    const size_t room = ru_min(sizeof line, terminal_columns());
+    if (progress->total == RSAUTL_LENGTH_UNKNOWN || done == 0 || done > progress->total) {
+        snprintf(line, room, "%s  %s", amount, cli_duration_text(seconds).text);
+    } else {
+        const int width = sizeof BAR - 1;
+        const double part = (double)done / (double)progress->total;
+        snprintf(line, room, "[%-*.*s] %3d%%  %s  %s left", width, (int)(part * width), BAR,
+                 (int)(part * 100), amount,
+                 cli_duration_text((double)(progress->total - done) / rate).text);
+    }
+    cli_status_show(line);
+}
+
+void cli_progress_start(cli_progress *progress, const char *unit, uint64_t total)
+{
+    const uint64_t now = ru_now();
+    *progress = (cli_progress){unit, total, now, now + RU_SECOND,
+                               !cli_volume.silent && isatty(STDERR_FILENO)};
+}
+
+void cli_progress_update(cli_progress *progress, uint64_t done)
+{
+    if (progress->visible && ru_now() >= progress->next_frame) {
+        progress->next_frame = ru_now() + FRAME_TIME;
+        draw(progress, done);
+    }
+}
+
+static void observe(void *context, uint64_t position)
+{
+    cli_progress_update(context, position);
+}
+
+void cli_progress_watch(cli_progress *progress, rsautl_source *source)
+{
+    const uint64_t left = rsautl_source_length(source);
+    cli_progress_start(progress, NULL,
+                       left == RSAUTL_LENGTH_UNKNOWN ? left : ru_source_position(source) + left);
+    ru_source_observe(source, observe, progress);
+}
+
+double cli_progress_seconds(const cli_progress *progress)
+{
+    return (double)(ru_now() - progress->started) / (double)RU_SECOND;
+}
