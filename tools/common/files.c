@@ -72,15 +72,20 @@ static rsautl_status check_target(const struct stat *target, unsigned flags, cli
     return cli_guard_check(target, err);
 }
 
+static void remove_hidden_file(void *file)
+{
+    const char *path = rsautl_output_hidden_path(file);
+    if (path != NULL) {
+        unlink(path);
+    }
+}
+
 static rsautl_status open_file(const char *path, unsigned flags, cli_output *output,
                                rsautl_error *err)
 {
     RU_TRY(rsautl_output_open(path, flags & ~CLI_OUTPUT_BINARY, &output->file, err));
     output->sink = rsautl_output_sink(output->file);
-    const char *hidden_path = rsautl_output_hidden_path(output->file);
-    if (hidden_path != NULL) {
-        cli_litter_add(&output->litter, hidden_path);
-    }
+    cli_litter_add(&output->litter, remove_hidden_file, output->file);
     return RSAUTL_OK;
 }
 
@@ -111,18 +116,8 @@ rsautl_status cli_output_open(const char *path, unsigned flags, cli_output *outp
 
 rsautl_status cli_output_commit(cli_output *output, rsautl_error *err)
 {
-    RU_TRY(rsautl_sink_finish(output->sink, err));
-    if (output->file == NULL) {
-        return RSAUTL_OK;
-    }
-    /* On its way to its name every file has a hidden one for a moment. */
-    cli_signals_hold();
-    const rsautl_status status = rsautl_output_commit(output->file, err);
-    if (status == RSAUTL_OK) {
-        cli_litter_forget(&output->litter);
-    }
-    cli_signals_release();
-    return status;
+    return output->file != NULL ? rsautl_output_commit(output->file, err)
+                                : rsautl_sink_finish(output->sink, err);
 }
 
 void cli_output_close(cli_output *output)

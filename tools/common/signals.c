@@ -1,7 +1,6 @@
 #include "common/signals.h"
 
 #include <signal.h>
-#include <unistd.h>
 
 #include "base/bytes.h"
 
@@ -17,7 +16,7 @@ static cli_litter *litter_list; /* changes only while the fatal signals are held
 static void remove_litter_and_die(int number)
 {
     for (const cli_litter *litter = litter_list; litter != NULL; litter = litter->next) {
-        unlink(litter->path);
+        litter->remove(litter->context);
     }
     raise(number);
 }
@@ -68,10 +67,10 @@ void cli_signals_release(void)
     }
 }
 
-void cli_litter_add(cli_litter *litter, const char *path)
+void cli_litter_add(cli_litter *litter, void (*remove)(void *context), void *context)
 {
     cli_signals_hold();
-    *litter = (cli_litter){path, litter_list};
+    *litter = (cli_litter){remove, context, litter_list};
     litter_list = litter;
     cli_signals_release();
 }

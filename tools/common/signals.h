@@ -9,13 +9,14 @@ void cli_signals_start(void);
 void cli_signals_hold(void);
 void cli_signals_release(void);
 
-/* A file to unlink if a signal ends the program. It stays in place while it is listed. */
+/* Something to remove if a signal ends the program. It stays in place while it is listed. */
 typedef struct cli_litter {
-    const char *path;
+    void (*remove)(void *context); /* runs in the signal handler */
+    void *context;
     struct cli_litter *next;
 } cli_litter;
 
-void cli_litter_add(cli_litter *litter, const char *path);
+void cli_litter_add(cli_litter *litter, void (*remove)(void *context), void *context);
 
 /* Accepts one that is not listed. */
 void cli_litter_forget(cli_litter *litter);

@@ -1,0 +1,99 @@
+#include "key/key.h"
+
+#include <openssl/core_names.h>
+#include <openssl/err.h>
+#include <openssl/x509.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "key/numbers.h"
+
+static int import_as_rsa(const OSSL_PARAM numbers[], void *plain)
+{
+    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_name(NULL, "RSA", NULL);
+    OSSL_PARAM *copy = OSSL_PARAM_merge(numbers, NULL); /* shallow, to lose the const */
+    const int done = context != NULL && copy != NULL && EVP_PKEY_fromdata_init(context) > 0 &&
+                     EVP_PKEY_fromdata(context, plain, OSSL_KEYMGMT_SELECT_KEYPAIR, copy) > 0;
+    OSSL_PARAM_free(copy);
+    EVP_PKEY_CTX_free(context);
+    return done;
+}
+
+/* OpenSSL only signs with a key that is typed RSA-PSS, but its numbers are an RSA key's. */
+static rsautl_status take_pkey(ru_key *key, EVP_PKEY *pkey, rsautl_error *err)
+{
+    if (EVP_PKEY_is_a(pkey, "RSA-PSS")) {
+        return EVP_PKEY_export(pkey, OSSL_KEYMGMT_SELECT_KEYPAIR, import_as_rsa, &key->pkey) > 0
+                   ? RSAUTL_OK
+                   : RU_FAIL_OPENSSL(err, "cannot convert the RSA-PSS key");
+    }
+    if (EVP_PKEY_up_ref(pkey) != 1) {
+        return RU_FAIL_OPENSSL(err, "cannot share the key");
+    }
+    key->pkey = pkey;
+    return RSAUTL_OK;
+}
+
+static rsautl_status classify(ru_key *key, rsautl_error *err)
+{
+    if (EVP_PKEY_is_a(key->pkey, "RSA")) {
+        key->kind = RU_KEY_RSA;
+        return ru_key_check_numbers(key, err);
+    }
+    if (EVP_PKEY_is_a(key->pkey, "ED25519")) {
+        uint8_t secret[32];
+        size_t length = sizeof secret;
+        key->kind = RU_KEY_ED25519;
+        key->bits = 255;
+        key->is_private = EVP_PKEY_get_raw_private_key(key->pkey, secret, &length) == 1;
+        ru_wipe(secret, sizeof secret);
+        return RSAUTL_OK;
+    }
+    const char *type = EVP_PKEY_get0_type_name(key->pkey);
+    return RU_FAIL_HINT(err, RSAUTL_ERR_KEY,
+                        "'rsakey generate rsa' makes one; curves work as OpenPGP keys",
+                        "the key's type is %s, not RSA", type != NULL ? type : "unknown");
+}
+
+static rsautl_status compute_digest(ru_key *key, rsautl_error *err)
+{
+    uint8_t *der = NULL;
+    const int length = i2d_PUBKEY(key->pkey, &der);
+    const bool done =
+        length > 0 && EVP_Digest(der, (size_t)length, key->digest, NULL, EVP_sha256(), NULL) == 1;
+    OPENSSL_free(der);
+    return done ? RSAUTL_OK : RU_FAIL_OPENSSL(err, "cannot encode the public key");
+}
+
+static rsautl_status fill(ru_key *key, EVP_PKEY *pkey, const char *name, rsautl_error *err)
+{
+    key->name = strdup(name != NULL ? name : "");
+    if (key->name == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    RU_TRY(take_pkey(key, pkey, err));
+    RU_TRY(classify(key, err));
+    return compute_digest(key, err);
+}
+
+rsautl_status ru_key_from_pkey(EVP_PKEY *pkey, const char *name, ru_key **key, rsautl_error *err)
+{
+    ru_key *made = calloc(1, sizeof *made);
+    const rsautl_status status = made != NULL ? fill(made, pkey, name, err) : RU_FAIL_MEMORY(err);
+    ERR_clear_error();
+    if (status != RSAUTL_OK) {
+        ru_key_free(made);
+        return ru_about(name, status, err);
+    }
+    *key = made;
+    return RSAUTL_OK;
+}
+
+void ru_key_free(ru_key *key)
+{
+    if (key != NULL) {
+        EVP_PKEY_free(key->pkey);
+        free(key->name);
+        free(key);
+    }
+}

@@ -1,0 +1,218 @@
+/* From a file's bytes to the one key that its owner means. */
+#include <openssl/err.h>
+#include <openssl/x509v3.h>
+
+#include "base/ui.h"
+#include "key/contents.h"
+#include "key/key.h"
+#include "key/locked.h"
+#include "key/pem.h"
+
+#define RSA_BITS_ADVISED 2048
+
+typedef struct key_file {
+    ru_key_contents contents;
+    ru_key_blob current;
+    ru_key_blob locked; /* empty unless the file has a locked part */
+    bool is_der;
+} key_file;
+
+static void clear_blob(ru_key_blob *blob)
+{
+    ru_buffer_free(&blob->headers);
+    ru_buffer_free(&blob->der);
+}
+
+static rsautl_status refuse_several(rsautl_error *err)
+{
+    return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "put each in a file of its own, and name each of them",
+                        "holds several different keys");
+}
+
+static rsautl_status refuse_unknown(ru_span text, rsautl_error *err)
+{
+    static const struct {
+        const char *mark, *what, *hint;
+    } others[] = {
+        {"BEGIN OPENSSH PRIVATE KEY", "an OpenSSH private key",
+         "convert a copy of an RSA key in place: ssh-keygen -p -m PKCS8 -f COPY"},
+        {"ssh-rsa AAAA", "an OpenSSH public key",
+         "convert it: ssh-keygen -e -m PKCS8 -f KEY.pub >public.pem"},
+        {"ssh-ed25519 AAAA", "an OpenSSH Ed25519 key, not RSA",
+         "an RSA one converts with: ssh-keygen -e -m PKCS8 -f KEY.pub"},
+        {"ecdsa-sha2-nistp", "an OpenSSH ECDSA key, not RSA",
+         "an RSA one converts with: ssh-keygen -e -m PKCS8 -f KEY.pub"},
+        {"BEGIN SSH2 PUBLIC KEY", "an SSH2 public key",
+         "convert it: ssh-keygen -i -f KEY >KEY.pub; ssh-keygen -e -m PKCS8 -f KEY.pub"},
+        {"PuTTY-User-Key-File", "a PuTTY key",
+         "convert it: puttygen KEY -O private-openssh -o private.pem"},
+        {"AGE-SECRET-KEY-", "an age key", "'rsakey generate' makes a key for these programs"},
+    };
+    for (size_t i = 0; i < RU_COUNT(others); i++) {
+        if (ru_pem_find(text, others[i].mark) < text.length) {
+            return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, others[i].hint, "is %s", others[i].what);
+        }
+    }
+    ru_cursor cursor = ru_cursor_over(text);
+    ru_pem_block block;
+    if (ru_pem_next(&cursor, &block)) {
+        return RU_FAIL(err, RSAUTL_ERR_KEY, "holds a PEM block '%s', and no key", block.label);
+    }
+    return text.length == 0 ? RU_FAIL(err, RSAUTL_ERR_KEY, "is empty, not a key")
+                            : RU_FAIL_HINT(err, RSAUTL_ERR_KEY, RU_PEM_HINT,
+                                           "is not a key or certificate in a known form");
+}
+
+/* Adds the current blob, or keeps it for later if it is locked. */
+static rsautl_status take_blob(key_file *file, bool *taken, rsautl_error *err)
+{
+    if (!ru_key_is_locked(&file->current)) {
+        return ru_key_add_der(&file->contents, ru_buffer_span(&file->current.der), taken, err);
+    }
+    if (file->locked.der.length > 0) {
+        return refuse_several(err);
+    }
+    clear_blob(&file->locked);
+    file->locked = file->current;
+    file->current = (ru_key_blob){0};
+    *taken = true;
+    return RSAUTL_OK;
+}
+
+/* Which key it is does not matter: people mislabel them, and the DER tells. */
+static bool holds_key(const char *label)
+{
+    const char *space = strrchr(label, ' ');
+    const char *last_word = space != NULL ? space + 1 : label;
+    return (strcmp(last_word, "KEY") == 0 && strstr(label, "OPENSSH") == NULL) ||
+           strcmp(last_word, "CERTIFICATE") == 0;
+}
+
+static rsautl_status collect(key_file *file, ru_span text, rsautl_error *err)
+{
+    ru_cursor cursor = ru_cursor_over(text);
+    ru_pem_block block;
+    bool taken = false;
+    file->is_der = true;
+    while (ru_pem_next(&cursor, &block)) {
+        file->is_der = false;
+        /* Skipping a damaged block could leave somebody else's certificate to be chosen. */
+        if (holds_key(block.label) || !block.is_whole) {
+            clear_blob(&file->current);
+            RU_TRY(ru_pem_decode(&block, &file->current.headers, &file->current.der, err));
+            RU_TRY(take_blob(file, &taken, err));
+            if (!taken) {
+                return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, RU_PEM_HINT,
+                                    "the PEM block '%s' is damaged or not RSA", block.label);
+            }
+        }
+    }
+    if (file->is_der && text.length > 0) {
+        ru_buffer_put_span(&file->current.der, text);
+        RU_TRY(ru_buffer_check(&file->current.der, err));
+        RU_TRY(take_blob(file, &taken, err));
+    }
+    return taken ? RSAUTL_OK : refuse_unknown(text, err);
+}
+
+static bool is_authority(const ru_key_item *item)
+{
+    return item->certificate != NULL && X509_check_ca(item->certificate) != 0;
+}
+
+/* Whether the item is there only as part of a chain, beside the key that is meant. */
+static bool is_chain(const ru_key_contents *contents, const ru_key_item *item)
+{
+    for (size_t i = 0; i < contents->count && is_authority(item); i++) {
+        const ru_key_item *other = &contents->items[i];
+        if (other->is_private ||
+            (other->certificate != NULL && EVP_PKEY_eq(item->pkey, other->pkey) != 1 &&
+             X509_check_issued(item->certificate, other->certificate) == X509_V_OK)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/*
+ * Whether the file shows the public half of its locked key. An authority's certificate is taken
+ * for that only if it is alone and self-signed, which is what 'openssl req -x509' makes.
+ */
+static bool shows_public_half(const ru_key_contents *contents)
+{
+    for (size_t i = 0; i < contents->count; i++) {
+        const ru_key_item *item = &contents->items[i];
+        if (item->is_private) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < contents->count; i++) {
+        if (!is_authority(&contents->items[i])) {
+            return true;
+        }
+    }
+    return contents->count == 1 && X509_self_signed(contents->items[0].certificate, 0) == 1;
+}
+
+static rsautl_status choose(const ru_key_contents *contents, rsautl_key_part part,
+                            EVP_PKEY **chosen, rsautl_error *err)
+{
+    *chosen = NULL;
+    for (size_t i = 0; i < contents->count; i++) {
+        const ru_key_item *item = &contents->items[i];
+        if (part == RSAUTL_KEY_PRIVATE ? !item->is_private : is_chain(contents, item)) {
+            continue;
+        }
+        if (*chosen != NULL && EVP_PKEY_eq(*chosen, item->pkey) != 1) {
+            return refuse_several(err);
+        }
+        if (*chosen == NULL || item->is_private) {
+            *chosen = item->pkey;
+        }
+    }
+    if (*chosen != NULL) {
+        return RSAUTL_OK;
+    }
+    if (contents->count == 0 || part == RSAUTL_KEY_PUBLIC) {
+        return contents->count == 0 ? RU_FAIL(err, RSAUTL_ERR_KEY, "holds no key")
+                                    : refuse_several(err);
+    }
+    return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "only the private key can decrypt or sign",
+                        "is a %s, and a private key is needed",
+                        contents->items[0].certificate != NULL ? "certificate with a public key"
+                                                               : "public key");
+}
+
+static rsautl_status parse(key_file *file, ru_span text, const char *name, rsautl_key_part part,
+                           const rsautl_ui *ui, ru_key **key, rsautl_error *err)
+{
+    if (text.length > RSAUTL_KEY_FILE_MAX) {
+        return RU_FAIL(err, RSAUTL_ERR_KEY, "is too large for a key file");
+    }
+    RU_TRY(collect(file, text, err));
+    const bool has_locked = file->locked.der.length > 0;
+    if (has_locked && (part == RSAUTL_KEY_PRIVATE || !shows_public_half(&file->contents))) {
+        RU_TRY(ru_key_unlock(&file->locked, name, ui, &file->contents, err));
+    }
+    EVP_PKEY *chosen = NULL;
+    RU_TRY(choose(&file->contents, part, &chosen, err));
+    RU_TRY(ru_key_from_pkey(chosen, name, key, err));
+    (*key)->is_der = file->is_der;
+    if ((*key)->kind == RU_KEY_RSA && (*key)->bits < RSA_BITS_ADVISED) {
+        ru_warn(ui, name, "a key of %zu bits is weak; use %d bits or more", (*key)->bits,
+                RSA_BITS_ADVISED);
+    }
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_key_parse(ru_span file, const char *name, rsautl_key_part part,
+                           const rsautl_ui *ui, ru_key **key, rsautl_error *err)
+{
+    key_file parts = {0};
+    const rsautl_status status = parse(&parts, file, name, part, ui, key, err);
+    ru_key_contents_clear(&parts.contents);
+    clear_blob(&parts.current);
+    clear_blob(&parts.locked);
+    ERR_clear_error();
+    return ru_about(name, status, err);
+}

@@ -1,0 +1,78 @@
+#include "key/pem.h"
+
+#include <ctype.h>
+#include <openssl/evp.h>
+#include <stdio.h>
+
+size_t ru_pem_find(ru_span text, const char *word)
+{
+    const uint8_t *found =
+        text.length > 0 ? memmem(text.data, text.length, word, strlen(word)) : NULL;
+    return found != NULL ? (size_t)(found - text.data) : text.length;
+}
+
+/* Takes the text before `marker`, and the marker. Without one the cursor is overrun. */
+static ru_span take_until(ru_cursor *text, const char *marker)
+{
+    const ru_span before = ru_cursor_take(text, ru_pem_find(text->rest, marker));
+    ru_cursor_take(text, strlen(marker));
+    return before;
+}
+
+bool ru_pem_next(ru_cursor *text, ru_pem_block *block)
+{
+    take_until(text, "-----BEGIN ");
+    const ru_span label = take_until(text, "-----");
+    if (text->overrun) {
+        return false;
+    }
+    snprintf(block->label, sizeof block->label, "%.*s",
+             (int)ru_min(label.length, sizeof block->label), (const char *)label.data);
+    block->body = take_until(text, "-----");
+    block->is_whole = ru_span_starts_with(text->rest, RU_SPAN_LITERAL("END "));
+    return true;
+}
+
+static ru_span take_line(ru_cursor *text)
+{
+    while (text->rest.length > 0 && isspace(text->rest.data[0])) {
+        ru_cursor_take(text, 1);
+    }
+    return take_until(text, "\n");
+}
+
+static rsautl_status refuse(const ru_pem_block *block, rsautl_error *err)
+{
+    return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, RU_PEM_HINT, "the PEM block '%s' is %s", block->label,
+                        block->is_whole ? "damaged" : "cut off");
+}
+
+rsautl_status ru_pem_decode(const ru_pem_block *block, ru_buffer *headers, ru_buffer *der,
+                            rsautl_error *err)
+{
+    ru_cursor lines = ru_cursor_over(block->body);
+    ru_span base64 = lines.rest;
+    for (ru_span line = take_line(&lines); ru_pem_find(line, ":") < line.length;
+         line = take_line(&lines)) {
+        ru_buffer_put_span(headers, line);
+        ru_buffer_put(headers, "\n", 1);
+        base64 = lines.rest;
+    }
+    ru_buffer_put(headers, "", 1);
+    RU_TRY(ru_buffer_check(headers, err));
+    RU_TRY(ru_buffer_reserve(der, base64.length + 3, err));
+
+    EVP_ENCODE_CTX *decoder = EVP_ENCODE_CTX_new();
+    if (decoder == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    int length = 0;
+    int rest = 0;
+    EVP_DecodeInit(decoder);
+    const bool decoded =
+        EVP_DecodeUpdate(decoder, der->data, &length, base64.data, (int)base64.length) >= 0 &&
+        EVP_DecodeFinal(decoder, der->data + length, &rest) == 1;
+    EVP_ENCODE_CTX_free(decoder);
+    der->length = (size_t)length + (size_t)rest;
+    return decoded && block->is_whole ? RSAUTL_OK : refuse(block, err);
+}
