@@ -127,11 +127,5 @@ rsautl_status rsautl_command_source(char *const argv[], const uint8_t *ok_codes,
     for (size_t i = 0; i < ok_count; i++) {
         made->ok_code[ok_codes[i]] = true;
     }
-    const rsautl_status status = start(made, argv, err);
-    if (status != RSAUTL_OK) {
-        rsautl_source_free(&made->source);
-        return ru_about(argv[0], status, err);
-    }
-    *source = &made->source;
-    return RSAUTL_OK;
+    return ru_source_deliver(&made->source, ru_about(argv[0], start(made, argv, err), err), source);
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "io/fd.h"
+#include "io/replace.h"
 #include "io/target.h"
 #include "io/unnamed.h"
 
@@ -52,17 +53,6 @@ static rsautl_status open_hidden(rsautl_output *output, mode_t mode, rsautl_erro
     return RSAUTL_OK;
 }
 
-/* As far as we may: only root gives files away, and some file systems have no owners or modes. */
-static void inherit_owner_and_mode(int fd, const struct stat *old)
-{
-    mode_t mode = old->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
-    if (fchown(fd, old->st_uid, old->st_gid) != 0 && fchown(fd, (uid_t)-1, old->st_gid) != 0) {
-        /* The group is another one now, and gets no more than everybody. */
-        mode = (mode & ~(mode_t)S_IRWXG) | (mode & (mode & S_IRWXO) << 3);
-    }
-    (void)fchmod(fd, mode);
-}
-
 static rsautl_status open_beside(rsautl_output *output, rsautl_error *err)
 {
     const bool replaces = output->target.kind == RU_TARGET_FILE;
@@ -84,7 +74,7 @@ static rsautl_status open_beside(rsautl_output *output, rsautl_error *err)
         RU_TRY(open_hidden(output, mode, err));
     }
     if (replaces && !is_private) {
-        inherit_owner_and_mode(output->fd, &output->target.status);
+        ru_inherit_owner_and_mode(output->fd, &output->target.status);
     }
     return RSAUTL_OK;
 }
@@ -189,17 +179,11 @@ static rsautl_status give_name_undisturbed(rsautl_output *output, rsautl_error *
     return status;
 }
 
-/* EINVAL: a pipe, a terminal or a file system with nothing to sync. */
-static bool sync_fd(int fd)
-{
-    return fsync(fd) == 0 || errno == EINVAL;
-}
-
 static rsautl_status sync_folder(const rsautl_output *output, rsautl_error *err)
 {
     /* A drop box can be written but not opened. */
     const int fd = openat(output->folder_fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    const bool synced = fd >= 0 ? sync_fd(fd) : syncfs(output->fd) == 0;
+    const bool synced = fd >= 0 ? ru_sync_fd(fd) : syncfs(output->fd) == 0;
     const rsautl_status status =
         synced ? RSAUTL_OK
                : RU_FAIL_ERRNO(err, NULL, "is in place, but its folder cannot be synced");
@@ -212,7 +196,7 @@ static rsautl_status sync_folder(const rsautl_output *output, rsautl_error *err)
 static rsautl_status commit(rsautl_output *output, rsautl_error *err)
 {
     RU_TRY(rsautl_sink_finish(output->sink, err));
-    if (!sync_fd(output->fd)) {
+    if (!ru_sync_fd(output->fd)) {
         return RU_FAIL_ERRNO(err, NULL, "cannot sync");
     }
     if (output->folder_fd < 0) {

@@ -36,6 +36,18 @@ struct rsautl_sink {
 /* A zeroed structure of `size` bytes that starts with a sink, or NULL. It is wiped when freed. */
 void *ru_sink_new(const ru_sink_ops *ops, size_t size);
 
+/* The end of a constructor: hands `made` over if `status` is good, and else frees it. */
+static inline rsautl_status ru_sink_deliver(rsautl_sink *made, rsautl_status status,
+                                            rsautl_sink **sink)
+{
+    if (status == RSAUTL_OK) {
+        *sink = made;
+    } else {
+        rsautl_sink_free(made);
+    }
+    return status;
+}
+
 /* A sink only borrows the one that it wraps. After this it finishes and frees `inner` too. */
 void ru_sink_adopt(rsautl_sink *outer, rsautl_sink *inner);
 

@@ -107,10 +107,16 @@ static rsautl_status fetch_by_reading(rsautl_source *source, size_t wanted, rsau
 static rsautl_status fetch_by_borrowing(rsautl_source *source, size_t wanted, rsautl_error *err)
 {
     const size_t held = source->unread.length;
+    if (source->behind.length > 0 && held <= source->copied) {
+        source->unread = (ru_span){source->behind.data - held, held + source->behind.length};
+        source->behind.length = 0;
+        return RSAUTL_OK;
+    }
     if (held > 0) {
         RU_TRY(stage(source, wanted, err));
     }
     if (source->behind.length == 0) {
+        source->copied = 0;
         RU_TRY(source->ops->next(source, &source->behind, err));
         source->ended = source->behind.length == 0;
     }
@@ -121,8 +127,8 @@ static rsautl_status fetch_by_borrowing(rsautl_source *source, size_t wanted, rs
         const size_t length = ru_min(wanted - held, source->behind.length);
         memcpy(source->staging.data + held, source->behind.data, length);
         source->unread.length += length;
-        source->behind.data += length;
-        source->behind.length -= length;
+        source->behind = ru_span_after(source->behind, length);
+        source->copied += length;
     }
     return RSAUTL_OK;
 }

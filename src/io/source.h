@@ -40,6 +40,7 @@ struct rsautl_source {
     ru_span unread;    /* fetched from the kind and not yet consumed */
     ru_buffer staging; /* backs `unread` for kinds with `read`, and after a peek */
     ru_span behind;    /* lent bytes that come after `unread`, after a peek */
+    size_t copied;     /* the bytes before `behind`, in the same span, that went to `staging` */
     uint64_t position;
     bool ended;
     rsautl_source *owned;
@@ -50,6 +51,18 @@ struct rsautl_source {
 
 /* A zeroed structure of `size` bytes that starts with a source, or NULL. It is wiped when freed. */
 void *ru_source_new(const ru_source_ops *ops, size_t size);
+
+/* The end of a constructor: hands `made` over if `status` is good, and else frees it. */
+static inline rsautl_status ru_source_deliver(rsautl_source *made, rsautl_status status,
+                                              rsautl_source **source)
+{
+    if (status == RSAUTL_OK) {
+        *source = made;
+    } else {
+        rsautl_source_free(made);
+    }
+    return status;
+}
 
 /* A source only borrows the one that it wraps. After this, freeing `outer` frees `inner` too. */
 void ru_source_adopt(rsautl_source *outer, rsautl_source *inner);
