@@ -1,0 +1,56 @@
+#include "crypt/foreign.h"
+
+#include "wholesale/wholesale.h"
+
+typedef struct foreign_kind {
+    size_t offset;
+    const char *magic;
+    const char *name;
+    const char *hint;
+} foreign_kind;
+
+#define OPEN_WITH_AGE "open it with: age -d"
+#define OPEN_WITH_ENC "open it with: openssl enc -d"
+#define UNPACK "it needs no decrypting; if it holds an encrypted file, unpack that first"
+
+/* Version 1 starts with random bytes, so a magic number is at least three bytes long. */
+static const foreign_kind kinds[] = {
+    {0, "age-encryption.org/", "an age file", OPEN_WITH_AGE},
+    {0, "-----BEGIN AGE ENCRYPTED", "an age file", OPEN_WITH_AGE},
+    {0, "Salted__", "an openssl enc file", OPEN_WITH_ENC},
+    {0, "U2FsdGVkX1", "an openssl enc file", OPEN_WITH_ENC " -a"},
+    {0, "-----BEGIN CMS", "a CMS file", "open it with: openssl cms -decrypt"},
+    {0, "-----BEGIN ", "a PEM key or certificate", "give a key with -k, and the data with -i"},
+    {0, "scrypt", "an scrypt file", "open it with: scrypt dec"},
+    {0, "LUKS\xba\xbe", "a LUKS volume", "open it with cryptsetup"},
+    {0, "PK\x03\x04", "a ZIP archive", UNPACK},
+    {0, "PK\x05\x06", "a ZIP archive", UNPACK},
+    {0, "7z\xbc\xaf", "a 7-Zip archive", UNPACK},
+    {0, "\x1f\x8b\x08", "a gzip file", UNPACK},
+    {0, "BZh", "a bzip2 file", UNPACK},
+    {0,
+     "\xfd"
+     "7zXZ",
+     "an xz file", UNPACK},
+    {0, "\x28\xb5\x2f\xfd", "a zstd file", UNPACK},
+    {257, "ustar", "a tar archive", UNPACK},
+};
+
+rsautl_status ru_refuse_foreign(ru_span start, rsautl_error *err)
+{
+    for (size_t i = 0; i < RU_COUNT(kinds); i++) {
+        const foreign_kind *kind = &kinds[i];
+        const ru_span magic = {(const uint8_t *)kind->magic, strlen(kind->magic)};
+        if (start.length > kind->offset &&
+            ru_span_starts_with(ru_span_after(start, kind->offset), magic)) {
+            return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, kind->hint,
+                                "is %s, not an rsautl or OpenPGP message", kind->name);
+        }
+    }
+    const uint32_t version = ru_wholesale_version(start);
+    if (version > 2) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "it is damaged, or a newer rsautl wrote it",
+                            "claims the unknown wholesale version %lu", (unsigned long)version);
+    }
+    return RSAUTL_OK;
+}
