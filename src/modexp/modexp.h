@@ -1,18 +1,20 @@
 /*
  * Modular arithmetic on a batch of independent numbers, one in each vector lane.
  *
- * Numbers come and go as big-endian bytes. On the vector engines no call but ru_mod_new allocates,
- * locks or fails, and time and addresses depend only on lengths, counts and what is called public
+ * Numbers come and go as big-endian bytes. On the vector engines only ru_mod_new allocates, no call
+ * locks, and time and addresses depend only on lengths, counts and what is called public
  * below. The OpenSSL engine has one lane and is as constant-time as OpenSSL's own RSA.
  */
 #ifndef RU_MODEXP_MODEXP_H
 #define RU_MODEXP_MODEXP_H
 
+#include <stdatomic.h>
+
 #include "base/bytes.h"
 #include "base/error.h"
 #include "rsautl/backend.h"
 
-#define RU_MAX_LANES 8
+#define RU_MAX_LANES 8 /* of the engines that run on the processor */
 #define RU_MAX_MODULUS_BYTES 2048
 
 typedef struct ru_engine ru_engine;
@@ -58,6 +60,12 @@ RSAUTL_MUST_CHECK rsautl_status ru_mod_new(const ru_engine *engine, size_t lengt
 void ru_mod_free(ru_mod *mod);
 
 /*
+ * Once *cancel is true, ru_mod_pow and the primality tests fail with RSAUTL_ERR_TIMEOUT: on the
+ * vector engines within a few multiplications, on OpenSSL's at the next call.
+ */
+void ru_mod_watch(ru_mod *mod, const atomic_bool *cancel);
+
+/*
  * In all that follow, `count` is the number of lanes in use, from 1 to ru_engine_lanes.
  *
  * Sets the moduli, for the price of some 15 multiplications. Each is odd, at least 3, and of the
@@ -82,12 +90,17 @@ RSAUTL_MUST_CHECK rsautl_status ru_mod_sub_mul(ru_mod *mod, size_t count, uint8_
                                                ru_numbers a, ru_numbers b, ru_numbers c,
                                                rsautl_error *err);
 
-static inline RSAUTL_MUST_CHECK rsautl_status ru_mod_mul(ru_mod *mod, size_t count, uint8_t *out,
-                                                         ru_numbers a, ru_numbers b,
-                                                         rsautl_error *err)
-{
-    return ru_mod_mul_add(mod, count, out, a, b, ru_shared(NULL, 0), err);
-}
+RSAUTL_MUST_CHECK rsautl_status ru_mod_mul(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a,
+                                           ru_numbers b, rsautl_error *err);
+
+/*
+ * a * b / R and a * R, where R is fixed for an engine and a length. With one factor kept scaled, a
+ * product takes half the time of ru_mod_mul.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_mod_mul_scaled(ru_mod *mod, size_t count, uint8_t *out,
+                                                  ru_numbers a, ru_numbers b, rsautl_error *err);
+RSAUTL_MUST_CHECK rsautl_status ru_mod_scale(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a,
+                                             rsautl_error *err);
 
 /* base ^ exponent, by fixed windows with a scan of the whole table. */
 RSAUTL_MUST_CHECK rsautl_status ru_mod_pow(ru_mod *mod, size_t count, uint8_t *out, ru_numbers base,
@@ -98,10 +111,10 @@ RSAUTL_MUST_CHECK rsautl_status ru_mod_pow_public(ru_mod *mod, size_t count, uin
                                                   ru_numbers base, uint64_t exponent,
                                                   rsautl_error *err);
 
-/* The tests set bit i of *passed when lane i passes. That verdict is public. */
+/* The tests fill passed[0] to passed[count - 1]. Those verdicts are public. */
 
 /* Whether 2^(n-1) = 1 modulo n, by squarings and doublings alone. */
-RSAUTL_MUST_CHECK rsautl_status ru_mod_fermat2(ru_mod *mod, size_t count, unsigned *passed,
+RSAUTL_MUST_CHECK rsautl_status ru_mod_fermat2(ru_mod *mod, size_t count, bool *passed,
                                                rsautl_error *err);
 
 /*
@@ -109,6 +122,6 @@ RSAUTL_MUST_CHECK rsautl_status ru_mod_fermat2(ru_mod *mod, size_t count, unsign
  * n - 1 in some lane. Random bytes 8 longer than the modulus make a uniform base.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_mod_miller_rabin(ru_mod *mod, size_t count, ru_numbers base,
-                                                    unsigned *passed, rsautl_error *err);
+                                                    bool *passed, rsautl_error *err);
 
 #endif

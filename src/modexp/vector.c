@@ -1,0 +1,234 @@
+/* The vector engines' memory, set-up of moduli, and single products. */
+#include "modexp/vector.h"
+
+#include "base/ct.h"
+#include "base/memory.h"
+
+#define HEADROOM_BITS 8
+
+/* With fewer limbs, scanning a table of 32 costs more than the multiplications that it saves. */
+#define LIMBS_FOR_WIDE_WINDOW 30
+
+/* Points the members at their places after the struct, if there is `memory`, and gives the size. */
+static size_t lay_out(ru_vector_mod *v, uint8_t *memory)
+{
+    const size_t limbs = v->m.limbs;
+    const size_t entries = (size_t)1 << v->window_bits;
+    const struct {
+        uint64_t **member;
+        size_t vectors;
+    } parts[] = {
+        {&v->m.inverse, 1},
+        {&v->digits, 1},
+        {&v->unit, limbs},
+        {&v->one, limbs},
+        {&v->minus_one, limbs},
+        {&v->r_squared, limbs},
+        {&v->z, limbs},
+        {&v->m.n, limbs},
+        {&v->m.fold, limbs},
+        {&v->m.columns, ru_max(2 * limbs, entries)},
+        {&v->x, limbs},
+        {&v->y, limbs},
+        {&v->table, entries / v->kernel->entries_per_slot * limbs},
+    };
+    size_t size = ru_div_up(sizeof *v, RU_ALIGNMENT) * RU_ALIGNMENT;
+    for (size_t i = 0; i < RU_COUNT(parts); i++) {
+        *parts[i].member = memory == NULL ? NULL : (uint64_t *)(memory + size);
+        size += parts[i].vectors * v->lanes * sizeof(uint64_t);
+    }
+    v->order = memory == NULL ? NULL : memory + size;
+    return size + v->lanes * v->base.length;
+}
+
+static ru_mod *create(const ru_engine *engine, size_t length)
+{
+    const ru_kernel *kernel = engine->kernel;
+    const size_t limbs =
+        ru_div_up(8 * length + HEADROOM_BITS, kernel->limb_bits * kernel->block) * kernel->block;
+    ru_vector_mod shape = {
+        .base.length = length,
+        .kernel = kernel,
+        .lanes = engine->lanes,
+        .number_size = limbs * engine->lanes * sizeof(uint64_t),
+        .window_bits = limbs < LIMBS_FOR_WIDE_WINDOW ? 4 : 5,
+        .m.limbs = limbs,
+    };
+    ru_vector_mod *v = ru_alloc_aligned(lay_out(&shape, NULL));
+    if (v == NULL) {
+        return NULL;
+    }
+    *v = shape;
+    v->size = lay_out(v, (uint8_t *)v);
+    for (size_t lane = 0; lane < v->lanes; lane++) {
+        v->unit[lane] = 1;
+    }
+    return &v->base;
+}
+
+static void destroy(ru_mod *mod)
+{
+    ru_free_wiped(mod, ((ru_vector_mod *)mod)->size);
+}
+
+/* Newton's iteration doubles the number of right bits, and an odd n is its own inverse modulo 8. */
+static uint64_t negative_inverse(uint64_t n)
+{
+    uint64_t inverse = n;
+    for (unsigned right = 3; right < 64; right *= 2) {
+        inverse *= 2 - n * inverse;
+    }
+    return 0 - inverse;
+}
+
+/* The length of the shortest modulus without its leading zeros. */
+static size_t shortest_length(size_t count, ru_numbers moduli)
+{
+    size_t shortest = moduli.length;
+    for (size_t lane = 0; lane < count; lane++) {
+        const uint8_t *n = ru_lane(moduli, count, lane);
+        size_t length = moduli.length;
+        while (length > 1 && ru_ct_reveal(ru_ct_is_zero(n[moduli.length - length]))) {
+            length--;
+        }
+        shortest = ru_min(shortest, length);
+    }
+    return shortest;
+}
+
+/* Doubles 2^from, which is below every modulus, until it is R. */
+static void find_one(const ru_vector_mod *v, size_t from)
+{
+    const size_t bits = v->kernel->limb_bits;
+    memset(v->one, 0, v->number_size);
+    for (size_t lane = 0; lane < v->lanes; lane++) {
+        v->one[from / bits * v->lanes + lane] = UINT64_C(1) << from % bits;
+    }
+    for (size_t i = from; i < v->m.limbs * bits; i++) {
+        v->kernel->shift(&v->m, v->one, v->unit);
+        v->kernel->subtract_n(&v->m, v->one);
+    }
+}
+
+static rsautl_status set(ru_mod *mod, size_t count, ru_numbers moduli, rsautl_error *err)
+{
+    const ru_vector_mod *v = (ru_vector_mod *)mod;
+    const size_t bits = v->kernel->limb_bits;
+    ru_limbs_load(v, v->m.n, count, moduli, 0);
+    memcpy(v->minus_one, v->m.n, v->number_size);
+    for (size_t lane = 0; lane < v->lanes; lane++) {
+        v->m.inverse[lane] = negative_inverse(v->m.n[lane]) & ((UINT64_C(1) << bits) - 1);
+        v->minus_one[lane] &= ~UINT64_C(1);
+    }
+    ru_limbs_store(v, v->order, v->lanes, v->minus_one);
+    v->kernel->prepare(&v->m);
+    find_one(v, 8 * (shortest_length(count, moduli) - 1));
+
+    const unsigned log_r = (unsigned)(v->m.limbs * bits);
+    uint8_t exponent[sizeof log_r];
+    ru_store_be(exponent, log_r, sizeof exponent);
+    return ru_vector_power_of_two(v, v->r_squared, 1, ru_shared(exponent, sizeof exponent),
+                                  8 * sizeof log_r - (size_t)__builtin_clz(log_r), err);
+}
+
+void ru_vector_load(const ru_vector_mod *v, uint64_t *out, size_t count, ru_numbers in)
+{
+    if (in.length <= v->base.length) {
+        ru_limbs_load(v, out, count, in, 0);
+        return;
+    }
+    /* Horner's rule in base R, on the value divided by R. */
+    memset(out, 0, v->number_size);
+    for (size_t i = ru_div_up(8 * in.length, v->m.limbs * v->kernel->limb_bits); i-- > 0;) {
+        ru_limbs_load(v, v->m.columns, count, in, i * v->m.limbs);
+        ru_vector_multiply(v, out, out, v->r_squared);
+    }
+    ru_vector_multiply(v, out, out, v->r_squared);
+}
+
+void ru_vector_settle(const ru_vector_mod *v, uint64_t *x)
+{
+    v->kernel->subtract_n(&v->m, x);
+    v->kernel->subtract_n(&v->m, x);
+}
+
+void ru_vector_store(const ru_vector_mod *v, uint8_t *out, size_t count, uint64_t *x)
+{
+    ru_vector_settle(v, x);
+    ru_limbs_store(v, out, count, x);
+}
+
+/* x = (x * factor + addend) / R */
+static void multiply_add(const ru_vector_mod *v, const uint64_t *factor, size_t count,
+                         ru_numbers addend)
+{
+    if (addend.length > 0) {
+        ru_vector_load(v, v->z, count, addend);
+        memcpy(v->m.columns, v->z, v->number_size);
+    }
+    ru_vector_multiply(v, v->x, v->x, factor);
+}
+
+static rsautl_status mul_add(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
+                             ru_numbers c, rsautl_error *err)
+{
+    const ru_vector_mod *v = (ru_vector_mod *)mod;
+    (void)err;
+    ru_vector_load(v, v->x, count, a);
+    ru_vector_load(v, v->y, count, b);
+    multiply_add(v, v->y, count, c);
+    ru_vector_multiply(v, v->x, v->x, v->r_squared);
+    ru_vector_store(v, out, count, v->x);
+    return RSAUTL_OK;
+}
+
+static rsautl_status sub_mul(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
+                             ru_numbers c, rsautl_error *err)
+{
+    const ru_vector_mod *v = (ru_vector_mod *)mod;
+    (void)err;
+    ru_vector_load(v, v->x, count, b);
+    multiply_add(v, v->minus_one, count, a);
+    ru_vector_load(v, v->y, count, c);
+    ru_vector_multiply(v, v->x, v->x, v->y);
+    ru_vector_multiply(v, v->x, v->x, v->r_squared);
+    ru_vector_multiply(v, v->x, v->x, v->r_squared);
+    ru_vector_store(v, out, count, v->x);
+    return RSAUTL_OK;
+}
+
+static rsautl_status mul_scaled(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
+                                rsautl_error *err)
+{
+    const ru_vector_mod *v = (ru_vector_mod *)mod;
+    (void)err;
+    ru_vector_load(v, v->x, count, a);
+    ru_vector_load(v, v->y, count, b);
+    ru_vector_multiply(v, v->x, v->x, v->y);
+    ru_vector_store(v, out, count, v->x);
+    return RSAUTL_OK;
+}
+
+static rsautl_status scale(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, rsautl_error *err)
+{
+    const ru_vector_mod *v = (ru_vector_mod *)mod;
+    (void)err;
+    ru_vector_load(v, v->x, count, a);
+    ru_vector_multiply(v, v->x, v->x, v->r_squared);
+    ru_vector_store(v, out, count, v->x);
+    return RSAUTL_OK;
+}
+
+const ru_mod_methods ru_vector_methods = {
+    .create = create,
+    .destroy = destroy,
+    .set = set,
+    .mul_add = mul_add,
+    .sub_mul = sub_mul,
+    .mul_scaled = mul_scaled,
+    .scale = scale,
+    .pow = ru_vector_pow,
+    .pow_public = ru_vector_pow_public,
+    .fermat2 = ru_vector_fermat2,
+    .miller_rabin = ru_vector_miller_rabin,
+};
