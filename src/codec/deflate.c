@@ -4,7 +4,6 @@
  * the pieces join into one stream. Memory is two blocks for each slot and zlib's state for each
  * thread.
  */
-#include "base/cursor.h"
 #include "codec/compress.h"
 #include "codec/heap.h"
 #include "par/pipeline.h"
@@ -39,8 +38,7 @@ typedef struct deflate_sink {
 
 static ru_span data_of(const deflate_block *block)
 {
-    const size_t length = block->input.length - block->dictionary_length;
-    return (ru_span){length > 0 ? block->input.data + block->dictionary_length : NULL, length};
+    return ru_span_after(ru_buffer_span(&block->input), block->dictionary_length);
 }
 
 /* A stream of one small block gets small tables: clearing the full ones would be most of it. */
@@ -164,10 +162,11 @@ static rsautl_status submit_block(deflate_sink *self, rsautl_error *err)
 static rsautl_status deflate_write(rsautl_sink *sink, ru_span data, rsautl_error *err)
 {
     deflate_sink *self = (deflate_sink *)sink;
-    for (ru_cursor rest = ru_cursor_over(data); rest.rest.length > 0;) {
+    while (data.length > 0) {
         RU_TRY(open_block(self, err));
         const size_t room = BLOCK_SIZE - data_of(self->filling).length;
-        const ru_span piece = ru_cursor_take(&rest, ru_min(room, rest.rest.length));
+        const ru_span piece = {data.data, ru_min(room, data.length)};
+        data = ru_span_after(data, piece.length);
         ru_buffer_put_span(&self->filling->input, piece);
         RU_TRY(ru_buffer_check(&self->filling->input, err));
         if (piece.length == room) {
