@@ -35,7 +35,7 @@ static void make_questions(question questions[RU_MAX_LANES])
 
 static rsautl_status ask(ru_mod *mod, bool *right, rsautl_error *err)
 {
-    const size_t lanes = mod->engine->lanes;
+    const size_t lanes = ru_min(mod->engine->lanes, RU_MAX_LANES);
     question q[RU_MAX_LANES];
     uint8_t results[RU_MAX_LANES][LENGTH];
     make_questions(q);
