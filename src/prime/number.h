@@ -1,9 +1,10 @@
-/* Between the public form of a number and OpenSSL's. Not for secrets. */
+/* Between the public form of a number and OpenSSL's. */
 #ifndef RU_PRIME_NUMBER_H
 #define RU_PRIME_NUMBER_H
 
 #include <openssl/bn.h>
 
+#include "base/error.h"
 #include "rsautl/prime.h"
 
 size_t ru_number_bits(const rsautl_number *number);
@@ -18,5 +19,18 @@ bool ru_number_from_bn(rsautl_number *number, const BIGNUM *value);
 
 /* Rounds down, so an odd p gives (p - 1) / 2. */
 void ru_number_halve(rsautl_number *half, const rsautl_number *number);
+
+/* Whether q is (p - 1) / 2. */
+bool ru_group_is_safe_form(const rsautl_group *group);
+
+/* Sets q and g for a safe prime p that is 7 modulo 8: 2 is a square there, so its order is q. */
+void ru_group_complete_safe(rsautl_group *group);
+
+/* A context and `count` numbers, or NULL. BN_CTX_free wipes and frees them all. */
+BN_CTX *ru_scratch_new(BIGNUM **numbers, size_t count);
+
+/* For functions that hold nothing: returns if a chain of OpenSSL's arithmetic calls failed. */
+#define RU_TRY_BN(succeeded, err)                                                                  \
+    RU_TRY((succeeded) ? RSAUTL_OK : RU_FAIL_OPENSSL(err, "cannot compute with big numbers"))
 
 #endif

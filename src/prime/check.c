@@ -1,0 +1,95 @@
+#include "prime/check.h"
+
+#include "prime/confirm.h"
+#include "prime/named.h"
+#include "prime/number.h"
+
+typedef struct checker {
+    ru_crew crew;
+    BN_CTX *scratch;
+    BIGNUM *p;
+    BIGNUM *q;
+    BIGNUM *g;
+    BIGNUM *temporary;
+    ru_verdict *verdict;
+} checker;
+
+/* The checks that cost one exponentiation at most. */
+static rsautl_status check_relations(checker *self, const ru_params *params, rsautl_error *err)
+{
+    const char **flaw = &self->verdict->flaw;
+    RU_TRY_BN(BN_sub(self->temporary, self->p, BN_value_one()), err);
+    if (params->has_g &&
+        (BN_cmp(self->g, BN_value_one()) <= 0 || BN_cmp(self->g, self->temporary) >= 0)) {
+        *flaw = "g is not between 2 and p-2";
+        return RSAUTL_OK;
+    }
+    if (!params->has_q) {
+        return RSAUTL_OK;
+    }
+    if (BN_is_zero(self->q)) {
+        *flaw = "q is not prime";
+        return RSAUTL_OK;
+    }
+    RU_TRY_BN(BN_mod(self->temporary, self->temporary, self->q, self->scratch), err);
+    if (!BN_is_zero(self->temporary)) {
+        *flaw = "q does not divide p-1";
+    } else if (params->has_g) {
+        RU_TRY_BN(BN_mod_exp(self->temporary, self->g, self->q, self->p, self->scratch), err);
+        *flaw = BN_is_one(self->temporary) ? NULL : "g does not have order q";
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status check_primes(checker *self, const ru_params *params, rsautl_error *err)
+{
+    ru_verdict *verdict = self->verdict;
+    const bool must_be_safe = !params->has_q || ru_group_is_safe_form(&params->group);
+    verdict->safe = verdict->name != NULL;
+    if (!verdict->safe && must_be_safe) {
+        RU_TRY(ru_confirm_safe(&self->crew, self->p, 0, &verdict->safe, err));
+    }
+    if (verdict->safe && must_be_safe) {
+        return RSAUTL_OK;
+    }
+    bool prime = false;
+    RU_TRY(ru_confirm_prime(&self->crew, self->p, 0, &prime, err));
+    if (!prime) {
+        verdict->flaw = "p is not prime";
+    } else if (must_be_safe) {
+        verdict->flaw = "p is prime, but not a safe prime";
+    } else {
+        RU_TRY(ru_confirm_prime(&self->crew, self->q, 0, &prime, err));
+        verdict->flaw = prime ? NULL : "q is not prime";
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status check(checker *self, const ru_params *params, rsautl_error *err)
+{
+    const rsautl_group *group = &params->group;
+    RU_TRY_BN(ru_number_to_bn(&group->p, self->p) &&
+                  (!params->has_q || ru_number_to_bn(&group->q, self->q)) &&
+                  (!params->has_g || ru_number_to_bn(&group->g, self->g)),
+              err);
+    RU_TRY(ru_group_identify(&group->p, &self->verdict->name, err));
+    if (self->verdict->flaw == NULL) {
+        RU_TRY(check_relations(self, params, err));
+    }
+    return self->verdict->flaw == NULL ? check_primes(self, params, err) : RSAUTL_OK;
+}
+
+rsautl_status ru_params_check(const ru_params *params, rsautl_pool *pool, ru_verdict *verdict,
+                              rsautl_error *err)
+{
+    *verdict = (ru_verdict){.flaw = params->flaw};
+    BIGNUM *numbers[4];
+    BN_CTX *scratch = ru_scratch_new(numbers, RU_COUNT(numbers));
+    if (scratch == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    checker self = {{.pool = pool}, scratch, numbers[0], numbers[1], numbers[2], numbers[3], verdict};
+    const rsautl_status status = check(&self, params, err);
+    BN_CTX_free(scratch);
+    return status;
+}
