@@ -14,3 +14,7 @@ function(rsautl_add_program name)
   install(TARGETS ${name})
 endfunction()
 
+rsautl_add_program(rsaenc)
+rsautl_add_program(rsaencmt)
+rsautl_add_program(rsadec)
+rsautl_add_program(rsadecmt)

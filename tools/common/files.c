@@ -61,15 +61,30 @@ static bool is_our_terminal(const struct stat *target)
     return false;
 }
 
-static rsautl_status check_target(const struct stat *target, unsigned flags, cli_output *output,
+static const char *output_name(const char *path)
+{
+    return is_standard(path) ? "standard output" : path;
+}
+
+/* Leaves *target all zeros if there is nothing yet. */
+static rsautl_status check_target(const char *path, unsigned flags, struct stat *target,
                                   rsautl_error *err)
 {
-    output->is_terminal = is_our_terminal(target);
-    if (output->is_terminal && (flags & CLI_OUTPUT_BINARY) != 0) {
-        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "use -o FILE or a pipe, or -a for text",
-                            "binary data is not written to a terminal");
+    if ((is_standard(path) ? fstat(STDOUT_FILENO, target) : stat(path, target)) != 0) {
+        *target = (struct stat){0};
     }
-    return cli_guard_check(target, err);
+    const rsautl_status status =
+        (flags & CLI_OUTPUT_BINARY) != 0 && is_our_terminal(target)
+            ? RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "use -o FILE or a pipe, or -a for text",
+                           "binary data is not written to a terminal")
+            : cli_guard_check(target, err);
+    return ru_about(output_name(path), status, err);
+}
+
+rsautl_status cli_output_check(const char *path, unsigned flags, rsautl_error *err)
+{
+    struct stat target;
+    return check_target(path, flags, &target, err);
 }
 
 static void remove_hidden_file(void *file)
@@ -93,19 +108,15 @@ rsautl_status cli_output_open(const char *path, unsigned flags, cli_output *outp
                               rsautl_error *err)
 {
     *output = (cli_output){0};
-    const char *name = is_standard(path) ? "standard output" : path;
     struct stat target;
-    const bool exists =
-        (is_standard(path) ? fstat(STDOUT_FILENO, &target) : stat(path, &target)) == 0;
-    if (exists) {
-        RU_TRY(ru_about(name, check_target(&target, flags, output, err), err));
-    }
+    RU_TRY(check_target(path, flags, &target, err));
+    output->is_terminal = is_our_terminal(&target);
     if (is_standard(path)) {
-        RU_TRY(check_open(STDOUT_FILENO, name, err));
-        return rsautl_fd_sink(STDOUT_FILENO, name, &output->sink, err);
+        RU_TRY(check_open(STDOUT_FILENO, output_name(path), err));
+        return rsautl_fd_sink(STDOUT_FILENO, output_name(path), &output->sink, err);
     }
     /* Opening a FIFO waits for its reader, and a signal must be able to end that. */
-    if (exists && !S_ISREG(target.st_mode)) {
+    if (target.st_mode != 0 && !S_ISREG(target.st_mode)) {
         return open_file(path, flags, output, err);
     }
     cli_signals_hold();

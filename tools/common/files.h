@@ -32,6 +32,10 @@ typedef struct cli_output {
     cli_litter litter;
 } cli_output;
 
+/* Refuses ahead of time what cli_output_open would call wrong usage by now. */
+RSAUTL_MUST_CHECK rsautl_status cli_output_check(const char *path, unsigned flags,
+                                                 rsautl_error *err);
+
 RSAUTL_MUST_CHECK rsautl_status cli_output_open(const char *path, unsigned flags,
                                                 cli_output *output, rsautl_error *err);
 

@@ -1,0 +1,115 @@
+#include <unistd.h>
+
+#include "common/commands.h"
+#include "common/compute.h"
+#include "common/decrypting.h"
+#include "common/files.h"
+#include "common/formats.h"
+#include "common/progress.h"
+#include "io/source.h"
+
+typedef struct job {
+    cli_decrypting decrypting;
+    const char *input_path;
+    const char *output_path;
+    size_t threads;
+    bool verify;
+
+    rsautl_source *input;
+    rsautl_source *plain;
+    cli_output output;
+    cli_progress progress;
+} job;
+
+static const cli_option file_options[] = {
+    {'i', "input", "FILE", cli_set_text, offsetof(job, input_path), "default: standard input"},
+    {'o', "output", "FILE", cli_set_text, offsetof(job, output_path),
+     "appears with mode 0600 once all is verified\n(default: standard output)"},
+    {0, "verify", NULL, cli_set_flag, offsetof(job, verify), "check everything, write nothing"},
+    {0}};
+
+static const cli_option format_options[] = {
+    {'f', "format", "NAME", cli_set_format, offsetof(rsautl_decrypt_options, format),
+     "accept only rsa, rsa1 or pgp"},
+    {0, "mode", "ocb|cfb", cli_set_mode, offsetof(rsautl_decrypt_options, mode),
+     "accept only pgp in this mode"},
+    {0}};
+
+#define USAGE(name)                                                                                \
+    "Usage: " name " [-k KEY] [OPTION...] [-i FILE] [-o FILE | --verify]\n"                        \
+    "Decrypts what rsaenc, rsaencmt or gpg wrote; the format is detected.\n"                       \
+    "Only exit status 0 says that the output is whole and verified.\n"
+
+#define EXAMPLES(name)                                                                             \
+    "  " name " -k private.pem -i message.enc -o message\n"                                        \
+    "  " name " -k private.pem --pass file:passphrase -i etc.gpg | tar x\n"                        \
+    "  " name " -k private.pem --signer host.pem --verify -i db.gpg\n"
+
+static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsautl_error *err)
+{
+    rsautl_decrypt_options *options = &self->decrypting.options;
+    const cli_group groups[] = {{"Files", file_options, self},
+                                {"Decryption", cli_decrypting_options, &self->decrypting},
+                                {NULL, format_options, options},
+                                {"Speed", cli_backend_options, &options->backend},
+                                {NULL, threaded ? cli_jobs_options : NULL, &self->threads},
+                                {0}};
+    const cli_syntax syntax = {threaded ? USAGE("rsadecmt") : USAGE("rsadec"), groups,
+                               threaded ? EXAMPLES("rsadecmt") : EXAMPLES("rsadec")};
+    cli_operands operands;
+    RU_TRY(cli_parse(&syntax, argc, argv, &operands, err));
+    if (operands.count > 0) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "name the input with -i",
+                            "unexpected argument '%s'", operands.words[0]);
+    }
+    if (self->verify && self->output_path != NULL) {
+        return CLI_FAIL_USAGE(err, "--verify writes nothing, so it takes no -o");
+    }
+    if (options->mode != RSAUTL_MODE_AUTO && options->format != RSAUTL_FORMAT_AUTO &&
+        options->format != RSAUTL_FORMAT_PGP) {
+        return CLI_FAIL_USAGE(err, "--mode needs the format pgp");
+    }
+    /* With nothing to go on, waiting for ciphertext from the keyboard would look like a hang. */
+    if (argc <= 1 && isatty(STDIN_FILENO)) {
+        return CLI_FAIL_USAGE(err, "nothing to decrypt: give -k KEY, and -i FILE or a pipe");
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status decrypt_input(job *self, rsautl_error *err)
+{
+    RU_TRY(rsautl_decrypt_open(&self->decrypting.options, self->input, &self->plain, err));
+    cli_progress_watch(&self->progress, self->input);
+    self->progress.visible &= !self->output.is_terminal;
+    return rsautl_copy(self->plain, self->output.sink, err);
+}
+
+static rsautl_status run(job *self, bool threaded, int argc, char **argv, rsautl_error *err)
+{
+    rsautl_pool **pool = &self->decrypting.options.pool;
+    RU_TRY(parse(self, threaded, argc, argv, err));
+    RU_TRY(cli_pool_new(threaded ? self->threads : 1, pool, err));
+    RU_TRY(cli_input_open(self->input_path, &self->input, err));
+    RU_TRY(cli_decrypting_start(&self->decrypting, err));
+    RU_TRY(self->verify
+               ? rsautl_callback_sink(NULL, NULL, &self->output.sink, err)
+               : cli_output_open(self->output_path, RSAUTL_OUTPUT_PRIVATE, &self->output, err));
+    RU_TRY(ru_about(cli_input_name(self->input_path), decrypt_input(self, err), err));
+    RU_TRY(cli_output_commit(&self->output, err));
+    cli_note_summary(&self->decrypting.summary, *pool, ru_source_position(self->plain),
+                     cli_progress_seconds(&self->progress));
+    return RSAUTL_OK;
+}
+
+rsautl_status cli_decrypt_command(bool threaded, int argc, char **argv, rsautl_error *err)
+{
+    job self = {0};
+    const rsautl_status status = run(&self, threaded, argc, argv, err);
+    rsautl_pool *pool = self.decrypting.options.pool;
+    rsautl_source_free(self.plain);
+    cli_output_close(&self.output);
+    rsautl_source_free(self.input);
+    cli_decrypting_clear(&self.decrypting);
+    rsautl_pool_free(pool);
+    return status;
+}

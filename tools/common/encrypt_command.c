@@ -1,0 +1,195 @@
+#include <strings.h>
+
+#include "common/commands.h"
+#include "common/compute.h"
+#include "common/encrypting.h"
+#include "common/files.h"
+#include "common/formats.h"
+#include "common/progress.h"
+#include "common/restore_time.h"
+#include "common/values.h"
+#include "io/source.h"
+
+/* From here on the wholesale format must be a choice, and not just the default. */
+#define WHOLESALE_WARNING_SIZE (64 * RU_MIB)
+
+typedef struct exit_codes {
+    uint8_t codes[UINT8_MAX + 1];
+    size_t count;
+} exit_codes;
+
+typedef struct job {
+    cli_encrypting encrypting;
+    const char *input_path;
+    const char *output_path;
+    size_t threads;
+    exit_codes ok;
+    char **command; /* or NULL */
+
+    rsautl_source *input;
+    uint64_t length; /* of the input, if that is known */
+    cli_output output;
+    rsautl_sink *plain;
+    cli_progress progress;
+    bool owes_warning;
+} job;
+
+static rsautl_status add_exit_code(void *context, const char *text, rsautl_error *err)
+{
+    exit_codes *ok = context;
+    uint64_t code = 0;
+    RU_TRY(cli_parse_number(text, 0, UINT8_MAX, &code, err));
+    if (memchr(ok->codes, (int)code, ok->count) == NULL) {
+        ok->codes[ok->count++] = (uint8_t)code;
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status set_exit_codes(void *field, const char *text, rsautl_error *err)
+{
+    return cli_parse_items(text, add_exit_code, field, err);
+}
+
+static const cli_option file_options[] = {
+    {'i', "input", "FILE", cli_set_text, offsetof(job, input_path), "default: standard input"},
+    {'o', "output", "FILE", cli_set_text, offsetof(job, output_path),
+     "appears whole or not at all (default: standard\noutput); .gpg, .pgp and .asc mean -f pgp"},
+    {0, "ok-status", "N[,N...]", set_exit_codes, offsetof(job, ok),
+     "exit codes of COMMAND that count as success too"},
+    {0}};
+
+static const cli_option key_options[] = {
+    {'k', "key", "FILE", cli_set_list, offsetof(cli_encrypting, key_files),
+     "a public or private key, or an X.509 or OpenPGP\ncertificate; repeatable"},
+    {0, "pass", "SPEC", cli_set_pass, offsetof(cli_encrypting, pass),
+     "the passphrase for --symmetric or of a locked key:\nfile:PATH, env:NAME or fd:N"},
+    {0}};
+
+#define USAGE(name)                                                                                \
+    "Usage: " name " -k KEY [OPTION...] [-i FILE] [-o FILE]\n"                                     \
+    "       " name " -k KEY [OPTION...] [-o FILE] -- COMMAND [ARGUMENT...]\n"                      \
+    "Encrypts a file, a pipe, or the output of COMMAND if that succeeds.\n"                        \
+    "One bare RSA key gives the format rsa. An OpenPGP key, several keys or an\n"                  \
+    "option marked (pgp) gives pgp, which is far faster and which gpg opens too.\n"
+
+#define EXAMPLES(name)                                                                             \
+    "  " name " -k public.pem -i message -o message.enc\n"                                         \
+    "  " name " -k public.pem -z 6 -o db.gpg -- pg_dump db\n"                                      \
+    "  " name " -k ops.asc -k escrow.pem -o etc.gpg --ok-status 1 -- tar -C / -c etc\n"
+
+static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsautl_error *err)
+{
+    const cli_group groups[] = {{"Files", file_options, self},
+                                {"Encryption", key_options, &self->encrypting},
+                                {NULL, cli_encrypting_options, &self->encrypting},
+                                {"Speed", cli_backend_options, &self->encrypting.options.backend},
+                                {NULL, threaded ? cli_jobs_options : NULL, &self->threads},
+                                {0}};
+    const cli_syntax syntax = {threaded ? USAGE("rsaencmt") : USAGE("rsaenc"), groups,
+                               threaded ? EXAMPLES("rsaencmt") : EXAMPLES("rsaenc")};
+    cli_operands operands;
+    RU_TRY(cli_parse(&syntax, argc, argv, &operands, err));
+    if (operands.before_dashes > 0) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "name the input with -i, or a command after --",
+                            "unexpected argument '%s'", operands.words[0]);
+    }
+    if (operands.has_dashes && operands.count == 0) {
+        return CLI_FAIL_USAGE(err, "no command follows --");
+    }
+    if (operands.has_dashes && self->input_path != NULL) {
+        return CLI_FAIL_USAGE(err, "the input is either -i or a command, not both");
+    }
+    if (!operands.has_dashes && self->ok.count > 0) {
+        return CLI_FAIL_USAGE(err, "--ok-status needs a command after --");
+    }
+    self->command = operands.has_dashes ? operands.words : NULL;
+    return RSAUTL_OK;
+}
+
+static bool has_pgp_name(const char *path)
+{
+    const char *dot = path != NULL ? strrchr(path, '.') : NULL;
+    return dot != NULL && (strcasecmp(dot, ".gpg") == 0 || strcasecmp(dot, ".pgp") == 0 ||
+                           strcasecmp(dot, ".asc") == 0);
+}
+
+static rsautl_status prepare(job *self, rsautl_error *err)
+{
+    cli_encrypting *encrypting = &self->encrypting;
+    if (encrypting->options.format == RSAUTL_FORMAT_AUTO && has_pgp_name(self->output_path)) {
+        encrypting->options.format = RSAUTL_FORMAT_PGP;
+    }
+    const unsigned flags = cli_encrypting_output_flags(encrypting);
+    /* Nobody should type a passphrase twice only to hear that the output is a terminal. */
+    if (encrypting->symmetric) {
+        RU_TRY(cli_output_check(self->output_path, flags, err));
+    }
+    RU_TRY(cli_encrypting_start(encrypting, "-k", "--pass", err));
+    self->owes_warning =
+        encrypting->options.format == RSAUTL_FORMAT_AUTO &&
+        rsautl_encryptor_summary(encrypting->encryptor)->format == RSAUTL_FORMAT_RSA;
+
+    if (self->command == NULL) {
+        RU_TRY(cli_input_open(self->input_path, &self->input, err));
+    }
+    RU_TRY(cli_output_open(self->output_path, flags, &self->output, err));
+    /* The command starts last, when its output has a place to go. */
+    if (self->command != NULL) {
+        RU_TRY(rsautl_command_source(self->command, self->ok.codes, self->ok.count, &self->input,
+                                     err));
+    }
+    self->length = rsautl_source_length(self->input);
+    return RSAUTL_OK;
+}
+
+static void observe(void *context, uint64_t position)
+{
+    job *self = context;
+    const bool is_large =
+        position > WHOLESALE_WARNING_SIZE ||
+        (self->length != RSAUTL_LENGTH_UNKNOWN && self->length > WHOLESALE_WARNING_SIZE);
+    if (self->owes_warning && is_large) {
+        self->owes_warning = false;
+        cli_warn_of_restore_time(&self->encrypting.options, self->length);
+    }
+    if (!self->output.is_terminal) {
+        cli_progress_update(&self->progress, position);
+    }
+}
+
+static rsautl_status encrypt_input(job *self, rsautl_error *err)
+{
+    cli_progress_start(&self->progress, NULL, self->length);
+    ru_source_observe(self->input, observe, self);
+    RU_TRY(rsautl_encryptor_open(self->encrypting.encryptor, self->output.sink, self->length,
+                                 &self->plain, err));
+    RU_TRY(rsautl_copy(self->input, self->plain, err));
+    return rsautl_sink_finish(self->plain, err);
+}
+
+static rsautl_status run(job *self, bool threaded, int argc, char **argv, rsautl_error *err)
+{
+    rsautl_pool **pool = &self->encrypting.options.pool;
+    RU_TRY(parse(self, threaded, argc, argv, err));
+    RU_TRY(cli_pool_new(threaded ? self->threads : 1, pool, err));
+    RU_TRY(prepare(self, err));
+    const char *name = self->command != NULL ? NULL : cli_input_name(self->input_path);
+    RU_TRY(ru_about(name, encrypt_input(self, err), err));
+    RU_TRY(cli_output_commit(&self->output, err));
+    cli_note_summary(rsautl_encryptor_summary(self->encrypting.encryptor), *pool,
+                     ru_source_position(self->input), cli_progress_seconds(&self->progress));
+    return RSAUTL_OK;
+}
+
+rsautl_status cli_encrypt_command(bool threaded, int argc, char **argv, rsautl_error *err)
+{
+    job self = {0};
+    const rsautl_status status = run(&self, threaded, argc, argv, err);
+    rsautl_pool *pool = self.encrypting.options.pool;
+    rsautl_sink_free(self.plain);
+    cli_output_close(&self.output);
+    rsautl_source_free(self.input);
+    cli_encrypting_clear(&self.encrypting);
+    rsautl_pool_free(pool);
+    return status;
+}
