@@ -77,8 +77,9 @@ rsautl_status ru_rsa_evp_encrypt(ru_rsa_evp *evp, const ru_rsa_message *message,
 {
     const uint8_t *data = message->data.length > 0 ? message->data.data : evp->plain;
     size_t length = evp->rsa->block_size;
-    const bool done = set_label(evp, &message->label) &&
-                      EVP_PKEY_encrypt(evp->context, block, &length, data, message->data.length) > 0;
+    const bool done =
+        set_label(evp, &message->label) &&
+        EVP_PKEY_encrypt(evp->context, block, &length, data, message->data.length) > 0;
     wipe_label(evp);
     return done ? RSAUTL_OK : RU_FAIL_OPENSSL(err, "cannot encrypt with RSA");
 }
@@ -88,8 +89,8 @@ static bool padding_was_wrong(void)
 {
     bool wrong = false;
     for (unsigned long code = ERR_get_error(); code != 0; code = ERR_get_error()) {
-        wrong |= ERR_GET_LIB(code) == ERR_LIB_RSA &&
-                 ERR_GET_REASON(code) == RSA_R_OAEP_DECODING_ERROR;
+        wrong |=
+            ERR_GET_LIB(code) == ERR_LIB_RSA && ERR_GET_REASON(code) == RSA_R_OAEP_DECODING_ERROR;
     }
     return wrong;
 }
@@ -98,7 +99,8 @@ rsautl_status ru_rsa_evp_decrypt(ru_rsa_evp *evp, const uint8_t *block, ru_rsa_o
                                  uint8_t *payload, rsautl_error *err)
 {
     const size_t size = evp->rsa->block_size;
-    const bool admitted = ru_rsa_admit(evp->rsa, block, evp->block);
+    const bool in_range = ru_rsa_in_range(evp->rsa, block);
+    ru_rsa_admit(evp->rsa, block, evp->block);
     ru_rsa_refuse(opening);
     for (uint8_t i = 0; i < opening->label_count && !opening->valid; i++) {
         size_t length = size;
@@ -106,7 +108,7 @@ rsautl_status ru_rsa_evp_decrypt(ru_rsa_evp *evp, const uint8_t *block, ru_rsa_o
             set_label(evp, &opening->labels[i]) &&
             EVP_PKEY_decrypt(evp->context, evp->plain, &length, evp->block, size) > 0;
         wipe_label(evp);
-        if (opened && admitted) {
+        if (opened && in_range) {
             opening->valid = true;
             opening->label = i;
             opening->length = length;

@@ -116,7 +116,7 @@ static ru_mask find_message(const ru_oaep *oaep, const uint8_t *body, size_t *st
     return found;
 }
 
-void ru_oaep_decode(ru_oaep *oaep, uint8_t *padded, bool admitted, ru_rsa_opening *opening,
+void ru_oaep_decode(ru_oaep *oaep, uint8_t *padded, bool in_range, ru_rsa_opening *opening,
                     uint8_t *payload)
 {
     const size_t hash_size = oaep->hash_size;
@@ -135,7 +135,7 @@ void ru_oaep_decode(ru_oaep *oaep, uint8_t *padded, bool admitted, ru_rsa_openin
     }
     size_t start = 0;
     const ru_mask valid = find_message(oaep, body, &start) & labelled & ru_ct_is_zero(padded[0]) &
-                          ru_ct_equal(admitted, true);
+                          ru_ct_equal(in_range, true);
 
     ru_rsa_refuse(opening);
     if (ru_ct_reveal(valid)) {

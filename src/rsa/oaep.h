@@ -24,10 +24,10 @@ void ru_oaep_encode(ru_oaep *oaep, const ru_rsa_message *message, const uint8_t 
                     uint8_t *padded);
 
 /*
- * Fills in the opening's result, and `payload` if the block is valid, which takes `admitted` too.
+ * Fills in the opening's result, and `payload` if the block is valid, which takes `in_range` too.
  * Only that verdict is revealed before it is known to be good. `padded` is overwritten.
  */
-void ru_oaep_decode(ru_oaep *oaep, uint8_t *padded, bool admitted, ru_rsa_opening *opening,
+void ru_oaep_decode(ru_oaep *oaep, uint8_t *padded, bool in_range, ru_rsa_opening *opening,
                     uint8_t *payload);
 
 #endif

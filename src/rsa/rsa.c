@@ -1,43 +1,80 @@
+/* Choosing between OpenSSL and the tuned path. */
 #include "rsa/rsa.h"
 
-#include <openssl/core_names.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "rsa/evp.h"
+#include "rsa/numbers.h"
+#include "rsa/oaep.h"
 #include "rsa/shared.h"
+#include "rsa/tuned.h"
+
+/*
+ * The fewest blocks for which the tuned path beats OpenSSL. A vector costs the same however empty
+ * it is, under three of OpenSSL's operations, and the set-up outweighs a few public ones.
+ */
+#define DECRYPT_TUNED_FROM 3
+#define ENCRYPT_TUNED_FROM 16
+
+/* Batches for a two-prime key of 2048 bits, in vectors. */
+#define DECRYPT_VECTORS 3
+#define ENCRYPT_VECTORS 64
 
 struct ru_rsa_worker {
     const ru_rsa *rsa;
     ru_rsa_evp *evp;
+    ru_rsa_tuned *tuned;
 };
 
-static rsautl_status describe(ru_rsa *rsa, rsautl_error *err)
+static rsautl_status choose_engine(ru_rsa *rsa, rsautl_backend backend, rsautl_error *err)
 {
-    const size_t hash_size = rsa->hash == RU_RSA_SHA1 ? 20 : 32;
-    rsa->block_size = ru_div_up(rsa->key->bits, 8);
-    rsa->payload_size = rsa->block_size - 2 * hash_size - 2;
-    rsa->batch_size = rsa->direction == RU_RSA_ENCRYPT ? 128 : 8;
-
-    BIGNUM *n = NULL;
-    const bool read = EVP_PKEY_get_bn_param(rsa->key->pkey, OSSL_PKEY_PARAM_RSA_N, &n) &&
-                      BN_bn2binpad(n, rsa->modulus, (int)rsa->block_size) > 0;
-    BN_free(n);
-    return read ? RSAUTL_OK : RU_FAIL_OPENSSL(err, "cannot read the RSA key");
+    const bool decrypts = rsa->direction == RU_RSA_DECRYPT;
+    const ru_engine *engine = NULL;
+    rsa->tuned_from = SIZE_MAX;
+    if (backend == RSAUTL_BACKEND_OPENSSL) {
+        return RSAUTL_OK;
+    }
+    if (backend == RSAUTL_BACKEND_CUDA && !decrypts) {
+        RU_TRY(rsautl_backend_check(backend, err));
+        backend = RSAUTL_BACKEND_AUTO;
+    }
+    RU_TRY(ru_engine_get(backend, &engine, err));
+    if (ru_engine_backend(engine) == RSAUTL_BACKEND_OPENSSL) {
+        return RSAUTL_OK;
+    }
+    if (decrypts && !ru_rsa_read_factors(rsa)) {
+        if (backend == RSAUTL_BACKEND_AUTO) {
+            return RSAUTL_OK;
+        }
+        return RU_FAIL_HINT(err, RSAUTL_ERR_SYSTEM, "use --backend auto",
+                            "the %s back end needs a key with 2 to %d primes, none of them tiny",
+                            rsautl_backend_name(backend), RU_RSA_PRIMES_MAX);
+    }
+    rsa->engine = engine;
+    rsa->tuned_from = 0;
+    if (backend == RSAUTL_BACKEND_AUTO) {
+        rsa->tuned_from = decrypts ? DECRYPT_TUNED_FROM : ENCRYPT_TUNED_FROM;
+    }
+    return RSAUTL_OK;
 }
 
 rsautl_status ru_rsa_new(const ru_key *key, ru_rsa_hash hash, ru_rsa_direction direction,
                          rsautl_backend backend, ru_rsa **rsa, rsautl_error *err)
 {
-    if (backend != RSAUTL_BACKEND_AUTO && backend != RSAUTL_BACKEND_OPENSSL) {
-        return RU_FAIL(err, RSAUTL_ERR_SYSTEM, "this build has only the openssl back end");
-    }
-    ru_rsa *made = malloc(sizeof *made);
+    ru_rsa *made = calloc(1, sizeof *made);
     if (!made) {
         return RU_FAIL_MEMORY(err);
     }
-    *made = (ru_rsa){
-        .key = key, .hash = hash, .direction = direction, .backend = RSAUTL_BACKEND_OPENSSL};
-    const rsautl_status status = describe(made, err);
+    made->key = key;
+    made->hash = hash;
+    made->direction = direction;
+    made->block_size = ru_div_up(key->bits, 8);
+    made->payload_size = made->block_size - 2 * ru_oaep_hash_size(hash) - 2;
+    rsautl_status status = ru_rsa_read_public(made, err);
+    if (status == RSAUTL_OK) {
+        status = choose_engine(made, backend, err);
+    }
     if (status != RSAUTL_OK) {
         ru_rsa_free(made);
         return status;
@@ -48,7 +85,7 @@ rsautl_status ru_rsa_new(const ru_key *key, ru_rsa_hash hash, ru_rsa_direction d
 
 void ru_rsa_free(ru_rsa *rsa)
 {
-    free(rsa);
+    ru_free_wiped(rsa, sizeof *rsa);
 }
 
 size_t ru_rsa_block_size(const ru_rsa *rsa)
@@ -63,12 +100,24 @@ size_t ru_rsa_payload_size(const ru_rsa *rsa)
 
 size_t ru_rsa_batch_size(const ru_rsa *rsa)
 {
-    return rsa->batch_size;
+    const size_t lanes = rsa->engine ? ru_engine_lanes(rsa->engine) : 1;
+    if (ru_rsa_backend(rsa) == RSAUTL_BACKEND_CUDA) {
+        return lanes;
+    }
+    /* In units of 256 bits, 2048 is 8. A public operation grows with the square of the size. */
+    const size_t size = rsa->key->bits / 256;
+    if (rsa->direction == RU_RSA_ENCRYPT) {
+        const size_t vectors = ru_div_up(ENCRYPT_VECTORS * 8 * 8, size * size);
+        return ru_max(lanes * vectors, ENCRYPT_TUNED_FROM);
+    }
+    /* A private one grows with its cube, and shrinks with the square of the number of primes. */
+    const size_t primes = ru_max(rsa->key->primes, 2);
+    return lanes * ru_div_up(DECRYPT_VECTORS * 8 * 8 * 8 * primes * primes, 4 * size * size * size);
 }
 
 rsautl_backend ru_rsa_backend(const ru_rsa *rsa)
 {
-    return rsa->backend;
+    return rsa->engine ? ru_engine_backend(rsa->engine) : RSAUTL_BACKEND_OPENSSL;
 }
 
 rsautl_status ru_rsa_worker_new(const ru_rsa *rsa, ru_rsa_worker **worker, rsautl_error *err)
@@ -85,19 +134,48 @@ void ru_rsa_worker_free(ru_rsa_worker *worker)
 {
     if (worker) {
         ru_rsa_evp_free(worker->evp);
+        ru_rsa_tuned_free(worker->tuned);
         free(worker);
     }
+}
+
+/* Sets up the path that suits `count` blocks, unless an earlier call has. */
+static rsautl_status pick_path(ru_rsa_worker *worker, size_t count, bool *tuned, rsautl_error *err)
+{
+    *tuned = count >= worker->rsa->tuned_from;
+    if (*tuned) {
+        return worker->tuned ? RSAUTL_OK : ru_rsa_tuned_new(worker->rsa, &worker->tuned, err);
+    }
+    return worker->evp ? RSAUTL_OK : ru_rsa_evp_new(worker->rsa, &worker->evp, err);
 }
 
 rsautl_status ru_rsa_encrypt(ru_rsa_worker *worker, const ru_rsa_message *messages, size_t count,
                              uint8_t *blocks, rsautl_error *err)
 {
-    const ru_rsa *rsa = worker->rsa;
-    if (!worker->evp) {
-        RU_TRY(ru_rsa_evp_new(rsa, &worker->evp, err));
+    const size_t size = worker->rsa->block_size;
+    bool tuned = false;
+    RU_TRY(pick_path(worker, count, &tuned, err));
+    if (tuned) {
+        return ru_rsa_tuned_encrypt(worker->tuned, messages, count, blocks, err);
     }
     for (size_t i = 0; i < count; i++) {
-        RU_TRY(ru_rsa_evp_encrypt(worker->evp, &messages[i], blocks + i * rsa->block_size, err));
+        RU_TRY(ru_rsa_evp_encrypt(worker->evp, &messages[i], blocks + i * size, err));
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status decrypt(ru_rsa_worker *worker, const uint8_t *blocks, size_t count,
+                             ru_rsa_opening *openings, uint8_t *payloads, rsautl_error *err)
+{
+    const ru_rsa *rsa = worker->rsa;
+    bool tuned = false;
+    RU_TRY(pick_path(worker, count, &tuned, err));
+    if (tuned) {
+        return ru_rsa_tuned_decrypt(worker->tuned, blocks, count, openings, payloads, err);
+    }
+    for (size_t i = 0; i < count; i++) {
+        RU_TRY(ru_rsa_evp_decrypt(worker->evp, blocks + i * rsa->block_size, &openings[i],
+                                  payloads + i * rsa->payload_size, err));
     }
     return RSAUTL_OK;
 }
@@ -105,13 +183,9 @@ rsautl_status ru_rsa_encrypt(ru_rsa_worker *worker, const ru_rsa_message *messag
 rsautl_status ru_rsa_decrypt(ru_rsa_worker *worker, const uint8_t *blocks, size_t count,
                              ru_rsa_opening *openings, uint8_t *payloads, rsautl_error *err)
 {
-    const ru_rsa *rsa = worker->rsa;
-    if (!worker->evp) {
-        RU_TRY(ru_rsa_evp_new(rsa, &worker->evp, err));
+    const rsautl_status status = decrypt(worker, blocks, count, openings, payloads, err);
+    for (size_t i = 0; status != RSAUTL_OK && i < count; i++) {
+        ru_rsa_refuse(&openings[i]);
     }
-    for (size_t i = 0; i < count; i++) {
-        RU_TRY(ru_rsa_evp_decrypt(worker->evp, blocks + i * rsa->block_size, &openings[i],
-                                  payloads + i * rsa->payload_size, err));
-    }
-    return RSAUTL_OK;
+    return status;
 }

@@ -1,32 +1,49 @@
-/* The inside of a ru_rsa, for the files of this folder. */
+/* The inside of a ru_rsa, for the files of this folder and their tests. */
 #ifndef RU_RSA_SHARED_H
 #define RU_RSA_SHARED_H
 
+#include "modexp/modexp.h"
 #include "rsa/rsa.h"
+
+#define RU_RSA_PRIMES_MAX 5
+
+/* One prime's share of a private key. The numbers are big-endian and `length` bytes long. */
+typedef struct ru_rsa_factor {
+    size_t length;
+    uint8_t prime[RU_RSA_BLOCK_MAX];
+    uint8_t exponent[RU_RSA_BLOCK_MAX];    /* (d - 1) mod (prime - 1); private.c says why */
+    uint8_t coefficient[RU_RSA_BLOCK_MAX]; /* 1 / (the primes before it) mod prime */
+} ru_rsa_factor;
 
 struct ru_rsa {
     const ru_key *key;
     ru_rsa_hash hash;
     ru_rsa_direction direction;
-    rsautl_backend backend;
+    const ru_engine *engine; /* of the tuned path, or NULL */
+    size_t tuned_from;       /* fewer blocks than this go to OpenSSL */
     size_t block_size;
     size_t payload_size;
-    size_t batch_size;
     uint8_t modulus[RU_RSA_BLOCK_MAX]; /* big-endian, as long as a block */
+    uint64_t exponent;
+    size_t factor_count; /* 0 unless the tuned path decrypts */
+    ru_rsa_factor factors[RU_RSA_PRIMES_MAX];
 };
 
-/*
- * Copies a block and returns whether it is below the modulus. One that is not becomes a number
- * that is, to be decrypted like any other and then refused, so that it takes the same time.
- */
-static inline bool ru_rsa_admit(const ru_rsa *rsa, const uint8_t *block, uint8_t *copy)
+static inline bool ru_rsa_in_range(const ru_rsa *rsa, const uint8_t *block)
 {
-    const bool below = memcmp(block, rsa->modulus, rsa->block_size) < 0;
+    return memcmp(block, rsa->modulus, rsa->block_size) < 0;
+}
+
+/*
+ * Copies a block for decryption. One that is out of range becomes a number that is not, to be
+ * decrypted like any other and then refused, so that it takes the same time.
+ */
+static inline void ru_rsa_admit(const ru_rsa *rsa, const uint8_t *block, uint8_t *copy)
+{
     memcpy(copy, block, rsa->block_size);
-    if (!below) {
+    if (!ru_rsa_in_range(rsa, block)) {
         copy[0] = 0;
     }
-    return below;
 }
 
 static inline void ru_rsa_refuse(ru_rsa_opening *opening)

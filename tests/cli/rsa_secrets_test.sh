@@ -1,0 +1,16 @@
+#!/bin/sh
+# No branch or address in RSA-OAEP on the tuned path depends on a secret.
+# shellcheck source=tests/cli/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+[ -z "$SANITIZE" ] || skip "valgrind cannot run a sanitized program"
+command -v valgrind >/dev/null || skip "no valgrind"
+"$AIDS/rsa_secrets" >/dev/null 2>&1 || [ $? -ne 77 ] || skip "built without valgrind's headers"
+
+exits 42 valgrind -q --error-exitcode=42 "$AIDS/rsa_secrets" >/dev/null
+
+check "valgrind finds nothing in encrypting and decrypting, good blocks and bad"
+[ "$(head -n 1 .stderr)" = "planting a leak" ] || fail "$(cat .stderr)"
+
+check "it finds a planted branch on a decrypted byte"
+said "Conditional jump or move depends on uninitialised"
