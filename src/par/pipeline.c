@@ -39,7 +39,8 @@ static void run_entry(ru_job *job, size_t worker)
     entry *self = (entry *)job;
     const ru_pipeline *pipeline = self->pipeline;
     if (!pipeline->abandoned) {
-        const size_t index = self->on_owner ? pipeline->state_count - 1 : worker;
+        const size_t index =
+            self->on_owner || pipeline->stage.serial ? pipeline->state_count - 1 : worker;
         void *state = pipeline->states + index * padded(pipeline->stage.state_size);
         self->status =
             pipeline->stage.work(pipeline->stage.context, state, self->slot, &self->error);
@@ -91,9 +92,11 @@ void *ru_pipeline_claim(ru_pipeline *pipeline)
 
 static void start(ru_pipeline *pipeline, bool on_owner)
 {
+    const bool follows = pipeline->stage.serial && pipeline->pending > 0;
+    ru_job *earlier = follows ? &entry_after(pipeline, pipeline->pending - 1)->job : NULL;
     entry *claimed = entry_after(pipeline, pipeline->pending++);
-    claimed->on_owner = on_owner;
-    ru_pool_submit(on_owner ? NULL : pipeline->pool, &claimed->job);
+    claimed->on_owner = on_owner && !follows;
+    ru_pool_submit_after(claimed->on_owner ? NULL : pipeline->pool, &claimed->job, earlier);
 }
 
 void ru_pipeline_submit(ru_pipeline *pipeline)

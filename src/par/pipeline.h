@@ -17,6 +17,7 @@ typedef struct ru_stage {
     size_t slot_count;
     size_t slot_size;  /* slots start zeroed and keep their content between uses */
     size_t state_size; /* each worker's private state, zeroed: `work` sets it up on first use */
+    bool serial;       /* one slot at a time, in order, and all with the same state */
     rsautl_status (*work)(const void *context, void *state, void *slot, rsautl_error *err);
     /* Free what a slot or state points to; either may still be all zeros. May be NULL. */
     void (*clear_slot)(void *slot);

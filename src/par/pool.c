@@ -22,6 +22,12 @@ struct rsautl_pool {
     worker workers[];
 };
 
+static void enqueue(rsautl_pool *pool, ru_job *job)
+{
+    *(pool->first == NULL ? &pool->first : &pool->last->next) = job;
+    pool->last = job;
+}
+
 static void *serve(void *argument)
 {
     const worker *self = argument;
@@ -37,6 +43,9 @@ static void *serve(void *argument)
         pthread_mutex_unlock(&pool->lock);
         job->run(job, (size_t)(self - pool->workers));
         pthread_mutex_lock(&pool->lock);
+        if (job->successor != NULL) {
+            enqueue(pool, job->successor);
+        }
         atomic_store_explicit(&job->done, true, memory_order_release);
         pthread_cond_broadcast(&pool->job_done);
     }
@@ -109,7 +118,13 @@ void rsautl_pool_free(rsautl_pool *pool)
 
 void ru_pool_submit(rsautl_pool *pool, ru_job *job)
 {
+    ru_pool_submit_after(pool, job, NULL);
+}
+
+void ru_pool_submit_after(rsautl_pool *pool, ru_job *job, ru_job *earlier)
+{
     job->next = NULL;
+    job->successor = NULL;
     atomic_store_explicit(&job->done, false, memory_order_relaxed);
     if (pool == NULL) {
         job->run(job, 0);
@@ -117,10 +132,16 @@ void ru_pool_submit(rsautl_pool *pool, ru_job *job)
         return;
     }
     pthread_mutex_lock(&pool->lock);
-    *(pool->first == NULL ? &pool->first : &pool->last->next) = job;
-    pool->last = job;
+    const bool blocked = earlier != NULL && !ru_job_done(earlier);
+    if (blocked) {
+        earlier->successor = job;
+    } else {
+        enqueue(pool, job);
+    }
     pthread_mutex_unlock(&pool->lock);
-    pthread_cond_signal(&pool->job_queued);
+    if (!blocked) {
+        pthread_cond_signal(&pool->job_queued);
+    }
 }
 
 bool ru_job_done(const ru_job *job)

@@ -13,11 +13,15 @@ typedef struct ru_job {
     void (*run)(struct ru_job *job, size_t worker);
     /* The pool's own. */
     struct ru_job *next;
+    struct ru_job *successor;
     _Atomic bool done;
 } ru_job;
 
 /* Jobs start in the order of submission. Without a pool the job runs at once, as worker 0. */
 void ru_pool_submit(rsautl_pool *pool, ru_job *job);
+
+/* The same, but the job joins the queue only once `earlier`, which may have one such, is done. */
+void ru_pool_submit_after(rsautl_pool *pool, ru_job *job, ru_job *earlier);
 
 bool ru_job_done(const ru_job *job);
 
