@@ -1,0 +1,90 @@
+#include "pgp/message/cfb.h"
+
+#define PIECE_SIZE (64 * RU_KIB)
+
+static const uint8_t zeros[RU_CIPHER_BLOCK_MAX];
+
+rsautl_status ru_pgp_cfb_header_read(ru_pgp_body *body, rsautl_error *err)
+{
+    uint8_t version = 0;
+    RU_TRY(ru_pgp_body_fill(body, &version, 1, err));
+    if (version == 2) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA,
+                            "decrypt it with Sequoia's sq, or have it made again for a version 4 "
+                            "key that does not announce version 2 data",
+                            "the message has RFC 9580's version 2 data, which is not supported");
+    }
+    return version == RU_PGP_CFB_VERSION ? RSAUTL_OK
+                                         : RU_PGP_FAIL_MALFORMED(err, "its version is unknown");
+}
+
+static rsautl_status start(const ru_cipher_info *info, ru_cipher *cipher, const uint8_t *iv,
+                           rsautl_error *err)
+{
+    return ru_cipher_start(cipher, (ru_span){iv, info->block_size}, (ru_span){0}, err);
+}
+
+rsautl_status ru_pgp_cfb_run(const ru_cipher_info *info, const uint8_t *key, ru_direction direction,
+                             uint8_t *out, ru_span in, rsautl_error *err)
+{
+    ru_cipher *cipher = NULL;
+    RU_TRY(ru_cipher_new(info, RU_CIPHER_CFB, direction, key, &cipher, err));
+    rsautl_status status = start(info, cipher, zeros, err);
+    if (status == RSAUTL_OK) {
+        status = ru_cipher_update(cipher, out, in, err);
+    }
+    ru_cipher_free(cipher);
+    return status;
+}
+
+rsautl_status ru_pgp_mdc_finish(EVP_MD_CTX *hash, uint8_t out[RU_PGP_MDC_SIZE], rsautl_error *err)
+{
+    const ru_span header = RU_PGP_MDC_HEADER;
+    memcpy(out, header.data, header.length);
+    RU_TRY(ru_pgp_hash_add(hash, header, err));
+    return EVP_DigestFinal_ex(hash, out + header.length, NULL) == 1
+               ? RSAUTL_OK
+               : RU_FAIL_OPENSSL(err, "hashing");
+}
+
+rsautl_status ru_pgp_cfb_seal(const void *context, void *state, void *slot, rsautl_error *err)
+{
+    const ru_pgp_layer *layer = context;
+    ru_cipher **cipher = state;
+    ru_pgp_batch *batch = slot;
+    RU_TRY(ru_pgp_layer_cipher(layer, RU_ENCRYPT, cipher, err));
+    if (batch->position == 0) {
+        RU_TRY(start(layer->suite.cipher, *cipher, zeros, err));
+    }
+    uint8_t *data = batch->bytes.data;
+    batch->done = batch->length;
+    return ru_cipher_update(*cipher, data, (ru_span){data, batch->length}, err);
+}
+
+rsautl_status ru_pgp_cfb_unseal(const void *context, void *state, void *slot, rsautl_error *err)
+{
+    const ru_pgp_layer *layer = context;
+    const ru_cipher_info *info = layer->suite.cipher;
+    ru_cipher **cipher = state;
+    ru_pgp_batch *batch = slot;
+    batch->done = 0;
+    batch->damaged =
+        batch->position == 0 && batch->length < ru_pgp_cfb_prefix_size(info) + RU_PGP_MDC_SIZE;
+    if (batch->damaged) {
+        return RSAUTL_OK;
+    }
+    batch->done = batch->length - RU_PGP_MDC_SIZE;
+
+    uint8_t *data = batch->bytes.data;
+    const size_t begin = batch->position == 0 ? 0 : info->block_size;
+    const size_t end = batch->last ? batch->length : batch->done;
+    RU_TRY(ru_pgp_layer_cipher(layer, RU_DECRYPT, cipher, err));
+    RU_TRY(ru_pgp_batch_load(batch, 0, begin, data, err));
+    RU_TRY(start(info, *cipher, begin == 0 ? zeros : data, err));
+    for (size_t from = begin; from < end; from += PIECE_SIZE) {
+        const ru_span piece = {data + from, ru_min(PIECE_SIZE, end - from)};
+        RU_TRY(ru_pgp_batch_load(batch, from, piece.length, data + from, err));
+        RU_TRY(ru_cipher_update(*cipher, data + from, piece, err));
+    }
+    return RSAUTL_OK;
+}

@@ -1,0 +1,44 @@
+/*
+ * The CFB packet with its modification detection code (tag 18, version 1; RFC 4880, 5.13).
+ * The workers run the cipher. The code is a SHA-1 over everything, which the owner runs meanwhile.
+ */
+#ifndef RU_PGP_MESSAGE_CFB_H
+#define RU_PGP_MESSAGE_CFB_H
+
+#include "pgp/message/layer.h"
+
+#define RU_PGP_CFB_VERSION 1
+/* The plaintext starts with a random block and its last two bytes once more. */
+#define RU_PGP_CFB_PREFIX_MAX (RU_CIPHER_BLOCK_MAX + 2)
+/* It ends with this header and a SHA-1 of all that comes before the digest. */
+#define RU_PGP_MDC_HEADER RU_SPAN_LITERAL("\xD3\x14")
+#define RU_PGP_MDC_DIGEST_SIZE 20
+#define RU_PGP_MDC_SIZE (2 + RU_PGP_MDC_DIGEST_SIZE)
+
+static inline size_t ru_pgp_cfb_prefix_size(const ru_cipher_info *cipher)
+{
+    return cipher->block_size + 2;
+}
+
+/* Checks the version. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_cfb_header_read(ru_pgp_body *body, rsautl_error *err);
+
+/* A whole CFB message with an IV of zeros. `out` may be `in.data`. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_cfb_run(const ru_cipher_info *info, const uint8_t *key,
+                                               ru_direction direction, uint8_t *out, ru_span in,
+                                               rsautl_error *err);
+
+/* Ends `hash`, which has seen all that comes before the code, and writes the code. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_mdc_finish(EVP_MD_CTX *hash, uint8_t out[RU_PGP_MDC_SIZE],
+                                                  rsautl_error *err);
+
+/* For a serial stage. */
+ru_pgp_work ru_pgp_cfb_seal;
+
+/*
+ * Any batch but the first starts with the block that came before it. Each ends in
+ * RU_PGP_MDC_SIZE bytes that `done` leaves out: in the last they are the code, decrypted.
+ */
+ru_pgp_work ru_pgp_cfb_unseal;
+
+#endif

@@ -1,0 +1,140 @@
+#include "pgp/message/ocb.h"
+
+#include "pgp/message/limits.h"
+
+#define VERSION 1
+#define AEAD_EAX 1
+#define TAG_SIZE ((size_t)RU_CIPHER_TAG_SIZE)
+/* A larger chunk is read and decrypted in pieces of this size. */
+#define PIECE_SIZE (64 * RU_KIB)
+
+static void write_parameters(const ru_pgp_layer *layer, uint8_t out[4])
+{
+    out[0] = VERSION;
+    out[1] = (uint8_t)layer->suite.cipher->id;
+    out[2] = RU_PGP_AEAD_OCB;
+    out[3] = layer->chunk_code;
+}
+
+void ru_pgp_ocb_header_write(const ru_pgp_layer *layer, uint8_t out[RU_PGP_OCB_HEADER_SIZE])
+{
+    write_parameters(layer, out);
+    memcpy(out + 4, layer->iv, sizeof layer->iv);
+}
+
+rsautl_status ru_pgp_ocb_header_read(ru_pgp_body *body, ru_pgp_layer *layer, rsautl_error *err)
+{
+    uint8_t bytes[4];
+    RU_TRY(ru_pgp_body_fill(body, bytes, sizeof bytes, err));
+    ru_cursor in = ru_cursor_over((ru_span){bytes, sizeof bytes});
+    const unsigned version = ru_cursor_u8(&in);
+    const ru_cipher_info *cipher = ru_cipher_by_id(ru_cursor_u8(&in));
+    const unsigned mode = ru_cursor_u8(&in);
+    layer->chunk_code = ru_cursor_u8(&in);
+    if (version == VERSION && mode == AEAD_EAX) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "decrypt it with gpg",
+                            "the message is in EAX mode, which is not supported");
+    }
+    if (version != VERSION || mode != RU_PGP_AEAD_OCB || cipher == NULL ||
+        cipher->block_size != RU_PGP_OCB_BLOCK_SIZE) {
+        return RU_PGP_FAIL_MALFORMED(err, "its version, mode or cipher is unknown");
+    }
+    if (layer->chunk_code >= 32 || (UINT64_C(64) << layer->chunk_code) > RU_PGP_CHUNK_MAX) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA,
+                       "the message has chunks of 2^%u bytes, and the limit is %zu MiB",
+                       layer->chunk_code + 6U, RU_PGP_CHUNK_MAX / RU_MIB);
+    }
+    layer->suite = (ru_pgp_suite){cipher, RSAUTL_MODE_OCB};
+    return ru_pgp_body_fill(body, layer->iv, sizeof layer->iv, err);
+}
+
+/* Begins chunk `index` or, given the `total` length of the plaintext, the final tag. */
+static rsautl_status start(const ru_pgp_layer *layer, ru_cipher *cipher, uint64_t index,
+                           const uint64_t *total, rsautl_error *err)
+{
+    uint8_t ad[21] = {0xC0 | RU_PGP_TAG_OCB};
+    write_parameters(layer, ad + 1);
+    ru_store_be(ad + 5, index, 8);
+    if (total != NULL) {
+        ru_store_be(ad + 13, *total, 8);
+    }
+    uint8_t nonce[RU_PGP_OCB_NONCE_SIZE];
+    memcpy(nonce, layer->iv, sizeof nonce);
+    ru_store_be(nonce + 7, ru_load_be(nonce + 7, 8) ^ index, 8);
+    return ru_cipher_start(cipher, (ru_span){nonce, sizeof nonce},
+                           (ru_span){ad, total != NULL ? 21 : 13}, err);
+}
+
+rsautl_status ru_pgp_ocb_seal(const void *context, void *state, void *slot, rsautl_error *err)
+{
+    const ru_pgp_layer *layer = context;
+    ru_cipher **cipher = state;
+    ru_pgp_batch *batch = slot;
+    RU_TRY(ru_pgp_layer_cipher(layer, RU_ENCRYPT, cipher, err));
+
+    const size_t chunk_size = ru_pgp_ocb_chunk_size(layer);
+    uint64_t index = batch->position / chunk_size;
+    uint8_t *chunk = batch->bytes.data;
+    for (size_t from = 0; from < batch->length; from += chunk_size) {
+        const size_t length = ru_min(chunk_size, batch->length - from);
+        RU_TRY(ru_pgp_batch_load(batch, from, length, chunk, err));
+        RU_TRY(start(layer, *cipher, index++, NULL, err));
+        RU_TRY(ru_cipher_seal(*cipher, chunk, (ru_span){chunk, length}, chunk + length, err));
+        chunk += length + TAG_SIZE;
+    }
+    if (batch->last) {
+        const uint64_t total = batch->position + batch->length;
+        RU_TRY(start(layer, *cipher, index, &total, err));
+        RU_TRY(ru_cipher_seal(*cipher, chunk, (ru_span){chunk, 0}, chunk, err));
+        chunk += TAG_SIZE;
+    }
+    batch->done = (size_t)(chunk - batch->bytes.data);
+    return RSAUTL_OK;
+}
+
+/* Decrypts the `length` bytes that come next in the batch, and checks the tag behind them. */
+static rsautl_status unseal_next(ru_cipher *cipher, ru_pgp_batch *batch, size_t length,
+                                 rsautl_error *err)
+{
+    size_t from = batch->done;
+    for (; length > PIECE_SIZE; length -= PIECE_SIZE, from += PIECE_SIZE) {
+        uint8_t *piece = batch->bytes.data + from;
+        RU_TRY(ru_pgp_batch_load(batch, from, PIECE_SIZE, piece, err));
+        RU_TRY(ru_cipher_update(cipher, piece, (ru_span){piece, PIECE_SIZE}, err));
+    }
+    uint8_t *rest = batch->bytes.data + from;
+    bool authentic = false;
+    RU_TRY(ru_pgp_batch_load(batch, from, length + TAG_SIZE, rest, err));
+    RU_TRY(ru_cipher_unseal(cipher, rest, (ru_span){rest, length}, rest + length, &authentic, err));
+    batch->damaged = !authentic;
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_pgp_ocb_unseal(const void *context, void *state, void *slot, rsautl_error *err)
+{
+    const ru_pgp_layer *layer = context;
+    ru_cipher **cipher = state;
+    ru_pgp_batch *batch = slot;
+    RU_TRY(ru_pgp_layer_cipher(layer, RU_DECRYPT, cipher, err));
+
+    const size_t chunk_size = ru_pgp_ocb_chunk_size(layer);
+    uint64_t index = batch->position / (chunk_size + TAG_SIZE);
+    uint64_t total = index * chunk_size;
+    batch->done = 0;
+    while (batch->length - batch->done >= 2 * TAG_SIZE) {
+        const size_t length = ru_min(chunk_size, batch->length - batch->done - 2 * TAG_SIZE);
+        RU_TRY(start(layer, *cipher, index++, NULL, err));
+        RU_TRY(unseal_next(*cipher, batch, length, err));
+        if (batch->damaged) {
+            return RSAUTL_OK;
+        }
+        batch->done += length + TAG_SIZE;
+        total += length;
+    }
+    batch->damaged = batch->length - batch->done != TAG_SIZE;
+    if (batch->damaged || !batch->last) {
+        return RSAUTL_OK;
+    }
+    RU_TRY(start(layer, *cipher, index, &total, err));
+    return unseal_next(*cipher, batch, 0, err);
+}

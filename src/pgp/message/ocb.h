@@ -1,0 +1,37 @@
+/* The OCB packet (tag 20), as LibrePGP defines it. Its chunks are independent of each other. */
+#ifndef RU_PGP_MESSAGE_OCB_H
+#define RU_PGP_MESSAGE_OCB_H
+
+#include "pgp/message/layer.h"
+
+#define RU_PGP_OCB_BLOCK_SIZE 16
+#define RU_PGP_OCB_HEADER_SIZE (4 + RU_PGP_OCB_NONCE_SIZE)
+/* OCB's number among the modes with a tag. */
+#define RU_PGP_AEAD_OCB 2
+/* We write chunks of 64 KiB, which stay in the cache and soon reach the reader of a pipe. */
+#define RU_PGP_OCB_CHUNK_CODE 10
+
+static inline size_t ru_pgp_ocb_chunk_size(const ru_pgp_layer *layer)
+{
+    return (size_t)64 << layer->chunk_code;
+}
+
+void ru_pgp_ocb_header_write(const ru_pgp_layer *layer, uint8_t out[RU_PGP_OCB_HEADER_SIZE]);
+
+/* Fills in all of the layer but its key. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_ocb_header_read(ru_pgp_body *body, ru_pgp_layer *layer,
+                                                       rsautl_error *err);
+
+/*
+ * The input is whole chunks, but for the last, and in `bytes` each has room for its tag behind it.
+ * The last batch also gets the final tag.
+ */
+ru_pgp_work ru_pgp_ocb_seal;
+
+/*
+ * The input is chunks with their tags, and then RU_CIPHER_TAG_SIZE more bytes: the final tag, or
+ * else the start of the next batch, which shows that the chunks are whole.
+ */
+ru_pgp_work ru_pgp_ocb_unseal;
+
+#endif

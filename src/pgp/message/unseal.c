@@ -1,0 +1,287 @@
+/*
+ * A batch is a whole number of units and then an overlap, with which the next batch starts again.
+ * The overlap proves that the units are not the message's end, so only the last batch, which is
+ * the one that comes short of it, has to deal with the final tag or the detection code.
+ */
+#include "pgp/message/unseal.h"
+
+#include "base/ct.h"
+#include "pgp/message/cfb.h"
+#include "pgp/message/ocb.h"
+
+#define FOREVER UINT64_MAX
+
+typedef struct unsealer {
+    rsautl_source source;
+    ru_pgp_sealed sealed;
+    ru_pipeline *pipeline;
+    size_t unit;
+    size_t overlap;
+    size_t span; /* the units of a full batch, in bytes */
+    /* Input. */
+    ru_pgp_batch *filling;
+    uint64_t position;
+    ru_buffer carry;      /* what the next batch starts with */
+    bool delegating;      /* the workers read for themselves, for as long as they can */
+    bool exhausted;       /* no more batches will be submitted */
+    rsautl_error failure; /* why not, reported after the batches before it */
+    /* Output. */
+    ru_pgp_batch *lending;
+    size_t lent;
+    EVP_MD_CTX *mdc; /* CFB only */
+} unsealer;
+
+static size_t full_size(const unsealer *self)
+{
+    return self->span + self->overlap;
+}
+
+/* Leaves `filling` NULL while all batches are in use. */
+static rsautl_status claim(unsealer *self, rsautl_error *err)
+{
+    if (self->filling != NULL || (self->filling = ru_pipeline_claim(self->pipeline)) == NULL) {
+        return RSAUTL_OK;
+    }
+    ru_pgp_batch *batch = self->filling;
+    batch->position = self->position;
+    batch->bytes.length = 0;
+    RU_TRY(ru_pgp_batch_reserve(batch, self->carry.length + 1, full_size(self), err));
+    ru_buffer_put_span(&batch->bytes, ru_buffer_span(&self->carry));
+    self->carry.length = 0;
+    return RSAUTL_OK;
+}
+
+/* `urgent` says that no more input is in sight, so that we would only wait for the result. */
+static void submit(unsealer *self, size_t length, bool urgent)
+{
+    self->filling->length = length;
+    self->filling->loaded = self->filling->bytes.length;
+    self->filling = NULL;
+    self->position += length - self->overlap;
+    if (urgent && ru_pipeline_pending(self->pipeline) == 0) {
+        ru_pipeline_run(self->pipeline);
+    } else {
+        ru_pipeline_submit(self->pipeline);
+    }
+}
+
+static bool has_unit(const unsealer *self)
+{
+    return self->filling != NULL && self->filling->bytes.length >= self->unit + self->overlap;
+}
+
+static rsautl_status submit_units(unsealer *self, bool urgent, rsautl_error *err)
+{
+    const ru_buffer *bytes = &self->filling->bytes;
+    const size_t units = (bytes->length - self->overlap) / self->unit * self->unit;
+    ru_buffer_put(&self->carry, bytes->data + units, bytes->length - units);
+    RU_TRY(ru_buffer_check(&self->carry, err));
+    submit(self, units + self->overlap, urgent);
+    return RSAUTL_OK;
+}
+
+static rsautl_status delegate(unsealer *self, rsautl_error *err)
+{
+    ru_pgp_batch *batch = self->filling;
+    RU_TRY(ru_pgp_stretch_of_body(&self->sealed.body, self->span - batch->bytes.length,
+                                  self->overlap, &batch->stretch, &self->delegating, err));
+    if (self->delegating) {
+        RU_TRY(ru_pgp_batch_reserve(batch, full_size(self), full_size(self), err));
+        submit(self, full_size(self), false);
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status read_once(unsealer *self, rsautl_error *err)
+{
+    ru_buffer *bytes = &self->filling->bytes;
+    RU_TRY(ru_pgp_batch_reserve(self->filling, bytes->length + 1, full_size(self), err));
+    const size_t room = ru_min(bytes->capacity, full_size(self)) - bytes->length;
+    size_t got = 0;
+    RU_TRY(ru_pgp_body_read(&self->sealed.body, bytes->data + bytes->length, room, &got, err));
+    bytes->length += got;
+    if (got == 0) {
+        self->filling->last = true;
+        self->exhausted = true;
+        submit(self, bytes->length, true);
+    } else if (bytes->length == full_size(self)) {
+        return submit_units(self, false, err);
+    }
+    return RSAUTL_OK;
+}
+
+/* Keeps the pipeline full. It waits for input only while there is nothing else to give. */
+static rsautl_status take_input(unsealer *self, uint64_t deadline, rsautl_error *err)
+{
+    while (!self->exhausted) {
+        RU_TRY(claim(self, err));
+        if (self->filling == NULL) {
+            break;
+        }
+        const bool idle = ru_pipeline_pending(self->pipeline) == 0;
+        const uint64_t until = idle && !has_unit(self) ? deadline : 0;
+        if (self->delegating) {
+            RU_TRY(delegate(self, err));
+        } else if (until == FOREVER || ru_pgp_body_wait(&self->sealed.body, until)) {
+            RU_TRY(read_once(self, err));
+        } else {
+            return idle && has_unit(self) ? submit_units(self, true, err) : RSAUTL_OK;
+        }
+    }
+    return RSAUTL_OK;
+}
+
+/* Says whether a batch or the end is at hand. */
+static bool feed(unsealer *self, uint64_t deadline)
+{
+    if (take_input(self, deadline, &self->failure) != RSAUTL_OK) {
+        self->exhausted = true;
+        /* The chunks before a cut can still be verified. */
+        if (self->mdc == NULL && has_unit(self)) {
+            const size_t units = (self->filling->bytes.length - self->overlap) / self->unit;
+            submit(self, units * self->unit + self->overlap, true);
+        }
+    }
+    return self->exhausted || ru_pipeline_pending(self->pipeline) > 0;
+}
+
+/*
+ * A forged session key packet leads here as damaged data does, and the two must look the same.
+ * Only what is public decides between these messages.
+ */
+static rsautl_status fail_check(const unsealer *self, rsautl_error *err)
+{
+    const ru_pgp_batch *batch = self->lending;
+    const bool key_proved = self->mdc == NULL && (batch->position > 0 || batch->done > 0);
+    if (self->sealed.guessed && !key_proved) {
+        return RU_FAIL(err, RSAUTL_ERR_KEY,
+                       "the message hides its recipients, and is for another key or damaged");
+    }
+    return RU_FAIL(err, RSAUTL_ERR_DATA,
+                   "the encrypted data fails its integrity check: it is damaged or was changed");
+}
+
+/* Hashes a CFB batch, and skips what is not plaintext at its start. */
+static rsautl_status check_cfb(unsealer *self, ru_pgp_batch *batch, rsautl_error *err)
+{
+    const ru_cipher_info *cipher = self->sealed.layer.suite.cipher;
+    const size_t begin = batch->position == 0 ? 0 : cipher->block_size;
+    const uint8_t *data = batch->bytes.data;
+    self->lent = batch->position == 0 ? ru_pgp_cfb_prefix_size(cipher) : begin;
+    RU_TRY(ru_pgp_hash_add(self->mdc, (ru_span){data + begin, batch->done - begin}, err));
+    if (!batch->last) {
+        return RSAUTL_OK;
+    }
+    uint8_t code[RU_PGP_MDC_SIZE];
+    RU_TRY(ru_pgp_mdc_finish(self->mdc, code, err));
+    const bool right = ru_ct_reveal(ru_ct_bytes_equal(code, data + batch->done, sizeof code));
+    return right ? RSAUTL_OK : fail_check(self, err);
+}
+
+static rsautl_status take_batch(unsealer *self, rsautl_error *err)
+{
+    void *slot = NULL;
+    RU_TRY(ru_pipeline_take(self->pipeline, &slot, err));
+    self->lending = slot;
+    self->lent = 0;
+    return self->mdc != NULL && !self->lending->damaged ? check_cfb(self, slot, err) : RSAUTL_OK;
+}
+
+/* Says whether the batch in hand has no more to give, in which case it goes back. */
+static bool release_if_spent(unsealer *self)
+{
+    const ru_pgp_batch *batch = self->lending;
+    if (batch != NULL && self->lent == batch->done && !batch->damaged) {
+        self->lending = NULL;
+        ru_pipeline_release(self->pipeline);
+    }
+    return self->lending == NULL;
+}
+
+static ru_span lend(unsealer *self)
+{
+    const ru_pgp_batch *batch = self->lending;
+    const uint8_t *data = batch->bytes.data + self->lent;
+    const size_t left = batch->done - self->lent;
+    if (self->mdc != NULL) {
+        self->lent += left;
+        return (ru_span){data, left};
+    }
+    const size_t length = ru_min(self->unit, left);
+    self->lent += length;
+    return (ru_span){data, length - RU_CIPHER_TAG_SIZE};
+}
+
+static rsautl_status unsealer_next(rsautl_source *source, ru_span *out, rsautl_error *err)
+{
+    unsealer *self = (unsealer *)source;
+    *out = (ru_span){0};
+    while (out->length == 0) {
+        if (!release_if_spent(self)) {
+            if (self->lent == self->lending->done) {
+                return fail_check(self, err);
+            }
+            *out = lend(self);
+        } else if (feed(self, FOREVER) && ru_pipeline_pending(self->pipeline) > 0) {
+            RU_TRY(take_batch(self, err));
+        } else {
+            if (self->failure.status != RSAUTL_OK) {
+                *err = self->failure;
+            }
+            return self->failure.status;
+        }
+    }
+    return RSAUTL_OK;
+}
+
+static bool unsealer_wait(rsautl_source *source, uint64_t deadline)
+{
+    unsealer *self = (unsealer *)source;
+    return !release_if_spent(self) || feed(self, deadline);
+}
+
+static void unsealer_clear(rsautl_source *source)
+{
+    unsealer *self = (unsealer *)source;
+    ru_pipeline_free(self->pipeline);
+    ru_buffer_free(&self->carry);
+    EVP_MD_CTX_free(self->mdc);
+}
+
+static rsautl_status start(unsealer *self, rsautl_pool *pool, size_t memory, rsautl_error *err)
+{
+    ru_pgp_layer *layer = &self->sealed.layer;
+    const bool ocb = layer->suite.mode == RSAUTL_MODE_OCB;
+    const size_t plain_unit = ocb ? ru_pgp_ocb_chunk_size(layer) : layer->suite.cipher->block_size;
+    const size_t units = ru_div_up(RU_PGP_BATCH_SIZE, plain_unit);
+    self->unit = plain_unit + (ocb ? RU_CIPHER_TAG_SIZE : 0);
+    self->overlap = ocb ? RU_CIPHER_TAG_SIZE : self->unit + RU_PGP_MDC_SIZE;
+    self->span = units * self->unit;
+    self->delegating = true;
+    if (!ocb) {
+        RU_TRY(ru_pgp_hash_start(RU_PGP_SHA1, &self->mdc, err));
+    }
+    ru_buffer_put_span(&self->carry, self->sealed.start);
+    RU_TRY(ru_buffer_check(&self->carry, err));
+    return ru_pgp_layer_pipeline(layer, ocb ? ru_pgp_ocb_unseal : ru_pgp_cfb_unseal, false,
+                                 units * plain_unit, memory, pool, &self->pipeline, err);
+}
+
+rsautl_status ru_pgp_unsealer(const ru_pgp_sealed *sealed, rsautl_pool *pool, size_t memory,
+                              rsautl_source **source, rsautl_error *err)
+{
+    static const ru_source_ops ops = {
+        .next = unsealer_next, .wait = unsealer_wait, .clear = unsealer_clear};
+    unsealer *self = ru_source_new(&ops, sizeof *self);
+    if (self == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    self->sealed = *sealed;
+    const rsautl_status status = start(self, pool, memory, err);
+    if (status != RSAUTL_OK) {
+        rsautl_source_free(&self->source);
+        return status;
+    }
+    *source = &self->source;
+    return RSAUTL_OK;
+}
