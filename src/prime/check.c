@@ -58,6 +58,8 @@ static rsautl_status check_primes(checker *self, const ru_params *params, rsautl
         verdict->flaw = "p is not prime";
     } else if (must_be_safe) {
         verdict->flaw = "p is prime, but not a safe prime";
+    } else if (BN_num_bits(self->q) < 160) {
+        verdict->flaw = "q has fewer than 160 bits";
     } else {
         RU_TRY(ru_confirm_prime(&self->crew, self->q, 0, &prime, err));
         verdict->flaw = prime ? NULL : "q is not prime";
@@ -88,7 +90,8 @@ rsautl_status ru_params_check(const ru_params *params, rsautl_pool *pool, ru_ver
     if (scratch == NULL) {
         return RU_FAIL_MEMORY(err);
     }
-    checker self = {{.pool = pool}, scratch, numbers[0], numbers[1], numbers[2], numbers[3], verdict};
+    checker self = {{.pool = pool}, scratch,    numbers[0], numbers[1],
+                    numbers[2],     numbers[3], verdict};
     const rsautl_status status = check(&self, params, err);
     BN_CTX_free(scratch);
     return status;

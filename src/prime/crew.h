@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-#include "base/error.h"
+#include "modexp/modexp.h"
 #include "rsautl/prime.h"
 
 typedef struct ru_tally {
@@ -17,8 +17,8 @@ typedef struct ru_tally {
 
 typedef struct ru_crew {
     rsautl_pool *pool;
-    rsautl_backend backend; /* not RSAUTL_BACKEND_AUTO, where one is used */
-    atomic_bool stopped;    /* cancelled, or a task failed: tasks look at it between steps */
+    const ru_engine *engine; /* for the base-2 tests */
+    atomic_bool stopped;     /* cancelled, or a task failed: tasks look at it between steps */
     ru_tally sieve;
     ru_tally test;
     ru_tally confirm;

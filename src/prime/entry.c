@@ -146,7 +146,15 @@ static bool has_value(const rsautl_number *number, uint64_t value)
 rsautl_status ru_entry_from_moduli(const ru_span fields[RU_MODULI_FIELDS], ru_params *params,
                                    rsautl_error *err)
 {
-    enum { TIME, TYPE, TESTS, TRIALS, SIZE, GENERATOR, MODULUS };
+    enum {
+        TIME,
+        TYPE,
+        TESTS,
+        TRIALS,
+        SIZE,
+        GENERATOR,
+        MODULUS
+    };
     *params = (ru_params){.form = "moduli line", .has_g = true};
     rsautl_number header[GENERATOR];
     for (size_t i = TIME; i < GENERATOR; i++) {

@@ -61,7 +61,8 @@ rsautl_status rsautl_group_named(const char *name, rsautl_group *group, rsautl_e
         if (strcasecmp(name, groups[i].name) == 0 ||
             strcasecmp(name, groups[i].openssl_name) == 0) {
             RU_TRY(load_prime(&groups[i], &group->p, err));
-            ru_group_complete_safe(group);
+            ru_number_halve(&group->q, &group->p);
+            group->g = (rsautl_number){1, {2}};
             return RSAUTL_OK;
         }
     }

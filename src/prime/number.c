@@ -54,13 +54,6 @@ bool ru_group_is_safe_form(const rsautl_group *group)
     return ru_number_equal(&half, &group->q);
 }
 
-void ru_group_complete_safe(rsautl_group *group)
-{
-    ru_number_halve(&group->q, &group->p);
-    group->g.length = 1;
-    group->g.bytes[0] = 2;
-}
-
 BN_CTX *ru_scratch_new(BIGNUM **numbers, size_t count)
 {
     BN_CTX *scratch = BN_CTX_new();

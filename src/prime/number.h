@@ -23,9 +23,6 @@ void ru_number_halve(rsautl_number *half, const rsautl_number *number);
 /* Whether q is (p - 1) / 2. */
 bool ru_group_is_safe_form(const rsautl_group *group);
 
-/* Sets q and g for a safe prime p that is 7 modulo 8: 2 is a square there, so its order is q. */
-void ru_group_complete_safe(rsautl_group *group);
-
 /* A context and `count` numbers, or NULL. BN_CTX_free wipes and frees them all. */
 BN_CTX *ru_scratch_new(BIGNUM **numbers, size_t count);
 

@@ -66,7 +66,8 @@ static ru_span take_until(ru_cursor *cursor, const char *ends)
 static ru_span take_line(reader *self)
 {
     const ru_span line = take_until(&self->text, "\r\n");
-    ru_cursor_take(&self->text, ru_span_starts_with(self->text.rest, RU_SPAN_LITERAL("\r\n")) ? 2 : 1);
+    ru_cursor_take(&self->text,
+                   ru_span_starts_with(self->text.rest, RU_SPAN_LITERAL("\r\n")) ? 2 : 1);
     self->line++;
     return trim(line);
 }
@@ -208,15 +209,16 @@ static rsautl_status read_text(reader *self, ru_span file, rsautl_error *err)
     self->line = 0;
     while (self->text.rest.length > 0) {
         ru_span line = take_line(self);
-        RU_TRY(skip_prefix(&line, BEGIN) ? read_block(self, line, err) : read_line(self, line, err));
+        RU_TRY(skip_prefix(&line, BEGIN) ? read_block(self, line, err)
+                                         : read_line(self, line, err));
     }
     if (self->entries > 0) {
         return RSAUTL_OK;
     }
     if (self->other_block.length > 0) {
-        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, FORMS, "holds a PEM block '%.*s', but no parameters",
-                            (int)ru_min(self->other_block.length, 64),
-                            (const char *)self->other_block.data);
+        return RU_FAIL_HINT(
+            err, RSAUTL_ERR_DATA, FORMS, "holds a PEM block '%.*s', but no parameters",
+            (int)ru_min(self->other_block.length, 64), (const char *)self->other_block.data);
     }
     return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, FORMS, "holds no parameters");
 }

@@ -1,8 +1,12 @@
-/* Searches that end before they return, for benchmarks. */
+/* Searching, beyond the public calls. These searches end before they return. */
 #ifndef RU_PRIME_SEARCH_H
 #define RU_PRIME_SEARCH_H
 
 #include "rsautl/prime.h"
+
+/* RSAUTL_ERR_USAGE where a search would refuse them. */
+RSAUTL_MUST_CHECK rsautl_status ru_prime_check_size(rsautl_prime_kind kind, size_t bits,
+                                                    rsautl_error *err);
 
 RSAUTL_MUST_CHECK rsautl_status ru_prime_find(const rsautl_prime_options *options,
                                               rsautl_group *group, rsautl_prime_progress *progress,

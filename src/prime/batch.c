@@ -1,0 +1,34 @@
+#include "prime/batch.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+rsautl_status ru_batch_init(ru_batch *batch, const ru_engine *engine, size_t length,
+                            rsautl_error *err)
+{
+    const size_t capacity = ru_engine_lanes(engine);
+    *batch = (ru_batch){
+        .length = length,
+        .capacity = capacity,
+        .numbers = calloc(capacity, length),
+        .passed = calloc(capacity, sizeof *batch->passed),
+    };
+    if (batch->numbers == NULL || batch->passed == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    return ru_mod_new(engine, length, &batch->mod, err);
+}
+
+rsautl_status ru_batch_test(ru_batch *batch, rsautl_error *err)
+{
+    RU_TRY(ru_mod_set(batch->mod, batch->count, ru_each(batch->numbers, batch->length), err));
+    return ru_mod_fermat2(batch->mod, batch->count, batch->passed, err);
+}
+
+void ru_batch_clear(ru_batch *batch)
+{
+    ru_mod_free(batch->mod);
+    ru_free_wiped(batch->numbers, batch->capacity * batch->length);
+    free(batch->passed);
+}

@@ -1,0 +1,93 @@
+#include "prime/quest.h"
+
+#include <openssl/evp.h>
+
+#include "base/random.h"
+#include "prime/number.h"
+
+static rsautl_status shake(ru_span first, ru_span second, uint8_t *out, size_t length,
+                           rsautl_error *err)
+{
+    EVP_MD_CTX *hash = EVP_MD_CTX_new();
+    const bool hashed = hash != NULL && EVP_DigestInit_ex(hash, EVP_shake256(), NULL) &&
+                        EVP_DigestUpdate(hash, first.data, first.length) &&
+                        EVP_DigestUpdate(hash, second.data, second.length) &&
+                        EVP_DigestFinalXOF(hash, out, length);
+    EVP_MD_CTX_free(hash);
+    return hashed ? RSAUTL_OK : RU_FAIL_OPENSSL(err, "cannot hash the seed");
+}
+
+static rsautl_status derive_key(const rsautl_prime_options *options, uint8_t *key,
+                                rsautl_error *err)
+{
+    enum {
+        KIND = 9,
+        BITS = KIND + 1,
+        INDEX = BITS + 2,
+        END = INDEX + 8
+    };
+    uint8_t header[END] = "safeprime";
+    ru_store_be(header + KIND, options->kind, BITS - KIND);
+    ru_store_be(header + BITS, options->bits, INDEX - BITS);
+    ru_store_be(header + INDEX, options->index, END - INDEX);
+    return shake((ru_span){header, END}, (ru_span){options->seed, options->seed_length}, key,
+                 RU_QUEST_KEY_SIZE, err);
+}
+
+rsautl_status ru_quest_init(ru_quest *quest, const rsautl_prime_options *options, rsautl_error *err)
+{
+    RU_TRY(ru_engine_get(options->backend, &quest->crew.engine, err));
+    quest->crew.pool = options->pool;
+    quest->bits = options->bits;
+    quest->rounds = options->rounds;
+    return options->seed_length > 0 ? derive_key(options, quest->key, err)
+                                    : ru_random(quest->key, sizeof quest->key, err);
+}
+
+static rsautl_status run_method(ru_quest *quest, ru_method method, rsautl_group *group,
+                                rsautl_error *err)
+{
+    RU_TRY(method(quest, err));
+    RU_TRY_BN(ru_number_from_bn(&group->p, quest->p) && ru_number_from_bn(&group->q, quest->q) &&
+                  ru_number_from_bn(&group->g, quest->g),
+              err);
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_quest_run(ru_quest *quest, ru_method method, rsautl_group *group,
+                           rsautl_error *err)
+{
+    BIGNUM *numbers[3];
+    quest->scratch = ru_scratch_new(numbers, RU_COUNT(numbers));
+    if (quest->scratch == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    quest->p = numbers[0];
+    quest->q = numbers[1];
+    quest->g = numbers[2];
+    const rsautl_status status = run_method(quest, method, group, err);
+    BN_CTX_free(quest->scratch);
+    return status;
+}
+
+rsautl_status ru_quest_draw(ru_quest *quest, const ru_range *range, BIGNUM *out, rsautl_error *err)
+{
+    uint8_t counter[8];
+    uint8_t bytes[RSAUTL_PRIME_BITS_MAX / 8 + RU_RANGE_EXTRA];
+    ru_store_be(counter, quest->draws++, sizeof counter);
+    RU_TRY(shake((ru_span){quest->key, sizeof quest->key}, (ru_span){counter, sizeof counter},
+                 bytes, range->length + RU_RANGE_EXTRA, err));
+    ru_range_shape(range, bytes);
+    RU_TRY_BN(BN_bin2bn(bytes, (int)range->length, out), err);
+    return RSAUTL_OK;
+}
+
+bool ru_progression_number(const void *context, size_t index, bool second, BIGNUM *out,
+                           BN_CTX *scratch)
+{
+    (void)scratch;
+    const ru_progression *progression = context;
+    return BN_copy(out, progression->step) && BN_mul_word(out, (BN_ULONG)index) &&
+           BN_add(out, out, progression->start) &&
+           (!second || (BN_lshift1(out, out) && BN_add_word(out, 1)));
+}
