@@ -1,0 +1,44 @@
+#!/bin/sh
+# The direction of the includes, and what the library must leave to the programs.
+. "$(dirname "$0")/lib.sh"
+
+# From the bottom up. A folder includes only from itself and from the rows before its own.
+rows='base
+par
+io modexp
+prime codec
+key
+rsa
+wholesale pgp archive
+crypt'
+
+row_of() {
+    echo "$rows" | grep -nw -- "$1" | cut -d: -f1
+}
+
+check "each folder includes only from rows below it"
+(cd "$ROOT/src" && grep -rE '^# *include "[a-z.]+/' .) |
+    sed -E 's|^\./([a-z]+)/[^"]*"([a-z.]+)/.*|\1 \2|' | sort -u >edges
+grep -qx 'crypt wholesale' edges || fail "no includes were found"
+while read -r from to; do
+    if [ "$to" != "$from" ] && [ "$to" != rsautl ]; then
+        [ "$(row_of "$to")" -lt "$(row_of "$from")" ] || fail "$from includes from $to"
+    fi
+done <edges
+
+check "public headers include nothing internal"
+if grep -rE '^# *include "' "$ROOT/include" | grep -v '"rsautl/'; then
+    fail "see above"
+fi
+
+check "the library never prints, exits or handles signals"
+nm "$BIN/../lib/librsautl.a" >symbols
+grep -q ' U pthread_create$' symbols || fail "no symbols were found"
+if grep -E ' U _*(stdout|stderr|printf|printf_chk|puts|perror|exit|abort|signal|sigaction)$' symbols; then
+    fail "see above"
+fi
+
+check "the library's names cannot collide with a program's"
+if grep -E ' [TDBR] ' symbols | grep -vE ' [TDBR] (ru_|rsautl_|__)'; then
+    fail "see above"
+fi
