@@ -1,0 +1,36 @@
+# shellcheck shell=sh disable=SC2034
+# The Debian packages that each job needs, and their installation.
+
+build_packages='gcc libc6-dev make cmake pkg-config libssl-dev libgcrypt20-dev zlib1g-dev
+    libbz2-dev libarchive-dev libgpgme-dev'
+test_packages='libcmocka-dev openssl gnupg openssh-client strace valgrind time zip bzip2 xz-utils
+    zstd libarchive-tools bsdutils procps'
+lint_packages='git clang-format clang-tidy shellcheck mandoc'
+
+# need_packages LIST: installs those that are missing, or prints the command and fails.
+need_packages() {
+    # Elsewhere the names differ, and CMake says what is missing.
+    command -v dpkg-query >/dev/null && command -v apt-get >/dev/null || return 0
+    missing=
+    for package in $1; do
+        # shellcheck disable=SC2016
+        dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
+            missing="$missing $package"
+    done
+    [ -n "$missing" ] || return 0
+
+    install="apt-get install -y --no-install-recommends$missing"
+    as_root="env DEBIAN_FRONTEND=noninteractive"
+    if [ "$(id -u)" -ne 0 ]; then
+        if ! sudo -n true 2>/dev/null; then
+            printf 'Some packages are missing. Install them and try again:\n  %s\n' \
+                "sudo apt-get update && sudo $install" >&2
+            return 1
+        fi
+        as_root="sudo -n $as_root"
+    fi
+    # One broken third-party source must not stop the installation.
+    $as_root apt-get update -q || true
+    # shellcheck disable=SC2086
+    $as_root $install
+}
