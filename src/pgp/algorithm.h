@@ -41,10 +41,20 @@ typedef enum ru_pgp_hash {
 /* NULL for a number that is none of the above. */
 const EVP_MD *ru_pgp_hash_md(ru_pgp_hash hash);
 
+/* Such as "SHA-1". */
+const char *ru_pgp_hash_name(ru_pgp_hash hash);
+
 /* A running hash, to be freed with EVP_MD_CTX_free. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_start(ru_pgp_hash hash, EVP_MD_CTX **state,
                                                   rsautl_error *err);
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_add(EVP_MD_CTX *state, ru_span data, rsautl_error *err);
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_end(EVP_MD_CTX *state, uint8_t *digest,
+                                                rsautl_error *err);
+
+/* A running hash that has been fed the parts. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_start_with(ru_pgp_hash hash, const ru_span *parts,
+                                                       size_t count, EVP_MD_CTX **state,
+                                                       rsautl_error *err);
 
 /* The hash of the parts in a row. `digest` has room for it. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_parts(ru_pgp_hash hash, const ru_span *parts,

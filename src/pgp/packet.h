@@ -56,11 +56,15 @@ bool ru_pgp_packet_read(ru_cursor *in, ru_pgp_tag *tag, ru_span *body);
 
 /* Appends a new-format packet. If `body` has failed, so does `out`. */
 void ru_pgp_packet_put(ru_buffer *out, ru_pgp_tag tag, const ru_buffer *body);
+void ru_pgp_packet_put_span(ru_buffer *out, ru_pgp_tag tag, ru_span body);
 
 /* Integers are big-endian spans. Reading and writing both drop leading zeros. */
 ru_span ru_pgp_mpi_read(ru_cursor *in);
 void ru_pgp_mpi_put(ru_buffer *out, ru_span value);
 size_t ru_pgp_mpi_bits(ru_span value);
+
+/* For public integers without leading zeros. */
+bool ru_pgp_mpi_less(ru_span a, ru_span b);
 
 /* Restores the leading zeros. False when the value is longer than `width`. */
 bool ru_pgp_mpi_pad(ru_span value, uint8_t *out, size_t width);

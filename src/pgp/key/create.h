@@ -2,13 +2,9 @@
 #ifndef RU_PGP_KEY_CREATE_H
 #define RU_PGP_KEY_CREATE_H
 
-#include <openssl/bn.h>
-
 #include "base/buffer.h"
 #include "pgp/key/ring.h"
 #include "rsautl/ui.h"
-
-#define RU_PGP_USER_ID_MAX 2048
 
 typedef enum ru_pgp_subkey {
     RU_PGP_SUBKEY_NONE,
@@ -25,8 +21,11 @@ typedef struct ru_pgp_blueprint {
     const rsautl_passphrase *passphrase;   /* locks the secrets */
     const ru_pgp_preferences *preferences; /* its first hash also makes the self-signatures */
     ru_pgp_subkey subkey;                  /* a fresh one, to encrypt to */
-    const BIGNUM *p, *g;                   /* for ElGamal: a safe prime and a generator */
+    ru_span p, g; /* for ElGamal: a safe prime and a generator, without leading zeros */
 } ru_pgp_blueprint;
+
+/* So that a bad one is refused before a key is made. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_check_user_id(const char *user_id, rsautl_error *err);
 
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_create(const ru_pgp_blueprint *blueprint, ru_buffer *out,
                                               rsautl_error *err);

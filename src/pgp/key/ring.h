@@ -11,6 +11,12 @@
 
 #define RU_PGP_FINGERPRINT_SIZE 20
 #define RU_PGP_KEY_ID_SIZE 8
+/* Primary keys and subkeys in one ring. */
+#define RU_PGP_KEYS_MAX 4096
+/* In bytes, as for gpg. A longer user ID is passed over. */
+#define RU_PGP_USER_ID_MAX 2048
+/* 2000-01-01, the date of every bare key, so that its key ID is the same everywhere. */
+#define RU_PGP_BARE_CREATED 946684800
 
 typedef struct ru_pgp_ring ru_pgp_ring;
 typedef struct ru_pgp_cert ru_pgp_cert; /* a primary key with its user IDs and subkeys */
@@ -49,7 +55,7 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_ring_add(ru_pgp_ring *ring, ru_span file,
                                                 rsautl_key_part part, const rsautl_ui *ui,
                                                 rsautl_error *err);
 
-/* Adds a bare key as a version 4 key made on 2000-01-01. It keeps nothing of `key` borrowed. */
+/* Adds a bare key as a version 4 key dated RU_PGP_BARE_CREATED. `key` may be freed afterwards. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_ring_add_bare(ru_pgp_ring *ring, const ru_key *key,
                                                      rsautl_error *err);
 
@@ -57,6 +63,9 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_ring_add_bare(ru_pgp_ring *ring, const ru
 size_t ru_pgp_ring_count(const ru_pgp_ring *ring);
 
 ru_pgp_cert *ru_pgp_ring_cert(const ru_pgp_ring *ring, size_t index);
+
+/* Goes through every key of every certificate, from NULL to NULL. `ring` may be NULL. */
+ru_pgp_key *ru_pgp_ring_next_key(const ru_pgp_ring *ring, const ru_pgp_key *key);
 
 /*
  * The key to encrypt to in certificate `index`. RSAUTL_ERR_KEY says why there is none, and `ui` is

@@ -1,7 +1,7 @@
 /*
  * Checking signatures over data. Binary and text signatures are both over the bytes of the literal
- * packet as they are stored. Whatever is wrong with a signature is RSAUTL_ERR_DATA, and a signer's
- * key that is revoked, or was not valid when it signed, is RSAUTL_ERR_KEY.
+ * packet as they are stored. A signature that is not good is RSAUTL_ERR_DATA, and so is one by
+ * a key that is revoked or had expired when it signed.
  */
 #ifndef RU_PGP_KEY_VERIFY_H
 #define RU_PGP_KEY_VERIFY_H
