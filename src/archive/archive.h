@@ -1,0 +1,33 @@
+/*
+ * A strict reader of ZIP and tar, compressed or not, from a stream. It reaches the end only if
+ * every byte of the stream is accounted for, so no member can go missing in silence.
+ */
+#ifndef RU_ARCHIVE_ARCHIVE_H
+#define RU_ARCHIVE_ARCHIVE_H
+
+#include "archive/members.h"
+#include "io/source.h"
+
+typedef struct ru_archive ru_archive;
+
+/* `in` must be unread, and outlive the archive. */
+RSAUTL_MUST_CHECK rsautl_status ru_archive_open(rsautl_source *in, ru_archive **archive,
+                                                rsautl_error *err);
+
+/*
+ * Reads on to the next file, which is then the last of the members, and lends its data until the
+ * next call. *data is NULL once `in` has ended and all checks have passed. After that, or after a
+ * failure, do not call it again.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_archive_next(ru_archive *archive, rsautl_source **data,
+                                                rsautl_error *err);
+
+/*
+ * The members so far. Their data, kinds and names are provisional until the end: a ZIP has the
+ * last word on them in its central directory, where a file can turn out to be a link.
+ */
+const ru_members *ru_archive_members(const ru_archive *archive);
+
+void ru_archive_free(ru_archive *archive);
+
+#endif

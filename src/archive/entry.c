@@ -1,0 +1,185 @@
+#include "archive/entry.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "archive/members.h"
+
+typedef struct entry_source {
+    rsautl_source base;
+    struct archive *reader;
+    bool has_descriptor;
+    char label[224];
+
+    rsautl_source *in;
+    uint64_t consumed; /* input that libarchive has used, and so has left `in` */
+    uint64_t offered;  /* input that it has seen */
+    rsautl_error in_error;
+
+    uint64_t given;  /* output so far */
+    uint64_t hole;   /* zeros to give before `block` */
+    ru_span block;   /* lent by libarchive */
+    bool last_block; /* nothing comes after the two */
+} entry_source;
+
+static void consume_used(entry_source *self)
+{
+    const la_int64_t used = archive_filter_bytes(self->reader, -1);
+    if (used > 0) {
+        ru_source_consume(self->in, (size_t)((uint64_t)used - self->consumed));
+        self->consumed = (uint64_t)used;
+    }
+}
+
+/* libarchive looks ahead, so input is only shown to it, and consumed once it has been used. */
+static la_ssize_t offer_input(struct archive *reader, void *context, const void **data)
+{
+    (void)reader;
+    entry_source *self = context;
+    consume_used(self);
+    const size_t seen = (size_t)(self->offered - self->consumed);
+    ru_span input;
+    if (ru_source_peek(self->in, 2 * seen + 1, &input, &self->in_error) != RSAUTL_OK) {
+        return ARCHIVE_FATAL;
+    }
+    if (input.length <= seen) {
+        return 0;
+    }
+    *data = input.data + seen;
+    self->offered += input.length - seen;
+    return (la_ssize_t)(input.length - seen);
+}
+
+static const char *complaint(const entry_source *self)
+{
+    const char *text = archive_error_string(self->reader);
+    return text == NULL ? "no more data" : text;
+}
+
+/* Anything but a clean result is a failure: a wrong checksum, for one, is only a warning. */
+static rsautl_status judge(const entry_source *self, int result, rsautl_error *err)
+{
+    if (self->in_error.status != RSAUTL_OK) {
+        *err = self->in_error;
+        return err->status;
+    }
+    if (result == ARCHIVE_OK || result == ARCHIVE_EOF) {
+        return RSAUTL_OK;
+    }
+    if (archive_errno(self->reader) == ENOMEM) {
+        return RU_FAIL_MEMORY(err);
+    }
+    const char *text = complaint(self);
+    return RU_FAIL(err, RSAUTL_ERR_DATA, "%s is damaged or cut off (%.*s)", self->label,
+                   (int)strcspn(text, "\n"), text);
+}
+
+/*
+ * Java and Go widen the descriptor of a member of 4 GiB without saying so in its header, and
+ * libarchive 3.6 then misreads the sizes. The central directory is checked against the true ones.
+ */
+static bool misread_descriptor(const entry_source *self, size_t length)
+{
+    return self->has_descriptor && strstr(complaint(self), "wrong size") != NULL &&
+           (self->given + length >= UINT32_MAX || self->offered >= UINT32_MAX);
+}
+
+static rsautl_status fetch_block(entry_source *self, rsautl_error *err)
+{
+    const void *data = NULL;
+    size_t length = 0;
+    la_int64_t offset = (la_int64_t)self->given;
+    int result = archive_read_data_block(self->reader, &data, &length, &offset);
+    if (result == ARCHIVE_WARN && misread_descriptor(self, length)) {
+        result = ARCHIVE_OK;
+    }
+    RU_TRY(judge(self, result, err));
+    self->last_block = result == ARCHIVE_EOF;
+    if (offset < (la_int64_t)self->given && !self->last_block) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "%s has a damaged map of holes", self->label);
+    }
+    /* A sparse member's offsets jump, and the one at its end is its size. */
+    self->hole = offset > (la_int64_t)self->given ? (uint64_t)offset - self->given : 0;
+    self->block = (ru_span){data, self->last_block ? 0 : length};
+    return RSAUTL_OK;
+}
+
+static rsautl_status entry_next(rsautl_source *source, ru_span *out, rsautl_error *err)
+{
+    static uint8_t zeros[256 * RU_KIB]; /* never written; as a constant it would swell the file */
+    entry_source *self = (entry_source *)source;
+    while (self->hole == 0 && self->block.length == 0 && !self->last_block) {
+        RU_TRY(fetch_block(self, err));
+    }
+    if (self->hole > 0) {
+        *out = (ru_span){zeros, ru_clamp(sizeof zeros, self->hole)};
+        self->hole -= out->length;
+    } else {
+        *out = self->block;
+        self->block.length = 0;
+    }
+    self->given += out->length;
+    if (out->length == 0) {
+        /* Only now does libarchive use up the padding or descriptor. */
+        RU_TRY(judge(self, archive_read_data_skip(self->reader), err));
+        consume_used(self);
+    }
+    return RSAUTL_OK;
+}
+
+static void entry_clear(rsautl_source *source)
+{
+    archive_read_free(((entry_source *)source)->reader);
+}
+
+static rsautl_status read_header(entry_source *self, const ru_entry_options *options,
+                                 struct archive_entry **header, rsautl_error *err)
+{
+    self->reader = archive_read_new();
+    if (self->reader == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    /* A filter that was built without its library warns that it would run a program. */
+    if (options->prepare(self->reader) != ARCHIVE_OK) {
+        return RU_FAIL(err, RSAUTL_ERR_SYSTEM, "this system's libarchive cannot read %s by itself",
+                       self->label);
+    }
+    RU_TRY(judge(self, archive_read_open(self->reader, self, NULL, offer_input, NULL), err));
+    int result = archive_read_next_header(self->reader, header);
+    /* A name that is not the UTF-8 that it claims to be is passed on as it is. */
+    if (result == ARCHIVE_WARN && strstr(complaint(self), " be converted ") != NULL) {
+        result = ARCHIVE_OK;
+    }
+    RU_TRY(judge(self, result, err));
+    if (result == ARCHIVE_EOF) {
+        *header = NULL;
+        consume_used(self);
+    }
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_entry_open(rsautl_source *in, const ru_entry_options *options, const char *label,
+                            rsautl_source **entry, struct archive_entry **header, rsautl_error *err)
+{
+    static const ru_source_ops ops = {.next = entry_next, .clear = entry_clear};
+    entry_source *self = ru_source_new(&ops, sizeof *self);
+    if (self == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    self->in = in;
+    self->has_descriptor = options->has_descriptor;
+    snprintf(self->label, sizeof self->label, "%s", label);
+    const rsautl_status status = read_header(self, options, header, err);
+    if (status != RSAUTL_OK) {
+        rsautl_source_free(&self->base);
+        return status;
+    }
+    *entry = &self->base;
+    return RSAUTL_OK;
+}
+
+void ru_entry_name(rsautl_source *entry, const char *name)
+{
+    entry_source *self = (entry_source *)entry;
+    snprintf(self->label, sizeof self->label, RU_MEMBER_LABEL, name);
+}
