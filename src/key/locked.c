@@ -190,7 +190,8 @@ rsautl_status ru_key_unlock(const ru_key_blob *blob, const char *name, const rsa
     if (!recognise(blob, &found)) {
         return RU_FAIL_MEMORY(err);
     }
-    /* Old files use RC2 or DES. */
+    /* Old files use RC2 or DES. That provider sees only the hashes of those started before it. */
+    OSSL_PROVIDER_available(NULL, "default");
     OSSL_PROVIDER *legacy = OSSL_PROVIDER_try_load(NULL, "legacy", 1);
     const rsautl_status status = unlock(&found, name, ui, err);
     if (legacy != NULL) {
