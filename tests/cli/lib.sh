@@ -83,3 +83,51 @@ noise() {
     head -c "$1" /dev/zero | openssl enc -aes-128-ctr -K "$(printf %032d "${2:-0}")" \
         -iv 00000000000000000000000000000000
 }
+
+size_of() {
+    wc -c <"$1"
+}
+
+# byte_at FILE OFFSET: its value in decimal.
+byte_at() {
+    od -An -tu1 -j "$2" -N1 "$1" | tr -d ' '
+}
+
+# put_bytes VALUE...: writes the bytes with these decimal values.
+put_bytes() {
+    printf %b "$(printf '\\0%03o' "$@")"
+}
+
+# slice FILE OFFSET [LENGTH]
+slice() {
+    dd if="$1" bs=64K iflag=skip_bytes,count_bytes skip="$2" ${3:+count="$3"} status=none
+}
+
+# flip_bit FILE OFFSET: in place.
+flip_bit() {
+    put_bytes $(($(byte_at "$1" "$2") ^ 16)) | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
+# is_prefix FILE WHOLE
+is_prefix() {
+    cmp -n "$(size_of "$1")" -- "$1" "$2" >&2 || fail "$1 is not the start of $2"
+}
+
+# wait_until COMMAND...: tries it until it succeeds, for a minute at most.
+wait_until() {
+    tries_left=3000
+    until "$@"; do
+        [ $((tries_left -= 1)) -gt 0 ] || fail "waited in vain for: $*"
+        sleep 0.02
+    done
+}
+
+# no_terminal COMMAND...: as cron runs it, even if a person runs the tests.
+no_terminal() {
+    setsid -w "$@"
+}
+
+# small_in_memory FILE: `/usr/bin/time -f %M -o FILE` saw under 64 MiB. Sanitizers need more.
+small_in_memory() {
+    [ -n "$SANITIZE" ] || [ "$(tail -n 1 "$1")" -lt 65536 ] || fail "$(cat "$1") KiB resident"
+}
