@@ -56,7 +56,9 @@ static rsautl_status check_readable(const ru_zip_header *header, const char *lab
         return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "ask the sender for a ZIP without a password",
                             "the ZIP is password-protected (%s)", label);
     }
-    if (header->method == STORED || header->method == DEFLATED || header->method == BZIP2) {
+    /* libarchive finds the end of bzip2 data only by its size. */
+    if (header->method == STORED || header->method == DEFLATED ||
+        (header->method == BZIP2 && (header->flags & RU_ZIP_HAS_DESCRIPTOR) == 0)) {
         return RSAUTL_OK;
     }
     const char *hint = "ask the sender for a ZIP with plain Deflate, or for a tar";

@@ -127,17 +127,14 @@ static void remove_hidden(rsautl_output *output)
     }
 }
 
-/* 0, or -1 with errno set. NFS cannot rename without replacing, and FAT cannot link. */
+/* 0, or -1 with errno set. */
 static int rename_hidden(rsautl_output *output)
 {
     const int folder = output->folder_fd;
     const char *name = output->target.name;
-    if ((output->flags & RSAUTL_OUTPUT_NEW) == 0) {
-        return renameat(folder, output->hidden_name, folder, name);
-    }
-    const int result = renameat2(folder, output->hidden_name, folder, name, RENAME_NOREPLACE);
-    return result != 0 && errno == EINVAL ? linkat(folder, output->hidden_name, folder, name, 0)
-                                          : result;
+    return (output->flags & RSAUTL_OUTPUT_NEW) == 0
+               ? renameat(folder, output->hidden_name, folder, name)
+               : ru_rename_new(folder, output->hidden_name, folder, name);
 }
 
 static rsautl_status naming_failed(rsautl_error *err)

@@ -184,12 +184,9 @@ static rsautl_status replace_file(const ru_staging *staging, ru_staged *entry, i
 static rsautl_status add_file(const ru_staging *staging, ru_staged *entry, int folder_fd,
                               rsautl_error *err)
 {
-    const int from = staging->hidden_fd;
     const ru_staged_name staged = ru_staged_name_of(entry->number, false);
-    const char *name = last_part(entry);
-    /* NFS cannot rename without replacing. */
-    entry->is_placed = renameat2(from, staged.text, folder_fd, name, RENAME_NOREPLACE) == 0 ||
-                       (errno == EINVAL && linkat(from, staged.text, folder_fd, name, 0) == 0);
+    entry->is_placed =
+        ru_rename_new(staging->hidden_fd, staged.text, folder_fd, last_part(entry)) == 0;
     if (entry->is_placed) {
         return RSAUTL_OK;
     }

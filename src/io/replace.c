@@ -1,6 +1,7 @@
 #include "io/replace.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <unistd.h>
 
 void ru_inherit_owner_and_mode(int fd, const struct stat *old)
@@ -11,6 +12,13 @@ void ru_inherit_owner_and_mode(int fd, const struct stat *old)
         mode = (mode & ~(mode_t)S_IRWXG) | (mode & (mode & S_IRWXO) << 3);
     }
     (void)fchmod(fd, mode);
+}
+
+/* NFS cannot rename without replacing, and FAT cannot link. */
+int ru_rename_new(int from_fd, const char *from, int to_fd, const char *to)
+{
+    const int result = renameat2(from_fd, from, to_fd, to, RENAME_NOREPLACE);
+    return result != 0 && errno == EINVAL ? linkat(from_fd, from, to_fd, to, 0) : result;
 }
 
 bool ru_sync_fd(int fd)

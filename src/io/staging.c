@@ -5,11 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "io/fd.h"
 #include "io/replace.h"
 #include "io/staging_state.h"
-
-#define GATHER RU_MIB
+#include "rsautl/file.h"
 
 /* Without snprintf, which a signal handler must not call. */
 ru_staged_name ru_staged_name_of(size_t number, bool old)
@@ -127,7 +125,7 @@ rsautl_status ru_staging_open_file(ru_staging *staging, size_t number, const cha
     if (S_ISREG(old.st_mode)) {
         ru_inherit_owner_and_mode(staging->file_fd, &old);
     }
-    RU_TRY(ru_fd_sink(staging->file_fd, folder, GATHER, &staging->file_sink, err));
+    RU_TRY(rsautl_fd_sink(staging->file_fd, folder, &staging->file_sink, err));
     *sink = staging->file_sink;
     return RSAUTL_OK;
 }

@@ -1,0 +1,31 @@
+/* Encrypting again what a source gives: as a whole, or member by member. */
+#ifndef RU_CRYPT_RECRYPT_H
+#define RU_CRYPT_RECRYPT_H
+
+#include "archive/archive.h"
+#include "io/staging.h"
+#include "rsautl/crypt.h"
+
+typedef struct ru_recrypt {
+    rsautl_encryptor *encryptor;
+    rsautl_pool *pool;
+    const char *suffix; /* for the members' names */
+    uint64_t max_size;  /* of all plaintext together; 0 for no limit */
+    const rsautl_ui *ui;
+    /* Start these at 0. */
+    uint64_t size;
+    size_t file_count;
+} ru_recrypt;
+
+/* Leaves `out` open. The message in it is ended only if `plain` ends, and so has verified. */
+RSAUTL_MUST_CHECK rsautl_status ru_recrypt_whole(ru_recrypt *job, rsautl_source *plain,
+                                                 rsautl_sink *out, rsautl_error *err);
+
+/*
+ * Reads all of `archive` and leaves its files encrypted in `staging`, ready for the commit. With
+ * NULL for `staging` it only verifies them, and needs no encryptor.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_recrypt_members(ru_recrypt *job, ru_archive *archive,
+                                                   ru_staging *staging, rsautl_error *err);
+
+#endif
