@@ -8,6 +8,8 @@
 #include "pgp/message/limits.h"
 #include "pgp/message/passphrase.h"
 
+#define HIDDEN_DOUBT "the message hides its recipients, and is for another key or damaged"
+
 static ru_span next_body(ru_cursor *bodies)
 {
     return ru_cursor_take(bodies, ru_cursor_be16(bodies));
@@ -50,7 +52,7 @@ static rsautl_status open_with_keys(const ru_pgp_envelope *envelope, ru_pgp_seal
     if (status == RSAUTL_OK) {
         layer->suite.cipher = ru_cipher_by_id(found.session.cipher);
         memcpy(layer->key, found.session.bytes, sizeof layer->key);
-        sealed->guessed = found.hidden;
+        sealed->doubt = found.hidden ? HIDDEN_DOUBT : NULL;
         *opener = (ru_pgp_opener){true, found.key, found.description};
     }
     ru_wipe(&found, sizeof found);
@@ -67,14 +69,12 @@ typedef struct trial {
 static rsautl_status try_passphrase(const trial *attempt, ru_span passphrase, bool *opened,
                                     rsautl_error *err)
 {
-    ru_pgp_sealed *sealed = attempt->sealed;
     ru_cursor in = ru_cursor_over(ru_buffer_span(&attempt->envelope->passphrases.bodies));
     while (!*opened && in.rest.length > 0) {
         const ru_span body = next_body(&in);
         rsautl_error unusable;
         if (ru_pgp_passphrase_check(body, &unusable) == RSAUTL_OK) {
-            RU_TRY(ru_pgp_passphrase_unwrap(body, passphrase, sealed->start, &sealed->layer, opened,
-                                            err));
+            RU_TRY(ru_pgp_passphrase_unwrap(body, passphrase, attempt->sealed, opened, err));
         }
     }
     return RSAUTL_OK;
@@ -119,7 +119,6 @@ static rsautl_status open_with_passphrase(ru_pgp_envelope *envelope, ru_pgp_seal
     if (!opened) {
         RU_TRY(ru_unlock(envelope->ui, "the message", try_and_remember, &attempt, err));
     }
-    sealed->guessed = false;
     *opener = (ru_pgp_opener){.description = "a passphrase"};
     return RSAUTL_OK;
 }
@@ -140,7 +139,7 @@ static rsautl_status find_key(ru_pgp_envelope *envelope, ru_pgp_sealed *sealed,
     }
     rsautl_error of_keys;
     const rsautl_status by_keys = open_with_keys(envelope, sealed, opener, &of_keys);
-    if (has_passphrase && (by_keys == RSAUTL_OK ? sealed->guessed : by_keys == RSAUTL_ERR_KEY)) {
+    if (has_passphrase && (by_keys == RSAUTL_ERR_KEY || sealed->doubt != NULL)) {
         rsautl_error of_passphrase;
         const rsautl_status status = open_with_passphrase(envelope, sealed, opener, &of_passphrase);
         if (status == RSAUTL_OK) {

@@ -39,7 +39,7 @@ static inline bool ru_pgp_envelope_empty(const ru_pgp_envelope *envelope)
     return envelope->recipients.count + envelope->passphrases.count == 0;
 }
 
-/* Fills in the key, for CFB the cipher, and `guessed`. Leaves the envelope empty. */
+/* Fills in the key, for CFB the cipher, and `doubt`. Leaves the envelope empty. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_envelope_open(ru_pgp_envelope *envelope,
                                                      ru_pgp_sealed *sealed, ru_pgp_opener *opener,
                                                      rsautl_error *err);

@@ -13,8 +13,8 @@ typedef struct packet {
     const ru_cipher_info *cipher;
     ru_pgp_s2k s2k;
     ru_span nonce;
-    ru_span wrapped; /* in version 4, empty where the derived key is the session key */
-    ru_span tag;
+    ru_span wrapped; /* empty where the derived key is the session key */
+    ru_span tag;     /* empty then too, and in version 4 */
 } packet;
 
 typedef struct secrets {
@@ -105,7 +105,8 @@ static rsautl_status parse(ru_span body, packet *out, rsautl_error *err)
         return RU_PGP_FAIL_MALFORMED(err, "its passphrase packet is of an unknown kind");
     }
     RU_TRY(ru_pgp_s2k_read(&in, &out->s2k, err));
-    if (tagged) {
+    /* gpg -cs writes version 5 without a key, although the format has no such case. */
+    if (tagged && in.rest.length > 0) {
         out->nonce = ru_cursor_take(&in, RU_PGP_OCB_NONCE_SIZE);
         out->wrapped = ru_cursor_take(&in, in.rest.length - RU_CIPHER_TAG_SIZE);
         out->tag = ru_cursor_take(&in, RU_CIPHER_TAG_SIZE);
@@ -125,8 +126,8 @@ rsautl_status ru_pgp_passphrase_check(ru_span body, rsautl_error *err)
 }
 
 /* Leaves *cipher NULL unless the tag is right. The key is for the layer's cipher, if it has one. */
-static rsautl_status open_ocb(const packet *parsed, const ru_pgp_layer *layer, secrets *secret,
-                              const ru_cipher_info **cipher, rsautl_error *err)
+static rsautl_status open_tagged(const packet *parsed, const ru_pgp_layer *layer, secrets *secret,
+                                 const ru_cipher_info **cipher, rsautl_error *err)
 {
     ru_cipher *ocb = NULL;
     bool authentic = false;
@@ -144,11 +145,12 @@ static rsautl_status open_ocb(const packet *parsed, const ru_pgp_layer *layer, s
 }
 
 /*
- * Version 4 has no check of its own, so this is the one use of CFB's repeated bytes. They tell an
- * attacker about a key only where the sender already put it behind CFB.
+ * A packet without a tag has no check of its own, so this is the one use of CFB's repeated bytes.
+ * The key of a packet with a tag, or of a public-key packet, never meets them.
  */
-static rsautl_status open_cfb(const packet *parsed, const ru_pgp_layer *layer, ru_span prefix,
-                              secrets *secret, const ru_cipher_info **cipher, rsautl_error *err)
+static rsautl_status open_untagged(const packet *parsed, const ru_pgp_layer *layer, ru_span prefix,
+                                   secrets *secret, const ru_cipher_info **cipher,
+                                   rsautl_error *err)
 {
     const ru_cipher_info *info = parsed->cipher;
     if (parsed->wrapped.length == 0) {
@@ -171,9 +173,10 @@ static rsautl_status open_cfb(const packet *parsed, const ru_pgp_layer *layer, r
     return RSAUTL_OK;
 }
 
-rsautl_status ru_pgp_passphrase_unwrap(ru_span body, ru_span passphrase, ru_span prefix,
-                                       ru_pgp_layer *layer, bool *opened, rsautl_error *err)
+rsautl_status ru_pgp_passphrase_unwrap(ru_span body, ru_span passphrase, ru_pgp_sealed *sealed,
+                                       bool *opened, rsautl_error *err)
 {
+    ru_pgp_layer *layer = &sealed->layer;
     packet parsed;
     RU_TRY(parse(body, &parsed, err));
     secrets secret;
@@ -181,12 +184,14 @@ rsautl_status ru_pgp_passphrase_unwrap(ru_span body, ru_span passphrase, ru_span
     rsautl_status status =
         ru_pgp_s2k_derive(&parsed.s2k, passphrase, secret.derived, parsed.cipher->key_size, err);
     if (status == RSAUTL_OK) {
-        status = parsed.version == VERSION_OCB
-                     ? open_ocb(&parsed, layer, &secret, &cipher, err)
-                     : open_cfb(&parsed, layer, prefix, &secret, &cipher, err);
+        status = parsed.tag.length > 0
+                     ? open_tagged(&parsed, layer, &secret, &cipher, err)
+                     : open_untagged(&parsed, layer, sealed->start, &secret, &cipher, err);
     }
     *opened = cipher != NULL;
     if (*opened) {
+        const bool checked = parsed.tag.length > 0 || layer->suite.mode == RSAUTL_MODE_CFB;
+        sealed->doubt = checked ? NULL : "wrong passphrase, or the message is damaged";
         layer->suite.cipher = cipher;
         memcpy(layer->key, secret.session + 1, cipher->key_size);
     }

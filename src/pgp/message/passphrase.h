@@ -2,7 +2,7 @@
 #ifndef RU_PGP_MESSAGE_PASSPHRASE_H
 #define RU_PGP_MESSAGE_PASSPHRASE_H
 
-#include "pgp/message/layer.h"
+#include "pgp/message/unseal.h"
 #include "pgp/s2k.h"
 #include "rsautl/ui.h"
 
@@ -23,12 +23,12 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_passphrase_wrap(const ru_pgp_derived *der
                                                        rsautl_error *err);
 
 /*
- * Sets *opened, and fills in the layer's key and cipher, if the passphrase opens the packet with
- * this body. A CFB layer comes with `prefix`, its first RU_PGP_CFB_PREFIX_MAX bytes.
+ * Sets *opened, and fills in the layer's key and cipher and `doubt`, if the passphrase opens the
+ * packet with this body. A CFB layer comes with RU_PGP_CFB_PREFIX_MAX bytes as its `start`.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_passphrase_unwrap(ru_span body, ru_span passphrase,
-                                                         ru_span prefix, ru_pgp_layer *layer,
-                                                         bool *opened, rsautl_error *err);
+                                                         ru_pgp_sealed *sealed, bool *opened,
+                                                         rsautl_error *err);
 
 /* Fails, naming the cause, if no passphrase could open the packet. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_passphrase_check(ru_span body, rsautl_error *err);

@@ -153,9 +153,8 @@ static rsautl_status fail_check(const unsealer *self, rsautl_error *err)
 {
     const ru_pgp_batch *batch = self->lending;
     const bool key_proved = self->mdc == NULL && (batch->position > 0 || batch->done > 0);
-    if (self->sealed.guessed && !key_proved) {
-        return RU_FAIL(err, RSAUTL_ERR_KEY,
-                       "the message hides its recipients, and is for another key or damaged");
+    if (self->sealed.doubt != NULL && !key_proved) {
+        return RU_FAIL(err, RSAUTL_ERR_KEY, "%s", self->sealed.doubt);
     }
     return RU_FAIL(err, RSAUTL_ERR_DATA,
                    "the encrypted data fails its integrity check: it is damaged or was changed");

@@ -8,7 +8,8 @@ typedef struct ru_pgp_sealed {
     ru_pgp_layer layer;
     ru_pgp_body body; /* from behind the packet's own header */
     ru_span start;    /* ciphertext that was already read from it */
-    bool guessed;     /* the key is a hidden recipient's, and so may well be wrong */
+    /* Where nothing has checked the key, what to say if the first check of the data fails. */
+    const char *doubt;
 } ru_pgp_sealed;
 
 /*
