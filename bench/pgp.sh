@@ -1,0 +1,168 @@
+#!/bin/sh
+# OpenPGP with AES-256, for the whole process, from a file in memory to the null device, against
+# the peers in the same run. Each time is the median of RUNS, with the programs taking turns.
+#
+# usage: bench/pgp.sh [encrypt|decrypt|pipe|cfb|deflate|memory]...      default: all
+#   BIN       the programs (build/bin)
+#   NEW_GPG   a gpg that writes OCB, such as 2.5
+#   OLD_GPG   gpg 2.2 (gpg)
+#   AGE       age, with age-keygen beside it (age)
+#   PIGZ      pigz (pigz)
+#   MIB       the size of the data (1024); deflate takes a quarter, memory also ten times as much
+#   TEXT      a folder whose tar archive, repeated, is the data for deflate (/usr/include)
+#   RUNS      (5)
+#   TMPDIR    needs room for five times the data (/dev/shm)
+#
+# A peer that is not there is left out. Keep the machine idle meanwhile.
+set -eu
+
+ROOT=$(cd "$(dirname "$0")/.." && pwd)
+BIN=$(cd "${BIN:-$ROOT/build/bin}" && pwd)
+NEW_GPG=$(command -v "${NEW_GPG:-}" || true)
+OLD_GPG=$(command -v "${OLD_GPG:-gpg}" || true)
+AGE=$(command -v "${AGE:-age}" || true)
+PIGZ=$(command -v "${PIGZ:-pigz}" || true)
+MIB=${MIB:-1024}
+TEXT=${TEXT:-/usr/include}
+RUNS=${RUNS:-5}
+[ $# -gt 0 ] || set -- encrypt decrypt pipe cfb deflate memory
+export LC_ALL=C PATH="$BIN:$PATH"
+
+work=$(mktemp -d -p "${TMPDIR:-/dev/shm}")
+clean_up() {
+    [ -z "$NEW_GPG" ] || "$(dirname "$NEW_GPG")/gpgconf" --homedir "$work/new" --kill gpg-agent
+    [ -z "$OLD_GPG" ] || "$(dirname "$OLD_GPG")/gpgconf" --homedir "$work/old" --kill gpg-agent
+    rm -rf "$work"
+}
+trap clean_up EXIT
+trap 'exit 130' INT TERM
+cd "$work"
+
+# Two Cv25519 keys: with the feature flag for OCB, and without.
+cp "$ROOT"/tests/fixtures/pgp/ocb.* "$ROOT"/tests/fixtures/pgp/cv25519.* .
+new_gpg() {
+    "$NEW_GPG" --homedir new --batch -q --trust-model always -z 0 -o - "$@"
+}
+old_gpg() {
+    "$OLD_GPG" --homedir old --batch -q --trust-model always -z 0 -o - "$@"
+}
+mkdir -m 700 new old
+[ -z "$NEW_GPG" ] || new_gpg --import ocb.sec cv25519.sec
+[ -z "$OLD_GPG" ] || old_gpg --import cv25519.sec
+[ -z "$AGE" ] || "$AGE-keygen" -o age.key 2>/dev/null
+head -c $((MIB << 20)) /dev/zero | rsaenc -k ocb.pub | head -c $((MIB << 20)) >plain
+
+# race TITLE MIB [NAME COMMAND]...: the first is ours. A peer's NAME is empty when it is missing.
+race() {
+    printf '\n%-44s %9s %9s %9s\n' "$1" seconds MB/s 'we are'
+    size=$2
+    shift 2
+    printf '%s\t%s\n' "$@" | grep -v "^$(printf '\t')" >entries
+    rm -f times.*
+    for _ in $(seq "$RUNS"); do
+        while IFS=$(printf '\t') read -r name command; do
+            start=$(date +%s%N)
+            eval "$command" </dev/null >/dev/null
+            echo $(($(date +%s%N) - start)) >>"times.$name"
+        done <entries
+    done
+    cut -f 1 entries | while read -r name; do
+        printf '%s\t%s\n' "$name" "$(sort -n "times.$name" | sed -n "$(((RUNS + 1) / 2))p")"
+    done | awk -F '\t' -v size="$size" 'NR == 1 { ours = $2 } {
+        printf "  %-42s %9.3f %9.0f %8.2fx\n", $1, $2 / 1e9, size * 1048576e3 / $2, $2 / ours }'
+}
+
+encrypt() {
+    race 'Encrypt' "$MIB" \
+        rsaencmt 'rsaencmt -k ocb.pub -i plain' \
+        rsaenc 'rsaenc -k ocb.pub -i plain' \
+        cat 'cat plain' \
+        "${NEW_GPG:+new gpg, OCB}" 'new_gpg -e -r =ocb plain' \
+        "${AGE:+age}" "'$AGE' -e -i age.key plain" \
+        "${OLD_GPG:+old gpg, CFB}" 'old_gpg -e -r =cv25519 plain'
+}
+
+decrypt() {
+    rsaencmt -k ocb.pub -i plain >ours
+    [ -z "$NEW_GPG" ] || new_gpg -e -r =ocb plain >theirs
+    [ -z "$AGE" ] || "$AGE" -e -i age.key plain >aged
+    race 'Decrypt, each its own file' "$MIB" \
+        rsadecmt 'rsadecmt -k ocb.sec -i ours' \
+        rsadec 'rsadec -k ocb.sec -i ours' \
+        "${NEW_GPG:+rsadecmt, on the file of new gpg}" 'rsadecmt -k ocb.sec -i theirs' \
+        "${NEW_GPG:+new gpg, OCB}" 'new_gpg -d theirs' \
+        "${NEW_GPG:+new gpg, on our file}" 'new_gpg -d ours' \
+        "${AGE:+age}" "'$AGE' -d -i age.key aged"
+    rm -f ours theirs aged
+}
+
+pipe() {
+    race 'Encrypt, between two cats' "$MIB" \
+        rsaencmt 'cat plain | rsaencmt -k ocb.pub | cat' \
+        cat 'cat plain | cat | cat' \
+        "${NEW_GPG:+new gpg, OCB}" 'cat plain | new_gpg -e -r =ocb | cat'
+    rsaencmt -k ocb.pub -i plain >ours
+    [ -z "$NEW_GPG" ] || new_gpg -e -r =ocb plain >theirs
+    race 'Decrypt, between two cats' "$MIB" \
+        rsadecmt 'cat ours | rsadecmt -k ocb.sec | cat' \
+        "${NEW_GPG:+new gpg, OCB}" 'cat theirs | new_gpg -d | cat'
+    rm -f ours theirs
+}
+
+cfb() {
+    race 'Encrypt with CFB' "$MIB" \
+        rsaencmt 'rsaencmt -k cv25519.pub --mode cfb -i plain' \
+        "${NEW_GPG:+new gpg}" 'new_gpg -e -r =cv25519 plain' \
+        "${OLD_GPG:+old gpg}" 'old_gpg -e -r =cv25519 plain'
+    rsaencmt -k cv25519.pub --mode cfb -i plain >ours
+    race 'Decrypt our CFB file' "$MIB" \
+        rsadecmt 'rsadecmt -k cv25519.sec -i ours' \
+        "${NEW_GPG:+new gpg}" 'new_gpg -d ours' \
+        "${OLD_GPG:+old gpg}" 'old_gpg -d ours'
+    rm ours
+}
+
+deflate() {
+    tar -C "$TEXT" -cf once.tar .
+    while cat once.tar; do :; done 2>/dev/null | head -c $((MIB << 18)) >text
+    race 'Compress at level 6, and encrypt' $((MIB / 4)) \
+        rsaencmt 'rsaencmt -k ocb.pub -z 6 -i text >ours' \
+        "${PIGZ:+pigz, without encryption}" "'$PIGZ' -6 -c text >theirs"
+    [ -z "$PIGZ" ] || echo "$(wc -c <ours) $(wc -c <theirs)" |
+        awk '{ printf "  %d bytes, %.2f%% of what pigz makes\n", $1, 100 * $1 / $2 }'
+    rm -f once.tar text ours theirs
+}
+
+# peak NAME COMMAND...: notes its largest resident size.
+peak() {
+    name=$1
+    shift
+    command time -f "%M $name" -a -o peaks "$@"
+}
+
+# A file with holes stands in for ten times the data.
+memory() {
+    printf '\n%-44s %9s\n' 'Peak resident memory' MiB
+    for size in "$MIB" $((10 * MIB)); do
+        truncate -s "${size}M" holes
+        peak "rsaencmt, $size MiB from a file" rsaencmt -k ocb.pub -i holes |
+            peak "rsadecmt, $size MiB from a pipe" rsadecmt -k ocb.sec >/dev/null
+    done
+    peak "rsaencmt -j 256" rsaencmt -j 256 -k ocb.pub -i plain >ours
+    peak "rsadecmt -j 256" rsadecmt -j 256 -k ocb.sec -i ours >/dev/null
+    peak "rsaencmt -j 256 -z 1" rsaencmt -j 256 -z 1 -k ocb.pub -i ours >/dev/null
+    awk '{ size = $1; $1 = ""; printf " %-43s %9.1f\n", $0, size / 1024 }' peaks
+    rm holes ours peaks
+}
+
+sed -n 's/^model name[[:space:]]*: //p' /proc/cpuinfo | head -n 1
+echo "$(nproc) CPUs, $MIB MiB"
+for peer in "$NEW_GPG" "$OLD_GPG" "$AGE" "$PIGZ"; do
+    [ -z "$peer" ] || "$peer" --version | head -n 1
+done
+for part in "$@"; do
+    case $part in
+    encrypt | decrypt | pipe | cfb | deflate | memory) "$part" ;;
+    *) echo "there is no part named $part" >&2 && exit 2 ;;
+    esac
+done
