@@ -4,10 +4,9 @@
 
 #include "base/memory.h"
 
-rsautl_status ru_batch_init(ru_batch *batch, const ru_engine *engine, size_t length,
-                            rsautl_error *err)
+rsautl_status ru_batch_init(ru_batch *batch, const ru_crew *crew, size_t length, rsautl_error *err)
 {
-    const size_t capacity = ru_engine_lanes(engine);
+    const size_t capacity = ru_engine_lanes(crew->engine);
     *batch = (ru_batch){
         .length = length,
         .capacity = capacity,
@@ -17,7 +16,9 @@ rsautl_status ru_batch_init(ru_batch *batch, const ru_engine *engine, size_t len
     if (batch->numbers == NULL || batch->passed == NULL) {
         return RU_FAIL_MEMORY(err);
     }
-    return ru_mod_new(engine, length, &batch->mod, err);
+    RU_TRY(ru_mod_new(crew->engine, length, &batch->mod, err));
+    ru_mod_watch(batch->mod, &crew->stopped);
+    return RSAUTL_OK;
 }
 
 rsautl_status ru_batch_test(ru_batch *batch, rsautl_error *err)

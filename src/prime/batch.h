@@ -2,7 +2,7 @@
 #ifndef RU_PRIME_BATCH_H
 #define RU_PRIME_BATCH_H
 
-#include "modexp/modexp.h"
+#include "prime/crew.h"
 
 typedef struct ru_batch {
     ru_mod *mod;
@@ -14,8 +14,8 @@ typedef struct ru_batch {
 } ru_batch;
 
 /* Clear the batch after a failure too. */
-RSAUTL_MUST_CHECK rsautl_status ru_batch_init(ru_batch *batch, const ru_engine *engine,
-                                              size_t length, rsautl_error *err);
+RSAUTL_MUST_CHECK rsautl_status ru_batch_init(ru_batch *batch, const ru_crew *crew, size_t length,
+                                              rsautl_error *err);
 
 static inline uint8_t *ru_batch_number(const ru_batch *batch, size_t lane)
 {

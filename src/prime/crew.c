@@ -41,7 +41,8 @@ rsautl_status ru_crew_run(ru_crew *crew, ru_task task, void *context, rsautl_err
     rsautl_status status = RSAUTL_OK;
     for (size_t i = 0; i < count; i++) {
         ru_pool_wait(crew->pool, &members[i].job);
-        if (members[i].status != RSAUTL_OK) {
+        /* The cause of a failure counts, not the tasks that it stopped. */
+        if (members[i].status != RSAUTL_OK && members[i].status != RSAUTL_ERR_TIMEOUT) {
             status = members[i].status;
             *err = members[i].error;
         }

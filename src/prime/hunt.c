@@ -102,7 +102,7 @@ static rsautl_status run_hunter(ru_crew *crew, void *context, rsautl_error *err)
 {
     hunter self = {.crew = crew, .shared = context};
     rsautl_status status =
-        ru_batch_init(&self.batch, crew->engine, ru_div_up(self.shared->hunt->bits, 8), err);
+        ru_batch_init(&self.batch, crew, ru_div_up(self.shared->hunt->bits, 8), err);
     if (status == RSAUTL_OK) {
         self.lanes = calloc(self.batch.capacity, sizeof *self.lanes);
         self.scratch = ru_scratch_new(&self.number, 1);

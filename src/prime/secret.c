@@ -127,8 +127,7 @@ static rsautl_status pick(picker *self, rsautl_error *err)
 static rsautl_status run_picker(ru_crew *crew, void *context, rsautl_error *err)
 {
     picker self = {.crew = crew, .shared = context};
-    rsautl_status status =
-        ru_batch_init(&self.batch, crew->engine, self.shared->range->length, err);
+    rsautl_status status = ru_batch_init(&self.batch, crew, self.shared->range->length, err);
     if (status == RSAUTL_OK) {
         status = ru_rng_new(&self.rng, err);
     }

@@ -1,0 +1,14 @@
+#!/bin/sh
+# No branch or address in the search for an RSA prime depends on a candidate that is kept.
+# shellcheck source=tests/cli/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+if [ -n "$SANITIZE" ] || ! command -v valgrind >/dev/null; then
+    skip "needs valgrind, and a build without sanitizers"
+fi
+"$AIDS/prime_secrets" >/dev/null 2>&1 || [ $? -ne 77 ] || skip "built without valgrind's headers"
+
+check "valgrind's only finding is the planted branch on a prime"
+exits 42 valgrind -q --error-exitcode=42 "$AIDS/prime_secrets" >/dev/null
+[ "$(head -n 1 .stderr)" = "planting a leak" ] || fail "$(cat .stderr)"
+said "Conditional jump or move depends on uninitialised"
