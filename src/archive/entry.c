@@ -16,10 +16,11 @@ typedef struct entry_source {
     uint64_t offered;  /* input that it has seen */
     rsautl_error in_error;
 
-    uint64_t given;  /* output so far */
-    uint64_t hole;   /* zeros to give before `block` */
-    ru_span block;   /* lent by libarchive */
-    bool last_block; /* nothing comes after the two */
+    uint64_t sparse_size; /* of a tar's file, which alone can have holes */
+    uint64_t given;       /* output so far */
+    uint64_t hole;        /* zeros to give before `block` */
+    ru_span block;        /* lent by libarchive */
+    bool last_block;      /* nothing comes after the two */
 } entry_source;
 
 static void consume_used(entry_source *self)
@@ -95,12 +96,14 @@ static rsautl_status fetch_block(entry_source *self, rsautl_error *err)
     }
     RU_TRY(judge(self, result, err));
     self->last_block = result == ARCHIVE_EOF;
-    if (offset < (la_int64_t)self->given && !self->last_block) {
+    self->block = (ru_span){data, self->last_block ? 0 : length};
+    /* A sparse file's offsets jump, and its last hole reaches to its size. */
+    const uint64_t start = self->last_block ? self->sparse_size : (uint64_t)offset;
+    if (start > self->given && start <= self->sparse_size) {
+        self->hole = start - self->given;
+    } else if (start != self->given && !self->last_block) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "%s has a damaged map of holes", self->label);
     }
-    /* A sparse member's offsets jump, and the one at its end is its size. */
-    self->hole = offset > (la_int64_t)self->given ? (uint64_t)offset - self->given : 0;
-    self->block = (ru_span){data, self->last_block ? 0 : length};
     return RSAUTL_OK;
 }
 
@@ -154,6 +157,9 @@ static rsautl_status read_header(entry_source *self, const ru_entry_options *opt
     if (result == ARCHIVE_EOF) {
         *header = NULL;
         consume_used(self);
+    } else if ((archive_format(self->reader) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
+               archive_entry_filetype(*header) == AE_IFREG) {
+        self->sparse_size = (uint64_t)archive_entry_size(*header);
     }
     return RSAUTL_OK;
 }

@@ -6,7 +6,7 @@ opens() {
     archive=$1
     shift
     cat /dev/null "$@" >expected
-    for piece in 7 65536; do
+    for piece in 40 65536; do
         quietly "$AIDS/unpack" $piece <"$archive" >unpacked
         same unpacked expected
     done
@@ -23,10 +23,6 @@ refuses() {
     said "$2"
 }
 
-size_of() {
-    wc -c <"$1"
-}
-
 # offset_of FILE PATTERN [N]: where the Nth match of a Perl pattern starts.
 offset_of() {
     grep -obUaP -- "$2" "$1" | sed -n "${3:-1}s/:.*//p"
@@ -40,5 +36,5 @@ patch_at() {
 # flipped FILE OFFSET: copies it to `bad`, with one bit changed.
 flipped() {
     cp "$1" bad
-    patch_at bad "$2" "\\0$(printf %o $(($(od -An -tu1 -j "$2" -N 1 "$1") ^ 1)))"
+    flip_bit bad "$2"
 }

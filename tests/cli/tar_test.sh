@@ -79,6 +79,10 @@ for format in "--format gnu" "--format pax --sparse-version 0.1" "--format pax";
     holds "file 3145728 sparse" "file 3145728 hollow" "file 108894 text"
 done
 
+check "a hole that reaches past the file's size"
+patch_at a.tar "$(offset_of a.tar 'realsize=3145728')" realsize=0000001
+refuses a.tar "member 'sparse' has a damaged map of holes"
+
 check "a second tar behind the first is read too, and other data is refused"
 tar -cf a.tar text random
 tar -b 1 -cf b.tar one
@@ -123,7 +127,6 @@ for compressor in gzip bzip2 xz zstd lz4 lzip; do
     esac
     if [ $compressor = zstd ]; then
         # bsdtar cannot ask for zstd's checksum.
-        command -v zstd >/dev/null || continue
         zstd -q <a.tar >packed
     else
         bsdtar --$compressor -cf packed text random
