@@ -57,7 +57,10 @@ INLINE vec vec_right_by(vec a, int count)
 
 INLINE vec vec_add_low(vec sum, vec a, vec b)
 {
-    sum = _mm256_add_epi64(sum, _mm256_mul_epu32(a, b));
+    /* Given the intrinsic, clang multiplies all 64 bits of a factor that a loop keeps. */
+    vec product;
+    __asm__("vpmuludq %2, %1, %0" : "=x"(product) : "x"(a), "x"(b));
+    sum = _mm256_add_epi64(sum, product);
     /* Keeps the compiler from making all the products of a column first, and spilling them. */
     __asm__ volatile("" : "+x"(sum));
     return sum;

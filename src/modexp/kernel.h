@@ -11,28 +11,33 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define RU_FOLD_VECTORS(limbs) (3 * (limbs))
+#define RU_SCRATCH_VECTORS(limbs) (5 * (limbs))
+
 typedef struct ru_montgomery {
-    size_t limbs;      /* a multiple of the kernel's block */
+    size_t limbs;      /* from `limbs_for` */
     uint64_t *n;       /* the moduli */
     uint64_t *inverse; /* one vector: -1/n modulo 2^limb_bits */
-    uint64_t *fold;    /* filled by `prepare` */
-    /* 2 * limbs vectors, and no fewer than a table has entries. Every function leaves them zero. */
-    uint64_t *columns;
+    uint64_t *folds;   /* RU_FOLD_VECTORS, filled by `prepare` */
+    uint64_t *scratch; /* RU_SCRATCH_VECTORS */
 } ru_montgomery;
 
 typedef struct ru_kernel {
     unsigned limb_bits;
-    size_t block;
     size_t entries_per_slot; /* how many entries of a table share the room of one number */
+
+    /* The fewest limbs that hold so many bits and that the kernel can work with. */
+    size_t (*limbs_for)(size_t bits);
 
     /* To be called when `n` and `inverse` have changed. */
     void (*prepare)(const ru_montgomery *m);
 
     /*
-     * Montgomery's product: out = (a * b + c) / R modulo n, where c is a number that the caller
-     * may have put in `columns`. The result is below (a * b + c) / R + 2n, which must not pass R.
+     * Montgomery's product: out = (a * b + c) / R modulo n, where c may be NULL. The result is
+     * below (a * b + c) / R + 3n, which must not pass R.
      */
-    void (*multiply)(const ru_montgomery *m, void *out, const void *a, const void *b);
+    void (*multiply)(const ru_montgomery *m, void *out, const void *a, const void *b,
+                     const void *c);
     /* The same for a * a, without c. */
     void (*square)(const ru_montgomery *m, void *out, const void *a);
 

@@ -12,24 +12,46 @@
  *   vec_add_low(sum, a, b), vec_add_high(sum, a, b)
  *
  * The last two add the parts of a product of limbs, a * b = low + high * 2^LIMB_BITS; either the
- * low part is below 2^LIMB_BITS or the high part is 0. For any other a, vec_add_low must still be
- * right modulo 2^LIMB_BITS.
+ * low part is below 2^LIMB_BITS, or the high part is 0 for all factors of up to 32 bits. For any
+ * other a, vec_add_low must still be right modulo 2^LIMB_BITS.
  */
 #include "modexp/kernel.h"
+#include "modexp/modexp.h"
 
-#define LIMB_MASK ((UINT64_C(1) << LIMB_BITS) - 1)
+#define MAX_LIMBS (RU_MAX_MODULUS_BYTES * 8 / LIMB_BITS + 4 * BLOCK)
 
-INLINE vec limb_of(vec column)
+#include "modexp/kernel_rows.h"
+#include "modexp/kernel_schoolbook.h"
+
+/* Karatsuba's method begins to pay about where the other one would need more relaxing. */
+#if LIMB_BITS <= 30
+#include "modexp/kernel_karatsuba.h"
+#define BY_SIZE(m, name) ((m)->limbs <= MAX_DEPTH ? schoolbook_##name : karatsuba_##name)
+#else
+_Static_assert(MAX_LIMBS <= MAX_DEPTH, "a column must hold a product of the largest size");
+#define BY_SIZE(m, name) schoolbook_##name
+#endif
+
+static size_t limbs_for(size_t bits)
 {
-    return vec_and(column, vec_all(LIMB_MASK));
+    const size_t blocks = ru_div_up(bits, BLOCK * LIMB_BITS);
+    return BLOCK * (BLOCK * blocks <= MAX_DEPTH ? blocks : blocks + blocks % 2);
 }
 
-INLINE vec carry_of(vec column)
+KERNEL void prepare(const ru_montgomery *m)
 {
-    return vec_right_by(column, LIMB_BITS);
+    BY_SIZE(m, prepare)(m);
 }
 
-#include "modexp/kernel_product.h"
+KERNEL void multiply(const ru_montgomery *m, void *out, const void *a, const void *b, const void *c)
+{
+    BY_SIZE(m, multiply)(m, out, a, b, c);
+}
+
+KERNEL void square(const ru_montgomery *m, void *out, const void *a)
+{
+    BY_SIZE(m, square)(m, out, a);
+}
 
 /* All ones in the lanes whose top bit is clear. */
 INLINE vec unless_negative(vec value)
@@ -96,7 +118,7 @@ KERNEL void table_get(const ru_montgomery *m, void *out, const void *table, size
     const size_t slots = entries / ENTRIES_PER_SLOT;
     const vec place = place_of(*(const vec *)indices);
     const vec slot = vec_right_by(*(const vec *)indices, SLOT_SHIFT);
-    vec *const wanted = (vec *)m->columns;
+    vec *const wanted = (vec *)m->scratch; /* even one block leaves room for the narrow window */
     for (size_t s = 0; s < slots; s++) {
         const vec distance = vec_sub(slot, vec_all(s));
         wanted[s] = unless_negative(vec_or(distance, vec_sub(vec_all(0), distance)));
@@ -119,15 +141,12 @@ KERNEL void table_get(const ru_montgomery *m, void *out, const void *table, size
             ((vec *)out)[first + i] = limb_of(vec_right(found[i], place));
         }
     }
-    for (size_t s = 0; s < slots; s++) {
-        wanted[s] = vec_all(0);
-    }
 }
 
 static const ru_kernel kernel = {
     .limb_bits = LIMB_BITS,
-    .block = BLOCK,
     .entries_per_slot = ENTRIES_PER_SLOT,
+    .limbs_for = limbs_for,
     .prepare = prepare,
     .multiply = multiply,
     .square = square,

@@ -17,45 +17,53 @@ static inline uint64_t bits_from(const uint8_t *number, size_t length, size_t po
     return word >> position % 8;
 }
 
+/* The lanes are the inner loop, since they share all the arithmetic on positions. */
 void ru_limbs_load(const ru_vector_mod *v, uint64_t *out, size_t count, ru_numbers in, size_t first)
 {
     const size_t lanes = v->lanes;
-    const size_t limbs = v->m.limbs;
     const size_t bits = v->kernel->limb_bits;
+    const size_t end = (first + v->m.limbs) * bits;
     const uint64_t mask = (UINT64_C(1) << bits) - 1;
+    const uint8_t *numbers[RU_MAX_LANES];
     for (size_t lane = 0; lane < lanes; lane++) {
-        const uint8_t *number = ru_lane(in, count, lane);
-        for (size_t i = 0; i < limbs; i++) {
-            out[i * lanes + lane] = bits_from(number, in.length, (first + i) * bits) & mask;
+        numbers[lane] = ru_lane(in, count, lane);
+    }
+    size_t position = first * bits;
+    for (; position < end && position / 8 + 8 <= in.length; position += bits) {
+        const size_t offset = in.length - 8 - position / 8;
+        for (size_t lane = 0; lane < lanes; lane++) {
+            *out++ = bits_from(numbers[lane] + offset, 8, position % 8) & mask;
+        }
+    }
+    for (; position < end; position += bits) {
+        for (size_t lane = 0; lane < lanes; lane++) {
+            *out++ = bits_from(numbers[lane], in.length, position) & mask;
         }
     }
 }
 
-static void store_lane(uint8_t *out, size_t length, const uint64_t *limb, size_t lanes, size_t bits)
-{
-    uint64_t pending = 0;
-    size_t pending_bits = 0;
-    for (; length > 0; limb += lanes) {
-        pending |= *limb << pending_bits;
-        pending_bits += bits;
-        if (length >= sizeof pending) {
-            /* The bytes above the finished ones are written again later. */
-            const uint64_t word = htobe64(pending);
-            memcpy(out + length - sizeof word, &word, sizeof word);
-        } else {
-            ru_store_be(out, pending, length);
-        }
-        length -= ru_min(length, pending_bits / 8);
-        pending >>= pending_bits / 8 * 8;
-        pending_bits %= 8;
-    }
-}
-
+/*
+ * Each limb is written from the start of the byte that it begins in, with the top of the limb
+ * before it. The next limb overwrites the bytes that this leaves unfinished.
+ */
 void ru_limbs_store(const ru_vector_mod *v, uint8_t *out, size_t count, const uint64_t *in)
 {
+    const size_t lanes = v->lanes;
+    const size_t bits = v->kernel->limb_bits;
     const size_t length = v->base.length;
-    for (size_t lane = 0; lane < count; lane++) {
-        store_lane(out + lane * length, length, in + lane, v->lanes, v->kernel->limb_bits);
+    const uint64_t *before = in;
+    for (size_t position = 0; position / 8 < length; position += bits, before = in, in += lanes) {
+        const size_t rest = length - position / 8;
+        const size_t shift = position % 8;
+        for (size_t lane = 0; lane < count; lane++) {
+            const uint64_t word = in[lane] << shift | before[lane] >> (bits - shift);
+            if (rest >= sizeof word) {
+                const uint64_t big_endian = htobe64(word);
+                memcpy(out + lane * length + rest - sizeof word, &big_endian, sizeof word);
+            } else {
+                ru_store_be(out + lane * length, word, rest);
+            }
+        }
     }
 }
 

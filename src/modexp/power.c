@@ -3,8 +3,8 @@
 #include "modexp/vector.h"
 
 /*
- * Two bits of the exponent at a time. The shift takes a number from below 3n to below 24n, the
- * first squaring to below 5n, and the second back to below 3n.
+ * Two bits of the exponent at a time. The shift takes a number from below 4n to below 32n, the
+ * first squaring to below 7n, and the second back to below 4n.
  */
 rsautl_status ru_vector_power_of_two(const ru_vector_mod *v, uint64_t *x, size_t count,
                                      ru_numbers exponent, size_t bits, rsautl_error *err)

@@ -24,10 +24,11 @@ static size_t lay_out(ru_vector_mod *v, uint8_t *memory)
         {&v->one, limbs},
         {&v->minus_one, limbs},
         {&v->r_squared, limbs},
+        {&v->piece, limbs},
         {&v->z, limbs},
         {&v->m.n, limbs},
-        {&v->m.fold, limbs},
-        {&v->m.columns, ru_max(2 * limbs, entries)},
+        {&v->m.folds, RU_FOLD_VECTORS(limbs)},
+        {&v->m.scratch, RU_SCRATCH_VECTORS(limbs)},
         {&v->x, limbs},
         {&v->y, limbs},
         {&v->table, entries / v->kernel->entries_per_slot * limbs},
@@ -44,8 +45,7 @@ static size_t lay_out(ru_vector_mod *v, uint8_t *memory)
 static ru_mod *create(const ru_engine *engine, size_t length)
 {
     const ru_kernel *kernel = engine->kernel;
-    const size_t limbs =
-        ru_div_up(8 * length + HEADROOM_BITS, kernel->limb_bits * kernel->block) * kernel->block;
+    const size_t limbs = kernel->limbs_for(8 * length + HEADROOM_BITS);
     ru_vector_mod shape = {
         .base.length = length,
         .kernel = kernel,
@@ -140,14 +140,15 @@ void ru_vector_load(const ru_vector_mod *v, uint64_t *out, size_t count, ru_numb
     /* Horner's rule in base R, on the value divided by R. */
     memset(out, 0, v->number_size);
     for (size_t i = ru_div_up(8 * in.length, v->m.limbs * v->kernel->limb_bits); i-- > 0;) {
-        ru_limbs_load(v, v->m.columns, count, in, i * v->m.limbs);
-        ru_vector_multiply(v, out, out, v->r_squared);
+        ru_limbs_load(v, v->piece, count, in, i * v->m.limbs);
+        v->kernel->multiply(&v->m, out, out, v->r_squared, v->piece);
     }
     ru_vector_multiply(v, out, out, v->r_squared);
 }
 
 void ru_vector_settle(const ru_vector_mod *v, uint64_t *x)
 {
+    v->kernel->subtract_n(&v->m, x);
     v->kernel->subtract_n(&v->m, x);
     v->kernel->subtract_n(&v->m, x);
 }
@@ -164,9 +165,8 @@ static void multiply_add(const ru_vector_mod *v, const uint64_t *factor, size_t 
 {
     if (addend.length > 0) {
         ru_vector_load(v, v->z, count, addend);
-        memcpy(v->m.columns, v->z, v->number_size);
     }
-    ru_vector_multiply(v, v->x, v->x, factor);
+    v->kernel->multiply(&v->m, v->x, v->x, factor, addend.length > 0 ? v->z : NULL);
 }
 
 static rsautl_status mul_add(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,

@@ -2,7 +2,7 @@
  * modexp.h on top of a kernel.
  *
  * With N = 2^(8 * length), above every modulus n, there are enough limbs for R >= 256 N. So a
- * Montgomery product a * b / R is below 3n whenever a * b <= 256 N n, and numbers are brought
+ * Montgomery product a * b / R is below 4n whenever a * b <= 256 N n, and numbers are brought
  * below n only on their way out. The Montgomery form of x is x * R modulo n.
  */
 #ifndef RU_MODEXP_VECTOR_H
@@ -22,8 +22,9 @@ typedef struct ru_vector_mod {
     uint64_t *unit;      /* the number 1 */
     uint64_t *one;       /* its Montgomery form, below n */
     uint64_t *minus_one; /* the number n - 1 */
-    uint64_t *r_squared; /* below 24n */
+    uint64_t *r_squared; /* below 32n */
     uint64_t *x, *y, *z; /* working numbers */
+    uint64_t *piece;     /* ru_vector_load's own */
     uint64_t *digits;    /* one working vector */
     uint64_t *table;
     uint8_t *order; /* n - 1 as bytes, for each lane */
@@ -52,7 +53,7 @@ void ru_limbs_digits(const ru_vector_mod *v, size_t count, ru_numbers in, size_t
 static inline void ru_vector_multiply(const ru_vector_mod *v, uint64_t *out, const uint64_t *a,
                                       const uint64_t *b)
 {
-    v->kernel->multiply(&v->m, out, a, b);
+    v->kernel->multiply(&v->m, out, a, b, NULL);
 }
 
 static inline void ru_vector_square(const ru_vector_mod *v, uint64_t *x)
@@ -60,10 +61,10 @@ static inline void ru_vector_square(const ru_vector_mod *v, uint64_t *x)
     v->kernel->square(&v->m, x, x);
 }
 
-/* Gives a number below 3N that is congruent to `in`. */
+/* Gives a number below 4N that is congruent to `in`. */
 void ru_vector_load(const ru_vector_mod *v, uint64_t *out, size_t count, ru_numbers in);
 
-/* Brings x from below 3n to below n. */
+/* Brings x from below 4n to below n. */
 void ru_vector_settle(const ru_vector_mod *v, uint64_t *x);
 
 /* Settles x and writes it out. */
@@ -71,7 +72,7 @@ void ru_vector_store(const ru_vector_mod *v, uint8_t *out, size_t count, uint64_
 
 /* power.c */
 
-/* x = the Montgomery form of 2^exponent, below 24n. The exponent has at most `bits` bits. */
+/* x = the Montgomery form of 2^exponent, below 32n. The exponent has at most `bits` bits. */
 RSAUTL_MUST_CHECK rsautl_status ru_vector_power_of_two(const ru_vector_mod *v, uint64_t *x,
                                                        size_t count, ru_numbers exponent,
                                                        size_t bits, rsautl_error *err);

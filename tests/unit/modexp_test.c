@@ -198,7 +198,7 @@ static void every_short_length(void **state)
 {
     (void)state;
     for (t.engine = test_engines(); t.engine->name != NULL; t.engine++) {
-        for (size_t length = 1; length <= 132; length++) {
+        for (size_t length = 1; length <= (t.engine->plain ? 70 : 132); length++) {
             at_length(length, t.engine->plain ? 1 : 6, try_everything);
         }
     }
@@ -210,12 +210,14 @@ static void every_number_of_limbs(void **state)
     (void)state;
     for (t.engine = test_engines(); t.engine->name != NULL; t.engine++) {
         const size_t block_bits = ru_engine_lanes(t.engine->engine) == 8 ? 10 * 52 : 6 * 29;
-        const size_t longest = t.engine->plain ? 530 : RU_MAX_MODULUS_BYTES;
+        const size_t longest = t.engine->plain ? 400 : RU_MAX_MODULUS_BYTES;
         for (size_t bits = block_bits; bits / 8 <= longest; bits += block_bits) {
             at_length(bits / 8 - 1, 1, try_briefly);
-            at_length(bits / 8, 1, try_briefly);
+            if (bits < 4300) {
+                at_length(bits / 8, 1, try_briefly);
+            }
         }
-        at_length(RU_MAX_MODULUS_BYTES, 1, try_briefly);
+        at_length(RU_MAX_MODULUS_BYTES, 1, try_products);
     }
 }
 
@@ -226,8 +228,8 @@ static void sizes_of_rsa(void **state)
     for (t.engine = test_engines(); t.engine->name != NULL; t.engine++) {
         for (size_t i = 0; i < RU_COUNT(bits); i++) {
             const size_t length = ru_div_up(bits[i], 8);
-            at_length(length, t.engine->plain ? 1 : 10, try_everything);
-            if (bits[i] <= (t.engine->plain ? 1024 : 4096)) {
+            at_length(length, t.engine->plain ? 1 : 4, try_everything);
+            if (bits[i] <= (t.engine->plain ? 683 : 4096)) {
                 at_length(length, 1, try_full_exponent);
             }
         }

@@ -1,0 +1,29 @@
+#!/bin/sh
+# The vector engines take no branch and no address from a secret. valgrind hides AVX-512 from a
+# program, so that kernel is seen through its plain-C form.
+# shellcheck source=tests/cli/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+[ -z "$SANITIZE" ] || skip "valgrind cannot run a sanitized program"
+command -v valgrind >/dev/null || skip "valgrind is not installed"
+
+watched() {
+    valgrind --quiet --error-exitcode=9 "$AIDS/modexp_secrets" "$@"
+}
+
+check "a planted branch on a secret is caught"
+exits 9 watched branch
+said "Conditional jump"
+said branching_square
+
+check "a planted look-up at a secret index is caught"
+exits 9 watched address
+said "Use of uninitialised value"
+said indexing_get
+
+check "the engines have neither"
+quietly watched >engines
+grep -qx plain52 engines || fail "the 52-bit kernel did not run"
+if grep -qw avx2 /proc/cpuinfo && [ "$(getconf LONG_BIT)" = 64 ]; then
+    grep -qx avx2 engines || fail "the AVX2 kernel did not run"
+fi
