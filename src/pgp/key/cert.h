@@ -10,13 +10,19 @@
  */
 #define RU_PGP_CHECKS_MAX 1000
 
+/* A certificate's packets, from one of the places where it was met. */
+typedef struct ru_pgp_copy {
+    ru_span packets;
+    struct ru_pgp_copy *next;
+} ru_pgp_copy;
+
 struct ru_pgp_cert {
     ru_pgp_key *primary; /* the subkeys follow it */
-    ru_buffer copies;    /* of ru_span: its packets, from each place where it was met */
-    const char *file;    /* the first of those */
-    size_t index;        /* in its ring */
-    bool is_bare;        /* valid for all that its algorithm can do, without a signature */
-    ru_span user_id;     /* the first one; once validated, the primary one */
+    ru_pgp_copy *copies;
+    const char *file; /* where it was first met */
+    size_t index;     /* in its ring */
+    bool is_bare;     /* valid for all that its algorithm can do, without a signature */
+    ru_span user_id;  /* the first one; once validated, the primary one */
     bool validated;
     ru_pgp_preferences preferences;
 };

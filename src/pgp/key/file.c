@@ -68,7 +68,7 @@ rsautl_status ru_pgp_file_packets(ru_span file, ru_buffer *packets, rsautl_error
     return status;
 }
 
-rsautl_status ru_pgp_file_public(ru_span packets, ru_buffer *out, rsautl_error *err)
+static rsautl_status put_public(ru_buffer *out, ru_span packets, rsautl_error *err)
 {
     ru_cursor in = ru_cursor_over(packets);
     ru_pgp_tag tag;
@@ -88,4 +88,15 @@ rsautl_status ru_pgp_file_public(ru_span packets, ru_buffer *out, rsautl_error *
         }
     }
     return ru_buffer_check(out, err);
+}
+
+rsautl_status ru_pgp_file_put_public(ru_buffer *out, const ru_pgp_ring *ring, rsautl_error *err)
+{
+    for (size_t i = 0; i < ru_pgp_ring_count(ring); i++) {
+        const ru_pgp_cert *cert = ru_pgp_ring_cert(ring, i);
+        for (const ru_pgp_copy *copy = cert->copies; copy != NULL; copy = copy->next) {
+            RU_TRY(ru_about(cert->file, put_public(out, copy->packets, err), err));
+        }
+    }
+    return RSAUTL_OK;
 }

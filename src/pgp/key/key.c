@@ -221,8 +221,7 @@ rsautl_status ru_pgp_key_read(ru_pgp_tag tag, ru_span body, ru_pgp_key *key, rsa
         key->stored_secret = ru_cursor_take_rest(&in);
         key->body.length -= key->stored_secret.length;
     }
-    const bool has_fingerprint = key->version == RU_PGP_KEY_VERSION && key->body_is_public;
-    return has_fingerprint ? compute_fingerprint(key, err) : RSAUTL_OK;
+    return ru_pgp_key_has_fingerprint(key) ? compute_fingerprint(key, err) : RSAUTL_OK;
 }
 
 void ru_pgp_key_clear(ru_pgp_key *key)

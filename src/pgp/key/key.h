@@ -70,8 +70,8 @@ struct ru_pgp_key {
     char kind_name[24]; /* such as "rsa4096"; for an unsupported key, what it is */
     ru_span numbers[4];
     const ru_pgp_curve *curve;
-    ru_span kdf;                    /* of ECDH: 03 01 hash cipher */
-    ru_pgp_fingerprint fingerprint; /* of a version 4 key whose body is public */
+    ru_span kdf; /* of ECDH: 03 01 hash cipher */
+    ru_pgp_fingerprint fingerprint;
 
     ru_span stored_secret; /* as the packet has it, locked or not; empty if there is none */
     ru_pgp_origin origin;
@@ -130,6 +130,11 @@ static inline ru_span ru_pgp_key_id(const ru_pgp_key *key)
 static inline ru_span ru_pgp_key_fingerprint(const ru_pgp_key *key)
 {
     return (ru_span){key->fingerprint.bytes, RU_PGP_FINGERPRINT_SIZE};
+}
+
+static inline bool ru_pgp_key_has_fingerprint(const ru_pgp_key *key)
+{
+    return key->version == RU_PGP_KEY_VERSION && key->body_is_public;
 }
 
 /* Appends the key as fingerprints and signatures hash it. */

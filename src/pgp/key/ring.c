@@ -173,11 +173,24 @@ static void describe_keys(const ru_pgp_cert *cert)
     }
 }
 
+static rsautl_status note_copy(ru_pgp_cert *cert, ru_span packets, rsautl_error *err)
+{
+    ru_pgp_copy *copy = malloc(sizeof *copy);
+    if (copy == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    *copy = (ru_pgp_copy){packets, cert->copies};
+    cert->copies = copy;
+    cert->validated = false;
+    describe_keys(cert);
+    return RSAUTL_OK;
+}
+
 /* Takes one certificate off the front of `in`. */
 static rsautl_status add_cert(ru_pgp_ring *ring, const member *from, ru_cursor *in,
                               ru_pgp_cert **added, rsautl_error *err)
 {
-    ru_span copy = in->rest;
+    ru_span packets = in->rest;
     ru_pgp_cert *cert = NULL;
     ru_cursor ahead = *in;
     ru_pgp_tag tag;
@@ -200,12 +213,9 @@ static rsautl_status add_cert(ru_pgp_ring *ring, const member *from, ru_cursor *
     if (cert == NULL) {
         return RU_FAIL(err, RSAUTL_ERR_KEY, "does not start with an OpenPGP key");
     }
-    copy.length -= in->rest.length;
-    cert->validated = false;
-    describe_keys(cert);
-    ru_buffer_put(&cert->copies, &copy, sizeof copy);
+    packets.length -= in->rest.length;
     *added = cert;
-    return ru_buffer_check(&cert->copies, err);
+    return note_copy(cert, packets, err);
 }
 
 /* Takes over `packets`. *last is the last certificate in them. */
@@ -275,7 +285,11 @@ static void free_cert(ru_pgp_cert *cert)
         ru_pgp_key_clear(key);
         free(key);
     }
-    ru_buffer_free(&cert->copies);
+    while (cert->copies != NULL) {
+        ru_pgp_copy *copy = cert->copies;
+        cert->copies = copy->next;
+        free(copy);
+    }
     free(cert);
 }
 

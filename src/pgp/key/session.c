@@ -147,9 +147,9 @@ static rsautl_status try_unlock(search *s, ru_pgp_key *key, rsautl_error *err)
 
 static bool find_named(const search *s, const ru_pgp_key *key, packet *found)
 {
-    for (size_t i = 0; key->body_is_public && i < s->count; i++) {
+    for (size_t i = 0; ru_pgp_key_has_fingerprint(key) && i < s->count; i++) {
         *found = read_packet(s->bodies[i]);
-        if (ru_span_equal(found->id, ru_pgp_key_id(key)) && !is_hidden(found)) {
+        if (ru_span_equal(found->id, ru_pgp_key_id(key))) {
             return true;
         }
     }

@@ -289,10 +289,9 @@ rsautl_status ru_pgp_cert_validate(ru_pgp_cert *cert, rsautl_error *err)
     }
     walk w = {.cert = cert};
     rsautl_status status = RSAUTL_OK;
-    for (size_t at = 0; status == RSAUTL_OK && at < cert->copies.length; at += sizeof(ru_span)) {
-        ru_span packets;
-        memcpy(&packets, cert->copies.data + at, sizeof packets);
-        status = walk_copy(&w, packets, err);
+    for (const ru_pgp_copy *copy = cert->copies; status == RSAUTL_OK && copy != NULL;
+         copy = copy->next) {
+        status = walk_copy(&w, copy->packets, err);
     }
     if (status == RSAUTL_OK) {
         conclude(&w);

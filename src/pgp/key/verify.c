@@ -54,7 +54,7 @@ static rsautl_status find_signer(const ru_pgp_ring *signers, ru_span issuer,
     const ru_pgp_key *unfit = NULL;
     const ru_pgp_key *key = NULL;
     while ((key = ru_pgp_ring_next_key(signers, key)) != NULL) {
-        if (ru_span_equal(ru_pgp_key_id(key), issuer)) {
+        if (ru_pgp_key_has_fingerprint(key) && ru_span_equal(ru_pgp_key_id(key), issuer)) {
             RU_TRY(ru_about(key->cert->file, ru_pgp_key_check_supported(key, err), err));
             RU_TRY(ru_pgp_cert_validate(key->cert, err));
             if (key->standing.bound && (key->standing.uses & RU_PGP_USE_SIGN) != 0) {

@@ -1,0 +1,91 @@
+/* The commands that write an existing key in another form. */
+#include "rsakey.h"
+
+#include "base/memory.h"
+#include "common/message.h"
+#include "key/save.h"
+#include "pgp/key/create.h"
+#include "pgp/key/file.h"
+
+typedef struct job {
+    request *asked;
+    const rsautl_ui *asking;
+    rsautl_passphrase passphrase; /* the last one that was tried, which is the one that fitted */
+    rsautl_keys *keys;
+    ru_buffer file;
+    cli_output output;
+} job;
+
+static rsautl_status remember_passphrase(void *context, const char *subject, unsigned attempt,
+                                         rsautl_passphrase *out, bool *given, rsautl_error *err)
+{
+    job *j = context;
+    RU_TRY(j->asking->passphrase(j->asking->context, subject, attempt, out, given, err));
+    if (*given) {
+        j->passphrase = *out;
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status convert_to_public(job *j, const rsautl_ui *ui, rsautl_error *err)
+{
+    RU_TRY(cli_keys_load(&j->asked->key, 1, RSAUTL_KEY_PUBLIC, ui, &j->keys, err));
+    const ru_key *bare = j->keys->bare != NULL ? j->keys->bare->key : NULL;
+    RU_TRY(bare != NULL ? ru_key_save_public(bare, &j->file, err)
+                        : ru_pgp_file_put_public(&j->file, j->keys->ring, err));
+    RU_TRY(cli_output_open(j->asked->output, 0, &j->output, err));
+    if (bare != NULL && bare->is_der && j->output.is_terminal) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "use -o FILE or a pipe",
+                            "the key is DER, which is not written to a terminal");
+    }
+    return deliver(&j->output, &j->file, bare != NULL ? RU_ARMOR_NONE : RU_ARMOR_PUBLIC_KEY, err);
+}
+
+static rsautl_status convert_to_pgp(job *j, const rsautl_ui *ui, rsautl_error *err)
+{
+    const request *asked = j->asked;
+    RU_TRY(cli_keys_load(&asked->key, 1, RSAUTL_KEY_PUBLIC, ui, &j->keys, err));
+    if (j->keys->bare == NULL) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_KEY,
+                            "gpg imports it as it is, and rsakey public writes its public half",
+                            "is an OpenPGP key already");
+    }
+    if (!j->keys->bare->key->is_private) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "gpg imports only a key that has signed itself",
+                            "is a public key, and a private key is needed");
+    }
+    /* A key that was locked stays so. */
+    if (asked->secret && asked->pass.given) {
+        RU_TRY(cli_pass_new(&asked->pass, "--pass", &j->passphrase, err));
+    }
+    const bool locks = asked->pass.given || j->passphrase.length > 0;
+    const ru_pgp_blueprint blueprint = {.primary = j->keys->bare->key,
+                                        .user_id = asked->user_id,
+                                        .secret = asked->secret,
+                                        .is_bare = true,
+                                        .passphrase = locks ? &j->passphrase : NULL};
+    return ru_pgp_create(&blueprint, &j->file, err);
+}
+
+static rsautl_status export_job(job *j, const rsautl_ui *ui, rsautl_error *err)
+{
+    const request *asked = j->asked;
+    RU_TRY(ru_about(cli_input_name(asked->key), convert_to_pgp(j, ui, err), err));
+    RU_TRY(asked->secret ? open_private_output(asked, &j->output, err)
+                         : cli_output_open(asked->output, 0, &j->output, err));
+    return deliver(&j->output, &j->file, asked->secret ? RU_ARMOR_PRIVATE_KEY : RU_ARMOR_PUBLIC_KEY,
+                   err);
+}
+
+rsautl_status convert(request *asked, rsautl_error *err)
+{
+    job j = {.asked = asked, .asking = cli_pass_ui(&asked->pass, "--pass")};
+    const rsautl_ui ui = {remember_passphrase, cli_warnings.warn, &j};
+    const rsautl_status status =
+        asked->command == PUBLIC ? convert_to_public(&j, &ui, err) : export_job(&j, &ui, err);
+    cli_output_close(&j.output);
+    ru_buffer_free(&j.file);
+    rsautl_keys_free(j.keys);
+    ru_wipe(&j.passphrase, sizeof j.passphrase);
+    return status;
+}

@@ -1,0 +1,139 @@
+/* Describes keys, as lines of "name: value". */
+#include "rsakey.h"
+
+#include <ctype.h>
+#include <openssl/crypto.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "common/message.h"
+#include "pgp/key/cert.h"
+#include "pgp/key/secret.h"
+
+static void show(const char *name, const char *value)
+{
+    printf("%s:%*s", name, (int)(14 - strlen(name)), "");
+    cli_put_escaped(stdout, value);
+    putchar('\n');
+}
+
+static void show_uses(unsigned uses)
+{
+    static const struct {
+        unsigned use;
+        const char *name;
+    } names[] = {{RU_PGP_USE_ENCRYPT, ", encrypt"},
+                 {RU_PGP_USE_SIGN, ", sign"},
+                 {RU_PGP_USE_CERTIFY, ", certify"},
+                 {RU_PGP_USE_AUTHENTICATE, ", authenticate"}};
+    char text[64] = "";
+    for (size_t i = 0; i < RU_COUNT(names); i++) {
+        const size_t at = strlen(text);
+        snprintf(text + at, sizeof text - at, "%s",
+                 (uses & names[i].use) != 0 ? names[i].name : "");
+    }
+    show("  uses", text[0] != '\0' ? text + 2 : "none");
+}
+
+static const char *status_of(const ru_pgp_key *key)
+{
+    if (key->kind == RU_PGP_KIND_UNSUPPORTED ||
+        key->cert->primary->kind == RU_PGP_KIND_UNSUPPORTED) {
+        return "not supported";
+    }
+    if (key->standing.revoked_from != RU_PGP_NEVER) {
+        return "revoked";
+    }
+    if (!key->standing.bound) {
+        return "no valid self-signature";
+    }
+    return key->standing.expires <= (uint64_t)time(NULL) ? "expired" : "valid";
+}
+
+static void show_user_id(ru_span user_id)
+{
+    char text[RU_PGP_USER_ID_MAX + 1];
+    snprintf(text, sizeof text, "%.*s", (int)user_id.length, (const char *)user_id.data);
+    show("  user ID", text);
+}
+
+static void show_bare(const ru_key *bare)
+{
+    char text[2 * RU_KEY_DIGEST_SIZE + 1] = "";
+    if (bare->primes > 0) {
+        snprintf(text, sizeof text, "%zu", bare->primes);
+        show("  primes", text);
+    }
+    OPENSSL_buf2hexstr_ex(text, sizeof text, NULL, bare->digest, sizeof bare->digest, '\0');
+    for (char *digit = text; *digit != '\0'; digit++) {
+        *digit = (char)tolower((unsigned char)*digit);
+    }
+    show("  SHA-256", text);
+}
+
+static void show_key(const ru_pgp_key *key, const ru_key *bare, bool is_recipient)
+{
+    static const char *const secrecies[] = {[RU_PGP_SECRET_ABSENT] = "no, public key only",
+                                            [RU_PGP_SECRET_STUB] = "no, kept elsewhere",
+                                            [RU_PGP_SECRET_LOCKED] = "yes, locked",
+                                            [RU_PGP_SECRET_OPEN] = "yes"};
+    const ru_pgp_cert *cert = key->cert;
+    const ru_pgp_standing *standing = &key->standing;
+    show(key == cert->primary ? "key" : "subkey", key->kind_name);
+    if (key == cert->primary) {
+        show("  form", bare == NULL ? "OpenPGP" : bare->is_der ? "DER" : "PEM");
+    }
+    if (key == cert->primary && cert->user_id.length > 0) {
+        show_user_id(cert->user_id);
+    }
+    if (ru_pgp_key_has_fingerprint(key)) {
+        show("  private", secrecies[ru_pgp_key_secrecy(key)]);
+    }
+    if (bare != NULL) {
+        show_bare(bare);
+    }
+    if (ru_pgp_key_has_fingerprint(key)) {
+        show("  fingerprint", ru_pgp_hex(ru_pgp_key_fingerprint(key)).text);
+        show("  key ID", ru_pgp_hex(ru_pgp_key_id(key)).text);
+    }
+    if (bare == NULL) {
+        show("  created", ru_pgp_date(key->created).text);
+    }
+    if (standing->bound) {
+        show("  expires",
+             standing->expires == RU_PGP_NEVER ? "never" : ru_pgp_date(standing->expires).text);
+        show_uses(standing->uses);
+    }
+    show("  status", is_recipient && bare == NULL ? "valid, chosen to encrypt" : status_of(key));
+}
+
+static rsautl_status show_keys(rsautl_keys *keys, rsautl_error *err)
+{
+    const ru_pgp_ring *ring = NULL;
+    RU_TRY(ru_keys_as_ring(keys, &ring, err));
+    for (size_t i = 0; i < ru_pgp_ring_count(ring); i++) {
+        ru_pgp_cert *cert = ru_pgp_ring_cert(ring, i);
+        ru_pgp_key *recipient = NULL;
+        RU_TRY(ru_pgp_cert_validate(cert, err));
+        /* Where none is chosen, each key's status says why. */
+        const bool chosen =
+            ru_pgp_cert_choose(cert, RU_PGP_USE_ENCRYPT, NULL, &recipient, err) == RSAUTL_OK;
+        fputs(i > 0 ? "\n" : "", stdout);
+        for (const ru_pgp_key *key = cert->primary; key != NULL; key = key->next) {
+            show_key(key, keys->bare != NULL ? keys->bare->key : NULL, chosen && key == recipient);
+        }
+    }
+    return RSAUTL_OK;
+}
+
+rsautl_status show_info(request *asked, rsautl_error *err)
+{
+    rsautl_keys *keys = NULL;
+    rsautl_status status = cli_keys_load(&asked->key, 1, RSAUTL_KEY_PUBLIC,
+                                         cli_pass_ui(&asked->pass, "--pass"), &keys, err);
+    if (status == RSAUTL_OK) {
+        status = show_keys(keys, err);
+    }
+    rsautl_keys_free(keys);
+    return status;
+}

@@ -1,0 +1,177 @@
+#include "rsakey.h"
+
+#include "common/compute.h"
+#include "common/values.h"
+#include "pgp/key/create.h"
+
+#define FIELD(name) offsetof(request, name)
+#define FOR(command) (1U << (command))
+#define GENERATING (FOR(GENERATE_RSA) | FOR(GENERATE_ED25519) | FOR(GENERATE_ELGAMAL))
+#define READING (FOR(PUBLIC) | FOR(EXPORT) | FOR(INFO))
+
+static const char *const command_names[] = {[GENERATE_RSA] = "generate rsa",
+                                            [GENERATE_ED25519] = "generate ed25519",
+                                            [GENERATE_ELGAMAL] = "generate elgamal",
+                                            [PUBLIC] = "public",
+                                            [EXPORT] = "export",
+                                            [INFO] = "info"};
+
+static rsautl_status set_bits(void *field, const char *text, rsautl_error *err)
+{
+    return cli_parse_number(text, RU_RSA_BITS_MIN, RU_RSA_BITS_MAX, field, err);
+}
+
+static rsautl_status set_primes(void *field, const char *text, rsautl_error *err)
+{
+    return cli_parse_number(text, 2, 4, field, err);
+}
+
+static rsautl_status set_format(void *field, const char *text, rsautl_error *err)
+{
+    static const char *const names[] = {[FORMAT_PEM] = "pem", [FORMAT_PGP] = "pgp"};
+    size_t index = 0;
+    RU_TRY(cli_parse_choice(text, names, RU_COUNT(names), &index, err));
+    *(key_format *)field = (key_format)index;
+    return RSAUTL_OK;
+}
+
+static rsautl_status set_user_id(void *field, const char *text, rsautl_error *err)
+{
+    RU_TRY(cli_set_text(field, text, err));
+    return ru_pgp_check_user_id(text, err);
+}
+
+static const cli_option file_options[] = {
+    {'k', "key", "FILE", cli_set_text, FIELD(key), "the key to read"},
+    {'o', "output", "FILE", cli_set_text, FIELD(output), "write FILE, whole or not at all"},
+    {0, "force", NULL, cli_set_flag, FIELD(force), "let a private key replace an existing file"},
+    {0, "pass", "SPEC", cli_set_pass, FIELD(pass),
+     "file:PATH, env:NAME or fd:N; unlocks the key that\nis read and locks the one that is "
+     "written"},
+    {0},
+};
+
+static const cli_option pgp_options[] = {
+    {0, "uid", "TEXT", set_user_id, FIELD(user_id), "the key's user ID, such as its purpose"},
+    {0, "secret", NULL, cli_set_flag, FIELD(secret), "export the private key too"},
+    {0},
+};
+
+static const cli_option generate_options[] = {
+    {'f', "format", "NAME", set_format, FIELD(format), "pem (default) or pgp"},
+    {'b', "bits", "N", set_bits, FIELD(bits), "default 4096 for rsa, 3072 for elgamal"},
+    {0, "primes", "N", set_primes, FIELD(primes),
+     "2 (default) to 4 for rsa: more decrypt faster, but\ngpg cannot use such a key"},
+    {0, "group", "NAME", cli_set_text, FIELD(group), "for elgamal; see safeprime --list-groups"},
+    {0, "params", "FILE", cli_set_text, FIELD(params),
+     "for elgamal: the safe prime of a parameter file or\nof another ElGamal key"},
+    {0},
+};
+
+static rsautl_status read_command(const cli_operands *operands, request *asked, rsautl_error *err)
+{
+    static const char *const verbs[] = {"generate", [PUBLIC] = "public", "export", "info"};
+    static const char *const kinds[] = {"rsa", "ed25519", "elgamal"};
+    if (operands->count == 0) {
+        return CLI_FAIL_USAGE(err, "give a command: generate, public, export or info");
+    }
+    size_t index = 0;
+    size_t used = 1;
+    RU_TRY(cli_parse_choice(operands->words[0], verbs, RU_COUNT(verbs), &index, err));
+    if (index < PUBLIC) {
+        if (operands->count == 1) {
+            return CLI_FAIL_USAGE(err, "say what to generate: rsa, ed25519 or elgamal");
+        }
+        RU_TRY(cli_parse_choice(operands->words[used++], kinds, RU_COUNT(kinds), &index, err));
+    }
+    if (operands->count > used) {
+        return CLI_FAIL_USAGE(err, "unexpected argument '%s'", operands->words[used]);
+    }
+    asked->command = (command)index;
+    return RSAUTL_OK;
+}
+
+static rsautl_status check_options(const request *asked, rsautl_error *err)
+{
+    const unsigned named = asked->format == FORMAT_PGP ? GENERATING : FOR(GENERATE_ELGAMAL);
+    const struct {
+        const char *name;
+        bool given;
+        unsigned allowed;
+        unsigned needed;
+    } rules[] = {
+        {"--primes", asked->primes != 0, FOR(GENERATE_RSA), 0},
+        {"--bits", asked->bits != 0, FOR(GENERATE_RSA) | FOR(GENERATE_ELGAMAL), 0},
+        {"--group", asked->group != NULL, FOR(GENERATE_ELGAMAL), 0},
+        {"--params", asked->params != NULL, FOR(GENERATE_ELGAMAL), 0},
+        {"--format", asked->format != FORMAT_DEFAULT, GENERATING, 0},
+        {"--secret", asked->secret, FOR(EXPORT), 0},
+        {"-k KEY", asked->key != NULL, READING, READING},
+        {"-o FILE", asked->output != NULL, ~FOR(INFO), GENERATING},
+        {"--uid TEXT", asked->user_id != NULL, GENERATING | FOR(EXPORT), named | FOR(EXPORT)},
+    };
+    const char *name = command_names[asked->command];
+    for (size_t i = 0; i < RU_COUNT(rules); i++) {
+        if (rules[i].given && (rules[i].allowed & FOR(asked->command)) == 0) {
+            return CLI_FAIL_USAGE(err, "%s does not take %s", name, rules[i].name);
+        }
+        if (!rules[i].given && (rules[i].needed & FOR(asked->command)) != 0) {
+            return CLI_FAIL_USAGE(err, "%s needs %s", name, rules[i].name);
+        }
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status settle_generation(request *asked, rsautl_error *err)
+{
+    const bool elgamal = asked->command == GENERATE_ELGAMAL;
+    if (asked->format == FORMAT_DEFAULT) {
+        asked->format = elgamal ? FORMAT_PGP : FORMAT_PEM;
+    }
+    if (elgamal && asked->format == FORMAT_PEM) {
+        return CLI_FAIL_USAGE(err, "an ElGamal key is always OpenPGP");
+    }
+    if ((asked->bits != 0) + (asked->group != NULL) + (asked->params != NULL) > 1) {
+        return CLI_FAIL_USAGE(err, "give only one of --bits, --group and --params");
+    }
+    if (asked->format == FORMAT_PEM && asked->user_id != NULL) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "add --format pgp, or leave out --uid",
+                            "a PEM key has no user ID");
+    }
+    if (asked->format == FORMAT_PGP && asked->primes > 2) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "more primes need --format pem",
+                            "an OpenPGP key holds only two primes");
+    }
+    return RSAUTL_OK;
+}
+
+rsautl_status parse_request(int argc, char **argv, request *asked, rsautl_error *err)
+{
+    const cli_group groups[] = {
+        {"Files", file_options, asked},
+        {"OpenPGP", pgp_options, asked},
+        {"Generating", generate_options, asked},
+        {NULL, cli_jobs_options, &asked->threads},
+        {NULL, cli_backend_options, &asked->backend},
+        {0},
+    };
+    const cli_syntax syntax = {
+        .usage = "Usage: rsakey generate rsa|ed25519|elgamal [OPTION...] -o KEY\n"
+                 "       rsakey public -k KEY [-o FILE]\n"
+                 "       rsakey export -k KEY --uid TEXT [--secret] [-o FILE]\n"
+                 "       rsakey info -k KEY\n"
+                 "Makes a private key, writes a key's public half, turns a PEM key into one that\n"
+                 "gpg imports, or describes a key.\n",
+        .groups = groups,
+        .examples = "  rsakey generate rsa -o private.pem\n"
+                    "  rsakey public -k private.pem -o public.pem\n"
+                    "  rsakey generate ed25519 --format pgp --uid backup -o backup.asc\n"
+                    "  rsakey export -k private.pem --uid backup --secret | gpg --import\n"
+                    "  rsakey info -k backup.asc\n",
+    };
+    cli_operands operands;
+    RU_TRY(cli_parse(&syntax, argc, argv, &operands, err));
+    RU_TRY(read_command(&operands, asked, err));
+    RU_TRY(check_options(asked, err));
+    return (FOR(asked->command) & GENERATING) != 0 ? settle_generation(asked, err) : RSAUTL_OK;
+}

@@ -1,0 +1,69 @@
+/* What the parts of rsakey share. */
+#ifndef RSAKEY_H
+#define RSAKEY_H
+
+#include "base/buffer.h"
+#include "codec/armor.h"
+#include "common/files.h"
+#include "common/passphrase.h"
+#include "crypt/keys.h"
+#include "rsautl/backend.h"
+#include "rsautl/prime.h"
+
+/* Below this an RSA key gets a warning, and no ElGamal key is made. */
+#define SOUND_BITS 2048
+
+typedef enum command {
+    GENERATE_RSA,
+    GENERATE_ED25519,
+    GENERATE_ELGAMAL,
+    PUBLIC,
+    EXPORT,
+    INFO
+} command;
+
+typedef enum key_format {
+    FORMAT_DEFAULT,
+    FORMAT_PEM,
+    FORMAT_PGP
+} key_format;
+
+/* An option that was not given is zero. */
+typedef struct request {
+    command command;
+    const char *key;
+    const char *output;
+    const char *user_id;
+    const char *group;
+    const char *params;
+    uint64_t bits;
+    uint64_t primes;
+    key_format format;
+    bool secret;
+    bool force;
+    cli_pass pass;
+    size_t threads;
+    rsautl_backend backend;
+} request;
+
+/* A request that comes back is consistent, and one to generate has its format. */
+RSAUTL_MUST_CHECK rsautl_status parse_request(int argc, char **argv, request *asked,
+                                              rsautl_error *err);
+
+RSAUTL_MUST_CHECK rsautl_status generate(const request *asked, rsautl_error *err);
+RSAUTL_MUST_CHECK rsautl_status convert(request *asked, rsautl_error *err); /* public, export */
+RSAUTL_MUST_CHECK rsautl_status show_info(request *asked, rsautl_error *err);
+
+/* The checked p and g that --bits, --group or --params ask for. */
+RSAUTL_MUST_CHECK rsautl_status elgamal_group(const request *asked, rsautl_group *group,
+                                              rsautl_error *err);
+
+/* A private key's file gets mode 0600, and replaces another only with --force. */
+RSAUTL_MUST_CHECK rsautl_status open_private_output(const request *asked, cli_output *output,
+                                                    rsautl_error *err);
+
+/* Writes the key, as it is for RU_ARMOR_NONE, and commits the output. */
+RSAUTL_MUST_CHECK rsautl_status deliver(cli_output *output, const ru_buffer *key,
+                                        ru_armor_kind armor, rsautl_error *err);
+
+#endif
