@@ -89,8 +89,7 @@ rsautl_status ru_behind_sink(rsautl_pool *pool, rsautl_sink *out, rsautl_sink **
                                     .clear = behind_clear};
     static const ru_stage stage = {.slot_count = PIECE_COUNT,
                                    .slot_size = sizeof(piece),
-                                   .serial = true,
-                                   .work = write_piece,
+                                   .in_order = write_piece,
                                    .clear_slot = clear_piece};
     behind_sink *self = ru_sink_new(&ops, sizeof *self);
     if (self == NULL) {

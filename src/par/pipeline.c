@@ -8,7 +8,7 @@
 #include "par/pool.h"
 
 typedef struct entry {
-    ru_job job;
+    ru_job jobs[2]; /* for `work` and for `in_order` */
     ru_pipeline *pipeline;
     void *slot;
     bool on_owner;
@@ -19,7 +19,7 @@ typedef struct entry {
 struct ru_pipeline {
     ru_stage stage;
     rsautl_pool *pool;
-    size_t state_count; /* one for each worker, and with a pool a last one for the owner */
+    size_t state_count; /* one for each worker, then the owner's, and last that of `in_order` */
     uint8_t *states;
     uint8_t *slots;
     size_t oldest; /* the entries are a ring */
@@ -34,17 +34,32 @@ static size_t padded(size_t size)
     return ru_div_up(ru_max(size, 1), RU_ALIGNMENT) * RU_ALIGNMENT;
 }
 
-static void run_entry(ru_job *job, size_t worker)
+static void run_step(entry *self, ru_step *step, size_t index)
+{
+    const ru_pipeline *pipeline = self->pipeline;
+    if (!pipeline->abandoned && self->status == RSAUTL_OK) {
+        void *state = pipeline->states + index * padded(pipeline->stage.state_size);
+        self->status = step(pipeline->stage.context, state, self->slot, &self->error);
+    }
+}
+
+static void run_work(ru_job *job, size_t worker)
 {
     entry *self = (entry *)job;
     const ru_pipeline *pipeline = self->pipeline;
-    if (!pipeline->abandoned) {
-        const size_t index =
-            self->on_owner || pipeline->stage.serial ? pipeline->state_count - 1 : worker;
-        void *state = pipeline->states + index * padded(pipeline->stage.state_size);
-        self->status =
-            pipeline->stage.work(pipeline->stage.context, state, self->slot, &self->error);
-    }
+    run_step(self, pipeline->stage.work, self->on_owner ? pipeline->state_count - 2 : worker);
+}
+
+static void run_in_order(ru_job *job, size_t worker)
+{
+    (void)worker;
+    entry *self = (entry *)(job - 1);
+    run_step(self, self->pipeline->stage.in_order, self->pipeline->state_count - 1);
+}
+
+static size_t last_step(const ru_pipeline *pipeline)
+{
+    return pipeline->stage.in_order != NULL ? 1 : 0;
 }
 
 size_t ru_pipeline_depth(const rsautl_pool *pool)
@@ -61,7 +76,7 @@ rsautl_status ru_pipeline_new(rsautl_pool *pool, const ru_stage *stage, ru_pipel
     }
     made->stage = *stage;
     made->pool = pool;
-    made->state_count = rsautl_pool_threads(pool) + (pool != NULL);
+    made->state_count = rsautl_pool_threads(pool) + 2;
     made->states = ru_alloc_aligned(made->state_count * padded(stage->state_size));
     made->slots = ru_alloc_aligned(stage->slot_count * padded(stage->slot_size));
     if (made->states == NULL || made->slots == NULL) {
@@ -69,7 +84,8 @@ rsautl_status ru_pipeline_new(rsautl_pool *pool, const ru_stage *stage, ru_pipel
         return RU_FAIL_MEMORY(err);
     }
     for (size_t i = 0; i < stage->slot_count; i++) {
-        made->entries[i].job.run = run_entry;
+        made->entries[i].jobs[0].run = run_work;
+        made->entries[i].jobs[1].run = run_in_order;
         made->entries[i].pipeline = made;
         made->entries[i].slot = made->slots + i * padded(stage->slot_size);
     }
@@ -92,11 +108,23 @@ void *ru_pipeline_claim(ru_pipeline *pipeline)
 
 static void start(ru_pipeline *pipeline, bool on_owner)
 {
-    const bool follows = pipeline->stage.serial && pipeline->pending > 0;
-    ru_job *earlier = follows ? &entry_after(pipeline, pipeline->pending - 1)->job : NULL;
+    const ru_stage *stage = &pipeline->stage;
+    ru_job *earlier[2];
+    size_t count = 0;
+    if (stage->in_order != NULL && pipeline->pending > 0) {
+        earlier[count++] = &entry_after(pipeline, pipeline->pending - 1)->jobs[1];
+    }
     entry *claimed = entry_after(pipeline, pipeline->pending++);
-    claimed->on_owner = on_owner && !follows;
-    ru_pool_submit_after(claimed->on_owner ? NULL : pipeline->pool, &claimed->job, earlier);
+    claimed->status = RSAUTL_OK;
+    claimed->on_owner = on_owner && count == 0;
+    rsautl_pool *pool = claimed->on_owner ? NULL : pipeline->pool;
+    if (stage->work != NULL) {
+        ru_pool_submit(pool, &claimed->jobs[0]);
+        earlier[count++] = &claimed->jobs[0];
+    }
+    if (stage->in_order != NULL) {
+        ru_pool_submit_after(pool, &claimed->jobs[1], earlier, count);
+    }
 }
 
 void ru_pipeline_submit(ru_pipeline *pipeline)
@@ -116,13 +144,14 @@ size_t ru_pipeline_pending(const ru_pipeline *pipeline)
 
 bool ru_pipeline_ready(const ru_pipeline *pipeline)
 {
-    return pipeline->pending > 0 && ru_job_done(&pipeline->entries[pipeline->oldest].job);
+    const entry *oldest = &pipeline->entries[pipeline->oldest];
+    return pipeline->pending > 0 && ru_job_done(&oldest->jobs[last_step(pipeline)]);
 }
 
 rsautl_status ru_pipeline_take(ru_pipeline *pipeline, void **slot, rsautl_error *err)
 {
     entry *oldest = entry_after(pipeline, 0);
-    ru_pool_wait(pipeline->pool, &oldest->job);
+    ru_pool_wait(pipeline->pool, &oldest->jobs[last_step(pipeline)]);
     *slot = oldest->slot;
     if (oldest->status != RSAUTL_OK) {
         *err = oldest->error;
@@ -151,7 +180,7 @@ void ru_pipeline_free(ru_pipeline *pipeline)
     }
     pipeline->abandoned = true;
     for (size_t i = 0; i < pipeline->pending; i++) {
-        ru_pool_wait(pipeline->pool, &entry_after(pipeline, i)->job);
+        ru_pool_wait(pipeline->pool, &entry_after(pipeline, i)->jobs[last_step(pipeline)]);
     }
     const ru_stage *stage = &pipeline->stage;
     free_array(pipeline->slots, stage->slot_count, stage->slot_size, stage->clear_slot);

@@ -12,13 +12,16 @@
 #include "base/error.h"
 #include "rsautl/pool.h"
 
+typedef rsautl_status ru_step(const void *context, void *state, void *slot, rsautl_error *err);
+
 typedef struct ru_stage {
     void *context; /* shared by all workers, so read-only to them */
     size_t slot_count;
     size_t slot_size;  /* slots start zeroed and keep their content between uses */
     size_t state_size; /* each worker's private state, zeroed: `work` sets it up on first use */
-    bool serial;       /* one slot at a time, in order, and all with the same state */
-    rsautl_status (*work)(const void *context, void *state, void *slot, rsautl_error *err);
+    /* A slot goes through `work`, beside other slots, and then `in_order`. Either may be NULL. */
+    ru_step *work;
+    ru_step *in_order; /* takes one slot at a time, in order, and has one state of its own */
     /* Free what a slot or state points to; either may still be all zeros. May be NULL. */
     void (*clear_slot)(void *slot);
     void (*clear_state)(void *state);

@@ -22,10 +22,30 @@ struct rsautl_pool {
     worker workers[];
 };
 
-static void enqueue(rsautl_pool *pool, ru_job *job)
+static void enqueue(rsautl_pool *pool, ru_job *job, bool ahead)
 {
-    *(pool->first == NULL ? &pool->first : &pool->last->next) = job;
-    pool->last = job;
+    if (pool->first == NULL) {
+        pool->first = pool->last = job;
+    } else if (ahead) {
+        job->next = pool->first;
+        pool->first = job;
+    } else {
+        pool->last->next = job;
+        pool->last = job;
+    }
+}
+
+/* The job's memory is its owner's again once it is done. The caller takes the successor itself. */
+static void complete(rsautl_pool *pool, ru_job *job)
+{
+    if (job->successor != NULL && --job->successor->blockers == 0) {
+        enqueue(pool, job->successor, true);
+    }
+    const bool awaited = job->awaited;
+    atomic_store_explicit(&job->done, true, memory_order_release);
+    if (awaited) {
+        pthread_cond_broadcast(&pool->job_done);
+    }
 }
 
 static void *serve(void *argument)
@@ -43,11 +63,7 @@ static void *serve(void *argument)
         pthread_mutex_unlock(&pool->lock);
         job->run(job, (size_t)(self - pool->workers));
         pthread_mutex_lock(&pool->lock);
-        if (job->successor != NULL) {
-            enqueue(pool, job->successor);
-        }
-        atomic_store_explicit(&job->done, true, memory_order_release);
-        pthread_cond_broadcast(&pool->job_done);
+        complete(pool, job);
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
@@ -118,13 +134,15 @@ void rsautl_pool_free(rsautl_pool *pool)
 
 void ru_pool_submit(rsautl_pool *pool, ru_job *job)
 {
-    ru_pool_submit_after(pool, job, NULL);
+    ru_pool_submit_after(pool, job, NULL, 0);
 }
 
-void ru_pool_submit_after(rsautl_pool *pool, ru_job *job, ru_job *earlier)
+void ru_pool_submit_after(rsautl_pool *pool, ru_job *job, ru_job *const *earlier, size_t count)
 {
     job->next = NULL;
     job->successor = NULL;
+    job->blockers = 0;
+    job->awaited = false;
     atomic_store_explicit(&job->done, false, memory_order_relaxed);
     if (pool == NULL) {
         job->run(job, 0);
@@ -132,11 +150,15 @@ void ru_pool_submit_after(rsautl_pool *pool, ru_job *job, ru_job *earlier)
         return;
     }
     pthread_mutex_lock(&pool->lock);
-    const bool blocked = earlier != NULL && !ru_job_done(earlier);
-    if (blocked) {
-        earlier->successor = job;
-    } else {
-        enqueue(pool, job);
+    for (size_t i = 0; i < count; i++) {
+        if (!ru_job_done(earlier[i])) {
+            earlier[i]->successor = job;
+            job->blockers++;
+        }
+    }
+    const bool blocked = job->blockers > 0;
+    if (!blocked) {
+        enqueue(pool, job, count > 0);
     }
     pthread_mutex_unlock(&pool->lock);
     if (!blocked) {
@@ -156,6 +178,7 @@ void ru_pool_wait(rsautl_pool *pool, ru_job *job)
     }
     pthread_mutex_lock(&pool->lock);
     while (!ru_job_done(job)) {
+        job->awaited = true;
         pthread_cond_wait(&pool->job_done, &pool->lock);
     }
     pthread_mutex_unlock(&pool->lock);

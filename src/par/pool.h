@@ -14,14 +14,19 @@ typedef struct ru_job {
     /* The pool's own. */
     struct ru_job *next;
     struct ru_job *successor;
+    size_t blockers;
+    bool awaited;
     _Atomic bool done;
 } ru_job;
 
 /* Jobs start in the order of submission. Without a pool the job runs at once, as worker 0. */
 void ru_pool_submit(rsautl_pool *pool, ru_job *job);
 
-/* The same, but the job joins the queue only once `earlier`, which may have one such, is done. */
-void ru_pool_submit_after(rsautl_pool *pool, ru_job *job, ru_job *earlier);
+/*
+ * The same, but once the `earlier` jobs are done, and then ahead of the queue, since a chain of
+ * jobs cannot make up for lost time. A job can be an earlier one only once.
+ */
+void ru_pool_submit_after(rsautl_pool *pool, ru_job *job, ru_job *const *earlier, size_t count);
 
 bool ru_job_done(const ru_job *job);
 

@@ -88,6 +88,47 @@ static void results_and_errors_come_in_order(void **state)
     }
 }
 
+/* Follows `square`, which has not run if the stage has only this step. */
+static rsautl_status count_off(const void *context, void *state, void *slot, rsautl_error *error)
+{
+    const ru_stage *stage = context;
+    const job *work = slot;
+    const bool squared = stage->work == NULL || work->square == work->number * work->number;
+    return squared && work->number == (*(size_t *)state)++
+               ? RSAUTL_OK
+               : RU_FAIL(error, RSAUTL_ERR_DATA, "out of turn");
+}
+
+static void the_second_step_runs_in_order(void **state)
+{
+    (void)state;
+    for (size_t round = 0; round < 8; round++) {
+        rsautl_pool *pool = NULL;
+        ru_pipeline *pipeline = NULL;
+        if (round >= 2) {
+            assert_ok(rsautl_pool_new(round / 2, &pool, &err));
+        }
+        ru_stage stage = {.context = &stage,
+                          .slot_count = ru_pipeline_depth(pool),
+                          .slot_size = sizeof(job),
+                          .state_size = sizeof(size_t),
+                          .work = round % 2 == 0 ? square : NULL,
+                          .in_order = count_off};
+        assert_ok(ru_pipeline_new(pool, &stage, &pipeline, &err));
+        for (size_t number = 0; number < FAILING_JOB; number++) {
+            void *slot = NULL;
+            if (ru_pipeline_claim(pipeline) == NULL) {
+                assert_ok(ru_pipeline_take(pipeline, &slot, &err));
+                ru_pipeline_release(pipeline);
+            }
+            *(job *)ru_pipeline_claim(pipeline) = (job){.number = number};
+            (number % 7 == 0 ? ru_pipeline_run : ru_pipeline_submit)(pipeline);
+        }
+        ru_pipeline_free(pipeline);
+        rsautl_pool_free(pool);
+    }
+}
+
 static rsautl_status meet(const void *context, void *state, void *slot, rsautl_error *error)
 {
     (void)context, (void)state, (void)slot;
@@ -147,6 +188,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(results_and_errors_come_in_order),
+        cmocka_unit_test(the_second_step_runs_in_order),
         cmocka_unit_test(every_thread_works_at_once),
         cmocka_unit_test(a_busy_pipeline_can_be_freed),
         cmocka_unit_test(thread_counts_have_limits),

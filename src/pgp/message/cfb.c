@@ -1,6 +1,6 @@
 #include "pgp/message/cfb.h"
 
-#define PIECE_SIZE (64 * RU_KIB)
+#include "base/ct.h"
 
 static const uint8_t zeros[RU_CIPHER_BLOCK_MAX];
 
@@ -50,23 +50,29 @@ rsautl_status ru_pgp_mdc_finish(EVP_MD_CTX *hash, uint8_t out[RU_PGP_MDC_SIZE], 
 rsautl_status ru_pgp_cfb_seal(const void *context, void *state, void *slot, rsautl_error *err)
 {
     const ru_pgp_layer *layer = context;
-    ru_cipher **cipher = state;
     ru_pgp_batch *batch = slot;
-    RU_TRY(ru_pgp_layer_cipher(layer, RU_ENCRYPT, cipher, err));
+    ru_cipher *cipher = NULL;
+    RU_TRY(ru_pgp_worker_cipher(state, layer, RU_ENCRYPT, &cipher, err));
     if (batch->position == 0) {
-        RU_TRY(start(layer->suite.cipher, *cipher, zeros, err));
+        RU_TRY(start(layer->suite.cipher, cipher, zeros, err));
     }
     uint8_t *data = batch->bytes.data;
     batch->done = batch->length;
-    return ru_cipher_update(*cipher, data, (ru_span){data, batch->length}, err);
+    return ru_cipher_update(cipher, data, (ru_span){data, batch->length}, err);
+}
+
+/* The bytes at the start of a batch that belong to the one before it. */
+static size_t repeated(const ru_pgp_layer *layer, const ru_pgp_batch *batch)
+{
+    return batch->position == 0 ? 0 : layer->suite.cipher->block_size;
 }
 
 rsautl_status ru_pgp_cfb_unseal(const void *context, void *state, void *slot, rsautl_error *err)
 {
     const ru_pgp_layer *layer = context;
     const ru_cipher_info *info = layer->suite.cipher;
-    ru_cipher **cipher = state;
     ru_pgp_batch *batch = slot;
+    ru_cipher *cipher = NULL;
     batch->done = 0;
     batch->damaged =
         batch->position == 0 && batch->length < ru_pgp_cfb_prefix_size(info) + RU_PGP_MDC_SIZE;
@@ -76,15 +82,37 @@ rsautl_status ru_pgp_cfb_unseal(const void *context, void *state, void *slot, rs
     batch->done = batch->length - RU_PGP_MDC_SIZE;
 
     uint8_t *data = batch->bytes.data;
-    const size_t begin = batch->position == 0 ? 0 : info->block_size;
+    const size_t begin = repeated(layer, batch);
     const size_t end = batch->last ? batch->length : batch->done;
-    RU_TRY(ru_pgp_layer_cipher(layer, RU_DECRYPT, cipher, err));
-    RU_TRY(ru_pgp_batch_load(batch, 0, begin, data, err));
-    RU_TRY(start(info, *cipher, begin == 0 ? zeros : data, err));
-    for (size_t from = begin; from < end; from += PIECE_SIZE) {
-        const ru_span piece = {data + from, ru_min(PIECE_SIZE, end - from)};
-        RU_TRY(ru_pgp_batch_load(batch, from, piece.length, data + from, err));
-        RU_TRY(ru_cipher_update(*cipher, data + from, piece, err));
+    RU_TRY(ru_pgp_worker_cipher(state, layer, RU_DECRYPT, &cipher, err));
+    ru_span piece;
+    RU_TRY(ru_pgp_batch_piece(batch, 0, begin, data, &piece, err));
+    RU_TRY(start(info, cipher, begin == 0 ? zeros : piece.data, err));
+    for (size_t from = begin; from < end; from += piece.length) {
+        const size_t length = ru_min(RU_PGP_PIECE_SIZE, end - from);
+        RU_TRY(ru_pgp_batch_piece(batch, from, length, data + from, &piece, err));
+        RU_TRY(ru_cipher_update(cipher, data + from, piece, err));
+    }
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_pgp_cfb_check(const void *context, void *state, void *slot, rsautl_error *err)
+{
+    ru_pgp_worker *worker = state;
+    ru_pgp_batch *batch = slot;
+    if (batch->damaged) {
+        return RSAUTL_OK;
+    }
+    if (worker->hash == NULL) {
+        RU_TRY(ru_pgp_hash_start(RU_PGP_SHA1, &worker->hash, err));
+    }
+    const ru_span done = {batch->bytes.data, batch->done};
+    RU_TRY(ru_pgp_hash_add(worker->hash, ru_span_after(done, repeated(context, batch)), err));
+    if (batch->last) {
+        uint8_t code[RU_PGP_MDC_SIZE];
+        RU_TRY(ru_pgp_mdc_finish(worker->hash, code, err));
+        batch->damaged =
+            !ru_ct_reveal(ru_ct_bytes_equal(code, done.data + done.length, sizeof code));
     }
     return RSAUTL_OK;
 }

@@ -1,6 +1,6 @@
 /*
  * The CFB packet with its modification detection code (tag 18, version 1; RFC 4880, 5.13).
- * The workers run the cipher. The code is a SHA-1 over everything, which the owner runs meanwhile.
+ * The code is a SHA-1 over everything. It is serial, as is encryption, but runs beside the cipher.
  */
 #ifndef RU_PGP_MESSAGE_CFB_H
 #define RU_PGP_MESSAGE_CFB_H
@@ -32,13 +32,16 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_cfb_run(const ru_cipher_info *info, const
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_mdc_finish(EVP_MD_CTX *hash, uint8_t out[RU_PGP_MDC_SIZE],
                                                   rsautl_error *err);
 
-/* For a serial stage. */
-ru_pgp_work ru_pgp_cfb_seal;
+/* In order. */
+ru_step ru_pgp_cfb_seal;
 
 /*
  * Any batch but the first starts with the block that came before it. Each ends in
  * RU_PGP_MDC_SIZE bytes that `done` leaves out: in the last they are the code, decrypted.
  */
-ru_pgp_work ru_pgp_cfb_unseal;
+ru_step ru_pgp_cfb_unseal;
+
+/* In order, after that: hashes the batch, and marks the last as damaged if the code is wrong. */
+ru_step ru_pgp_cfb_check;
 
 #endif

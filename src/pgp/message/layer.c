@@ -2,17 +2,23 @@
 
 #include <stdio.h>
 
+#define PAGE (4 * RU_KIB)
+
 static void clear_batch(void *slot)
 {
-    ru_buffer_free(&((ru_pgp_batch *)slot)->bytes);
+    ru_pgp_batch *batch = slot;
+    ru_buffer_free(&batch->bytes);
+    ru_buffer_free(&batch->window);
 }
 
-static void clear_cipher(void *state)
+static void clear_worker(void *state)
 {
-    ru_cipher_free(*(ru_cipher **)state);
+    ru_pgp_worker *worker = state;
+    ru_cipher_free(worker->cipher);
+    EVP_MD_CTX_free(worker->hash);
 }
 
-rsautl_status ru_pgp_layer_pipeline(ru_pgp_layer *layer, ru_pgp_work *work, bool serial,
+rsautl_status ru_pgp_layer_pipeline(ru_pgp_layer *layer, ru_step *work, ru_step *in_order,
                                     size_t batch_size, size_t memory, rsautl_pool *pool,
                                     ru_pipeline **pipeline, rsautl_error *err)
 {
@@ -20,24 +26,26 @@ rsautl_status ru_pgp_layer_pipeline(ru_pgp_layer *layer, ru_pgp_work *work, bool
         .context = layer,
         .slot_count = ru_min(ru_pipeline_depth(pool), ru_max(memory / batch_size, 1)),
         .slot_size = sizeof(ru_pgp_batch),
-        .state_size = sizeof(ru_cipher *),
-        .serial = serial,
+        .state_size = sizeof(ru_pgp_worker),
         .work = work,
+        .in_order = in_order,
         .clear_slot = clear_batch,
-        .clear_state = clear_cipher,
+        .clear_state = clear_worker,
     };
     return ru_pipeline_new(pool, &stage, pipeline, err);
 }
 
-rsautl_status ru_pgp_layer_cipher(const ru_pgp_layer *layer, ru_direction direction,
-                                  ru_cipher **cipher, rsautl_error *err)
+rsautl_status ru_pgp_worker_cipher(ru_pgp_worker *worker, const ru_pgp_layer *layer,
+                                   ru_direction direction, ru_cipher **cipher, rsautl_error *err)
 {
-    if (*cipher != NULL) {
-        return RSAUTL_OK;
+    if (worker->cipher == NULL) {
+        const ru_cipher_mode mode =
+            layer->suite.mode == RSAUTL_MODE_OCB ? RU_CIPHER_OCB : RU_CIPHER_CFB;
+        RU_TRY(
+            ru_cipher_new(layer->suite.cipher, mode, direction, layer->key, &worker->cipher, err));
     }
-    const ru_cipher_mode mode =
-        layer->suite.mode == RSAUTL_MODE_OCB ? RU_CIPHER_OCB : RU_CIPHER_CFB;
-    return ru_cipher_new(layer->suite.cipher, mode, direction, layer->key, cipher, err);
+    *cipher = worker->cipher;
+    return RSAUTL_OK;
 }
 
 rsautl_status ru_pgp_batch_reserve(ru_pgp_batch *batch, size_t size, size_t full, rsautl_error *err)
@@ -52,15 +60,24 @@ rsautl_status ru_pgp_batch_reserve(ru_pgp_batch *batch, size_t size, size_t full
     return ru_buffer_reserve(&batch->bytes, capacity, err);
 }
 
-rsautl_status ru_pgp_batch_load(ru_pgp_batch *batch, size_t from, size_t length, uint8_t *place,
-                                rsautl_error *err)
+rsautl_status ru_pgp_batch_piece(ru_pgp_batch *batch, size_t from, size_t length,
+                                 const uint8_t *place, ru_span *piece, rsautl_error *err)
 {
-    const size_t present = batch->loaded - from;
+    const size_t present = batch->loaded > from ? batch->loaded - from : 0;
+    *piece = (ru_span){place, length};
     if (present >= length) {
         return RSAUTL_OK;
     }
-    batch->loaded = from + length;
-    return ru_pgp_stretch_read(&batch->stretch, place + present, length - present, err);
+    RU_TRY(ru_buffer_reserve(&batch->window, RU_PGP_PIECE_SIZE + RU_CIPHER_TAG_SIZE + PAGE, err));
+    /*
+     * Each byte gets the place within a page that it has in the file. On Zen 3 the kernel's copy is
+     * three times slower where the target lies a few bytes further in than the source.
+     */
+    const uint64_t offset = batch->stretch.region.offset + batch->stretch.offset - present;
+    uint8_t *window = batch->window.data + (offset - (uintptr_t)batch->window.data) % PAGE;
+    memcpy(window, place, present);
+    piece->data = window;
+    return ru_pgp_stretch_read(&batch->stretch, window + present, length - present, err);
 }
 
 void ru_pgp_summarize(rsautl_summary *summary, const ru_pgp_suite *suites, size_t count,

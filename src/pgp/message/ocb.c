@@ -5,8 +5,6 @@
 #define VERSION 1
 #define AEAD_EAX 1
 #define TAG_SIZE ((size_t)RU_CIPHER_TAG_SIZE)
-/* A larger chunk is read and decrypted in pieces of this size. */
-#define PIECE_SIZE (64 * RU_KIB)
 
 static void write_parameters(const ru_pgp_layer *layer, uint8_t out[4])
 {
@@ -68,24 +66,25 @@ static rsautl_status start(const ru_pgp_layer *layer, ru_cipher *cipher, uint64_
 rsautl_status ru_pgp_ocb_seal(const void *context, void *state, void *slot, rsautl_error *err)
 {
     const ru_pgp_layer *layer = context;
-    ru_cipher **cipher = state;
     ru_pgp_batch *batch = slot;
-    RU_TRY(ru_pgp_layer_cipher(layer, RU_ENCRYPT, cipher, err));
+    ru_cipher *cipher = NULL;
+    RU_TRY(ru_pgp_worker_cipher(state, layer, RU_ENCRYPT, &cipher, err));
 
     const size_t chunk_size = ru_pgp_ocb_chunk_size(layer);
     uint64_t index = batch->position / chunk_size;
     uint8_t *chunk = batch->bytes.data;
     for (size_t from = 0; from < batch->length; from += chunk_size) {
         const size_t length = ru_min(chunk_size, batch->length - from);
-        RU_TRY(ru_pgp_batch_load(batch, from, length, chunk, err));
-        RU_TRY(start(layer, *cipher, index++, NULL, err));
-        RU_TRY(ru_cipher_seal(*cipher, chunk, (ru_span){chunk, length}, chunk + length, err));
+        ru_span plain;
+        RU_TRY(ru_pgp_batch_piece(batch, from, length, chunk, &plain, err));
+        RU_TRY(start(layer, cipher, index++, NULL, err));
+        RU_TRY(ru_cipher_seal(cipher, chunk, plain, chunk + length, err));
         chunk += length + TAG_SIZE;
     }
     if (batch->last) {
         const uint64_t total = batch->position + batch->length;
-        RU_TRY(start(layer, *cipher, index, &total, err));
-        RU_TRY(ru_cipher_seal(*cipher, chunk, (ru_span){chunk, 0}, chunk, err));
+        RU_TRY(start(layer, cipher, index, &total, err));
+        RU_TRY(ru_cipher_seal(cipher, chunk, (ru_span){chunk, 0}, chunk, err));
         chunk += TAG_SIZE;
     }
     batch->done = (size_t)(chunk - batch->bytes.data);
@@ -97,15 +96,18 @@ static rsautl_status unseal_next(ru_cipher *cipher, ru_pgp_batch *batch, size_t 
                                  rsautl_error *err)
 {
     size_t from = batch->done;
-    for (; length > PIECE_SIZE; length -= PIECE_SIZE, from += PIECE_SIZE) {
-        uint8_t *piece = batch->bytes.data + from;
-        RU_TRY(ru_pgp_batch_load(batch, from, PIECE_SIZE, piece, err));
-        RU_TRY(ru_cipher_update(cipher, piece, (ru_span){piece, PIECE_SIZE}, err));
+    uint8_t *place = batch->bytes.data + from;
+    ru_span piece;
+    for (; length > RU_PGP_PIECE_SIZE; length -= piece.length) {
+        RU_TRY(ru_pgp_batch_piece(batch, from, RU_PGP_PIECE_SIZE, place, &piece, err));
+        RU_TRY(ru_cipher_update(cipher, place, piece, err));
+        from += piece.length;
+        place += piece.length;
     }
-    uint8_t *rest = batch->bytes.data + from;
     bool authentic = false;
-    RU_TRY(ru_pgp_batch_load(batch, from, length + TAG_SIZE, rest, err));
-    RU_TRY(ru_cipher_unseal(cipher, rest, (ru_span){rest, length}, rest + length, &authentic, err));
+    RU_TRY(ru_pgp_batch_piece(batch, from, length + TAG_SIZE, place, &piece, err));
+    RU_TRY(ru_cipher_unseal(cipher, place, (ru_span){piece.data, length}, piece.data + length,
+                            &authentic, err));
     batch->damaged = !authentic;
     return RSAUTL_OK;
 }
@@ -113,9 +115,9 @@ static rsautl_status unseal_next(ru_cipher *cipher, ru_pgp_batch *batch, size_t 
 rsautl_status ru_pgp_ocb_unseal(const void *context, void *state, void *slot, rsautl_error *err)
 {
     const ru_pgp_layer *layer = context;
-    ru_cipher **cipher = state;
     ru_pgp_batch *batch = slot;
-    RU_TRY(ru_pgp_layer_cipher(layer, RU_DECRYPT, cipher, err));
+    ru_cipher *cipher = NULL;
+    RU_TRY(ru_pgp_worker_cipher(state, layer, RU_DECRYPT, &cipher, err));
 
     const size_t chunk_size = ru_pgp_ocb_chunk_size(layer);
     uint64_t index = batch->position / (chunk_size + TAG_SIZE);
@@ -123,8 +125,8 @@ rsautl_status ru_pgp_ocb_unseal(const void *context, void *state, void *slot, rs
     batch->done = 0;
     while (batch->length - batch->done >= 2 * TAG_SIZE) {
         const size_t length = ru_min(chunk_size, batch->length - batch->done - 2 * TAG_SIZE);
-        RU_TRY(start(layer, *cipher, index++, NULL, err));
-        RU_TRY(unseal_next(*cipher, batch, length, err));
+        RU_TRY(start(layer, cipher, index++, NULL, err));
+        RU_TRY(unseal_next(cipher, batch, length, err));
         if (batch->damaged) {
             return RSAUTL_OK;
         }
@@ -135,6 +137,6 @@ rsautl_status ru_pgp_ocb_unseal(const void *context, void *state, void *slot, rs
     if (batch->damaged || !batch->last) {
         return RSAUTL_OK;
     }
-    RU_TRY(start(layer, *cipher, index, &total, err));
-    return unseal_next(*cipher, batch, 0, err);
+    RU_TRY(start(layer, cipher, index, &total, err));
+    return unseal_next(cipher, batch, 0, err);
 }

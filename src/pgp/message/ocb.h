@@ -10,6 +10,7 @@
 #define RU_PGP_AEAD_OCB 2
 /* We write chunks of 64 KiB, which stay in the cache and soon reach the reader of a pipe. */
 #define RU_PGP_OCB_CHUNK_CODE 10
+_Static_assert(64 << RU_PGP_OCB_CHUNK_CODE <= RU_PGP_PIECE_SIZE, "we seal a chunk in one piece");
 
 static inline size_t ru_pgp_ocb_chunk_size(const ru_pgp_layer *layer)
 {
@@ -26,12 +27,12 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_ocb_header_read(ru_pgp_body *body, ru_pgp
  * The input is whole chunks, but for the last, and in `bytes` each has room for its tag behind it.
  * The last batch also gets the final tag.
  */
-ru_pgp_work ru_pgp_ocb_seal;
+ru_step ru_pgp_ocb_seal;
 
 /*
  * The input is chunks with their tags, and then RU_CIPHER_TAG_SIZE more bytes: the final tag, or
  * else the start of the next batch, which shows that the chunks are whole.
  */
-ru_pgp_work ru_pgp_ocb_unseal;
+ru_step ru_pgp_ocb_unseal;
 
 #endif

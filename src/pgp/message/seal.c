@@ -257,9 +257,9 @@ rsautl_status ru_pgp_sealer(const ru_pgp_layer *layer, rsautl_pool *pool, size_t
     self->out = out;
     self->layer = *layer;
     const bool ocb = layer->suite.mode == RSAUTL_MODE_OCB;
-    rsautl_status status =
-        ru_pgp_layer_pipeline(&self->layer, ocb ? ru_pgp_ocb_seal : ru_pgp_cfb_seal, !ocb,
-                              RU_PGP_BATCH_SIZE, memory, pool, &self->pipeline, err);
+    rsautl_status status = ru_pgp_layer_pipeline(&self->layer, ocb ? ru_pgp_ocb_seal : NULL,
+                                                 ocb ? NULL : ru_pgp_cfb_seal, RU_PGP_BATCH_SIZE,
+                                                 memory, pool, &self->pipeline, err);
     if (status == RSAUTL_OK) {
         status = ocb ? start_ocb(self, err) : start_cfb(self, err);
     }

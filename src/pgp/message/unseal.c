@@ -5,15 +5,14 @@
  */
 #include "pgp/message/unseal.h"
 
-#include "base/ct.h"
+#include "io/pipe.h"
 #include "pgp/message/cfb.h"
 #include "pgp/message/ocb.h"
-
-#define FOREVER UINT64_MAX
 
 typedef struct unsealer {
     rsautl_source source;
     ru_pgp_sealed sealed;
+    bool ocb;
     ru_pipeline *pipeline;
     size_t unit;
     size_t overlap;
@@ -28,7 +27,6 @@ typedef struct unsealer {
     /* Output. */
     ru_pgp_batch *lending;
     size_t lent;
-    EVP_MD_CTX *mdc; /* CFB only */
 } unsealer;
 
 static size_t full_size(const unsealer *self)
@@ -122,7 +120,7 @@ static rsautl_status take_input(unsealer *self, uint64_t deadline, rsautl_error 
         const uint64_t until = idle && !has_unit(self) ? deadline : 0;
         if (self->delegating) {
             RU_TRY(delegate(self, err));
-        } else if (until == FOREVER || ru_pgp_body_wait(&self->sealed.body, until)) {
+        } else if (until == RU_NO_DEADLINE || ru_pgp_body_wait(&self->sealed.body, until)) {
             RU_TRY(read_once(self, err));
         } else {
             return idle && has_unit(self) ? submit_units(self, true, err) : RSAUTL_OK;
@@ -137,7 +135,7 @@ static bool feed(unsealer *self, uint64_t deadline)
     if (take_input(self, deadline, &self->failure) != RSAUTL_OK) {
         self->exhausted = true;
         /* The chunks before a cut can still be verified. */
-        if (self->mdc == NULL && has_unit(self)) {
+        if (self->ocb && has_unit(self)) {
             const size_t units = (self->filling->bytes.length - self->overlap) / self->unit;
             submit(self, units * self->unit + self->overlap, true);
         }
@@ -152,29 +150,12 @@ static bool feed(unsealer *self, uint64_t deadline)
 static rsautl_status fail_check(const unsealer *self, rsautl_error *err)
 {
     const ru_pgp_batch *batch = self->lending;
-    const bool key_proved = self->mdc == NULL && (batch->position > 0 || batch->done > 0);
+    const bool key_proved = self->ocb && (batch->position > 0 || batch->done > 0);
     if (self->sealed.doubt != NULL && !key_proved) {
         return RU_FAIL(err, RSAUTL_ERR_KEY, "%s", self->sealed.doubt);
     }
     return RU_FAIL(err, RSAUTL_ERR_DATA,
                    "the encrypted data fails its integrity check: it is damaged or was changed");
-}
-
-/* Hashes a CFB batch, and skips what is not plaintext at its start. */
-static rsautl_status check_cfb(unsealer *self, ru_pgp_batch *batch, rsautl_error *err)
-{
-    const ru_cipher_info *cipher = self->sealed.layer.suite.cipher;
-    const size_t begin = batch->position == 0 ? 0 : cipher->block_size;
-    const uint8_t *data = batch->bytes.data;
-    self->lent = batch->position == 0 ? ru_pgp_cfb_prefix_size(cipher) : begin;
-    RU_TRY(ru_pgp_hash_add(self->mdc, (ru_span){data + begin, batch->done - begin}, err));
-    if (!batch->last) {
-        return RSAUTL_OK;
-    }
-    uint8_t code[RU_PGP_MDC_SIZE];
-    RU_TRY(ru_pgp_mdc_finish(self->mdc, code, err));
-    const bool right = ru_ct_reveal(ru_ct_bytes_equal(code, data + batch->done, sizeof code));
-    return right ? RSAUTL_OK : fail_check(self, err);
 }
 
 static rsautl_status take_batch(unsealer *self, rsautl_error *err)
@@ -183,7 +164,12 @@ static rsautl_status take_batch(unsealer *self, rsautl_error *err)
     RU_TRY(ru_pipeline_take(self->pipeline, &slot, err));
     self->lending = slot;
     self->lent = 0;
-    return self->mdc != NULL && !self->lending->damaged ? check_cfb(self, slot, err) : RSAUTL_OK;
+    if (self->ocb) {
+        return RSAUTL_OK;
+    }
+    const ru_cipher_info *cipher = self->sealed.layer.suite.cipher;
+    self->lent = self->lending->position == 0 ? ru_pgp_cfb_prefix_size(cipher) : cipher->block_size;
+    return self->lending->damaged ? fail_check(self, err) : RSAUTL_OK;
 }
 
 /* Says whether the batch in hand has no more to give, in which case it goes back. */
@@ -202,7 +188,7 @@ static ru_span lend(unsealer *self)
     const ru_pgp_batch *batch = self->lending;
     const uint8_t *data = batch->bytes.data + self->lent;
     const size_t left = batch->done - self->lent;
-    if (self->mdc != NULL) {
+    if (!self->ocb) {
         self->lent += left;
         return (ru_span){data, left};
     }
@@ -221,7 +207,7 @@ static rsautl_status unsealer_next(rsautl_source *source, ru_span *out, rsautl_e
                 return fail_check(self, err);
             }
             *out = lend(self);
-        } else if (feed(self, FOREVER) && ru_pipeline_pending(self->pipeline) > 0) {
+        } else if (feed(self, RU_NO_DEADLINE) && ru_pipeline_pending(self->pipeline) > 0) {
             RU_TRY(take_batch(self, err));
         } else {
             if (self->failure.status != RSAUTL_OK) {
@@ -244,7 +230,6 @@ static void unsealer_clear(rsautl_source *source)
     unsealer *self = (unsealer *)source;
     ru_pipeline_free(self->pipeline);
     ru_buffer_free(&self->carry);
-    EVP_MD_CTX_free(self->mdc);
 }
 
 static rsautl_status start(unsealer *self, rsautl_pool *pool, size_t memory, rsautl_error *err)
@@ -257,13 +242,12 @@ static rsautl_status start(unsealer *self, rsautl_pool *pool, size_t memory, rsa
     self->overlap = ocb ? RU_CIPHER_TAG_SIZE : self->unit + RU_PGP_MDC_SIZE;
     self->span = units * self->unit;
     self->delegating = true;
-    if (!ocb) {
-        RU_TRY(ru_pgp_hash_start(RU_PGP_SHA1, &self->mdc, err));
-    }
+    self->ocb = ocb;
     ru_buffer_put_span(&self->carry, self->sealed.start);
     RU_TRY(ru_buffer_check(&self->carry, err));
-    return ru_pgp_layer_pipeline(layer, ocb ? ru_pgp_ocb_unseal : ru_pgp_cfb_unseal, false,
-                                 units * plain_unit, memory, pool, &self->pipeline, err);
+    return ru_pgp_layer_pipeline(layer, ocb ? ru_pgp_ocb_unseal : ru_pgp_cfb_unseal,
+                                 ocb ? NULL : ru_pgp_cfb_check, units * plain_unit, memory, pool,
+                                 &self->pipeline, err);
 }
 
 rsautl_status ru_pgp_unsealer(const ru_pgp_sealed *sealed, rsautl_pool *pool, size_t memory,
