@@ -31,14 +31,15 @@ INLINE vec vec_sub(vec a, vec b)
     return _mm512_sub_epi64(a, b);
 }
 
+/* With the intrinsics for these two, gcc copies every sum of a table scan twice. */
 INLINE vec vec_and(vec a, vec b)
 {
-    return _mm512_and_si512(a, b);
+    return a & b;
 }
 
 INLINE vec vec_or(vec a, vec b)
 {
-    return _mm512_or_si512(a, b);
+    return a | b;
 }
 
 INLINE vec vec_left(vec a, vec counts)
