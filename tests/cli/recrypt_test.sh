@@ -75,19 +75,20 @@ for archive in a.zip a.tgz; do
 done
 
 check "every format in and out, with its suffix"
-zip -q - text | cat >small.zip
+seq 1000 >brief
+zip -q - brief | cat >small.zip
 for format in rsa rsa1; do
     seal small.zip -f $format
     quietly rsarecrypt -k "$old" -r "$old" -i in -f $format -d $format
-    rsadecmt -k "$old" -f $format -i $format/text.enc -o decrypted
-    same decrypted text
+    rsadecmt -k "$old" -f $format -i $format/brief.enc -o decrypted
+    same decrypted brief
 done
 seal small.zip --mode cfb -a -z 1
 quietly recrypt -i in -a -z 1 -d armored
-decrypts_to armored/text.asc text
+decrypts_to armored/brief.asc brief
 PASS=secret quietly rsarecrypt -k "$old" -i in --symmetric --new-pass env:PASS -d symmetric
-PASS=secret rsadec --pass env:PASS -i symmetric/text.gpg -o decrypted
-same decrypted text
+PASS=secret rsadec --pass env:PASS -i symmetric/brief.gpg -o decrypted
+same decrypted brief
 
 check "--list verifies, and escapes names"
 cp grüße "$(printf 'bell\a')"
