@@ -38,7 +38,8 @@ static ru_span take_line(ru_cursor *text)
     while (text->rest.length > 0 && isspace(text->rest.data[0])) {
         ru_cursor_take(text, 1);
     }
-    return take_until(text, "\n");
+    const size_t lf = ru_pem_find(text->rest, "\n");
+    return ru_cursor_take(text, ru_pem_find((ru_span){text->rest.data, lf}, "\r"));
 }
 
 static rsautl_status refuse(const ru_pem_block *block, rsautl_error *err)
@@ -74,5 +75,5 @@ rsautl_status ru_pem_decode(const ru_pem_block *block, ru_buffer *headers, ru_bu
         EVP_DecodeFinal(decoder, der->data + length, &rest) == 1;
     EVP_ENCODE_CTX_free(decoder);
     der->length = (size_t)length + (size_t)rest;
-    return decoded && block->is_whole ? RSAUTL_OK : refuse(block, err);
+    return decoded && der->length > 0 && block->is_whole ? RSAUTL_OK : refuse(block, err);
 }

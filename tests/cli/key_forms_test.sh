@@ -117,13 +117,14 @@ is_private clear.p12
 check "files as editors, mail and templates leave them"
 for source in key.pem locked1.pem; do
     sed 's/$/\r/' $source >crlf
+    tr '\n' '\r' <$source >cr
     { printf '\357\273\277' && cat crlf; } >bom
     printf %s "$(cat $source)" >unended
     { echo 'The key:' && cat $source && echo '----- Regards'; } >letter
     sed 's/^/ \t /; s/$/  /' $source >indented
     sed G $source >spaced
     printf 'KEY="%s"\n' "$(cat $source)" >quoted
-    for file in crlf bom unended letter indented spaced quoted; do
+    for file in crlf cr bom unended letter indented spaced quoted; do
         is_private $file --pass env:PASS
     done
 done
