@@ -115,6 +115,16 @@ static rsautl_status collect(key_file *file, ru_span text, rsautl_error *err)
     return taken ? RSAUTL_OK : refuse_unknown(text, err);
 }
 
+static bool has_private(const ru_key_contents *contents)
+{
+    for (size_t i = 0; i < contents->count; i++) {
+        if (contents->items[i].is_private) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_authority(const ru_key_item *item)
 {
     return item->certificate != NULL && X509_check_ca(item->certificate) != 0;
@@ -141,14 +151,8 @@ static bool is_chain(const ru_key_contents *contents, const ru_key_item *item)
 static bool shows_public_half(const ru_key_contents *contents)
 {
     for (size_t i = 0; i < contents->count; i++) {
-        const ru_key_item *item = &contents->items[i];
-        if (item->is_private) {
-            return false;
-        }
-    }
-    for (size_t i = 0; i < contents->count; i++) {
         if (!is_authority(&contents->items[i])) {
-            return true;
+            return !has_private(contents);
         }
     }
     return contents->count == 1 && X509_self_signed(contents->items[0].certificate, 0) == 1;
@@ -174,8 +178,7 @@ static rsautl_status choose(const ru_key_contents *contents, rsautl_key_part par
         return RSAUTL_OK;
     }
     if (contents->count == 0 || part == RSAUTL_KEY_PUBLIC) {
-        return contents->count == 0 ? RU_FAIL(err, RSAUTL_ERR_KEY, "holds no key")
-                                    : refuse_several(err);
+        return RU_FAIL(err, RSAUTL_ERR_KEY, "holds no key of its own");
     }
     return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "only the private key can decrypt or sign",
                         "is a %s, and a private key is needed",
