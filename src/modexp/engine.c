@@ -2,6 +2,8 @@
 #include "modexp/engine.h"
 
 #include "base/cpu.h"
+#include "modexp/cuda/device.h"
+#include "modexp/cuda/methods.h"
 
 #ifdef __x86_64__
 #define ON_X86_64(engine) (&(engine))
@@ -14,7 +16,6 @@ static ru_engine_choice built_in[] = {
      "an x86-64 processor with AVX-512 IFMA", false},
     {RSAUTL_BACKEND_AVX2, ON_X86_64(ru_engine_avx2), ru_cpu_has_avx2,
      "an x86-64 processor with AVX2", false},
-    {RSAUTL_BACKEND_CUDA, NULL, NULL, "a build with CUDA", false},
     {RSAUTL_BACKEND_OPENSSL, &ru_engine_openssl, NULL, NULL, false},
 };
 
@@ -72,8 +73,23 @@ rsautl_status ru_engine_choose(ru_engine_choice *choices, size_t count, rsautl_b
     return last.status;
 }
 
+/* It stands apart so that RSAUTL_BACKEND_AUTO never takes it, nor loads its driver. */
+static rsautl_status get_cuda(const ru_engine **engine, rsautl_error *err)
+{
+#ifdef RU_HAVE_CUDA
+    static ru_engine_choice cuda = {RSAUTL_BACKEND_CUDA, &ru_engine_cuda, NULL, NULL, false};
+    RU_TRY(ru_cuda_start(err));
+#else
+    static ru_engine_choice cuda = {RSAUTL_BACKEND_CUDA, NULL, NULL, "a build with CUDA", false};
+#endif
+    return ru_engine_choose(&cuda, 1, RSAUTL_BACKEND_CUDA, engine, err);
+}
+
 rsautl_status ru_engine_get(rsautl_backend backend, const ru_engine **engine, rsautl_error *err)
 {
+    if (backend == RSAUTL_BACKEND_CUDA) {
+        return get_cuda(engine, err);
+    }
     return ru_engine_choose(built_in, RU_COUNT(built_in), backend, engine, err);
 }
 

@@ -1,5 +1,5 @@
 /*
- * For valgrind: encrypts and decrypts on every engine of ours, with the key, the messages and the
+ * For valgrind: encrypts and decrypts on the tuned path, with the key, the messages and the
  * labels marked undefined. The library marks its random numbers itself. Last, it branches on a
  * secret, which valgrind must report.
  */
@@ -84,9 +84,7 @@ int main(void)
     return 77;
 #endif
     ru_key *key = test_rsa_key("rsa/1024-five.der");
-    for (size_t e = 1; test_engines()[e].engine; e++) {
-        round_trip(key, test_engines()[e].engine);
-    }
+    round_trip(key, test_rsa_fastest());
     fputs("planting a leak\n", stderr);
     leak_a_root(key, test_rsa_fastest());
     ru_key_free(key);

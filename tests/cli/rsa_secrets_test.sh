@@ -1,6 +1,5 @@
 #!/bin/sh
-# No branch or address in RSA-OAEP on the tuned path depends on a secret.
-# shellcheck source=tests/cli/lib.sh
+# No branch or address in RSA-OAEP on the tuned path, or in the CUDA kernel, depends on a secret.
 . "$(dirname "$0")/lib.sh"
 
 [ -z "$SANITIZE" ] || skip "valgrind cannot run a sanitized program"
@@ -14,3 +13,7 @@ check "valgrind finds nothing in encrypting and decrypting, good blocks and bad"
 
 check "it finds a planted branch on a decrypted byte"
 said "Conditional jump or move depends on uninitialised"
+
+check "nor does it find anything in the simulated CUDA kernel"
+exits 0 valgrind -q --error-exitcode=42 "$AIDS/cuda_kernel_test" one_small_job >/dev/null
+said "PASSED.* 1 test"

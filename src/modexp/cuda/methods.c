@@ -1,0 +1,277 @@
+/*
+ * modexp.h with a GPU. The device does the long exponentiations, those of ru_mod_pow and
+ * ru_mod_fermat2. All else is a few multiplications, or is asked of too few numbers to fill a
+ * device, and goes to the best engine of the processor, a slice of the lanes at a time.
+ */
+#include "modexp/cuda/methods.h"
+
+#include <stdlib.h>
+
+#include "base/ct.h"
+#include "base/memory.h"
+#include "modexp/cuda/device.h"
+
+/* For each thread of the pool. It takes several threads to fill a large device. */
+#define LANES 2048
+
+_Static_assert(RU_MAX_MODULUS_BYTES <= RU_CUDA_WARP * RU_CUDA_THREAD_BYTES, "a team is one warp");
+
+typedef struct cuda_mod {
+    ru_mod base;
+    ru_mod *slice;      /* on the processor */
+    size_t slice_first; /* the lane whose modulus it has first, or SIZE_MAX */
+    size_t modulus_count;
+    ru_cuda_queue *queue;   /* made by the first job */
+    size_t exponent_length; /* the longest that it has room for */
+    uint8_t *results;       /* a later slice may yet read what an earlier one would overwrite */
+    uint8_t moduli[];
+} cuda_mod;
+
+typedef struct call {
+    enum {
+        MUL_ADD,
+        SUB_MUL,
+        MUL_SCALED,
+        SCALE,
+        POW_PUBLIC,
+        MILLER_RABIN
+    } method;
+    ru_numbers a, b, c;
+    uint64_t exponent;
+    bool *passed;
+} call;
+
+static size_t mod_size(size_t length)
+{
+    return sizeof(cuda_mod) + 2 * LANES * length;
+}
+
+static ru_mod *create(const ru_engine *engine, size_t length)
+{
+    (void)engine;
+    const ru_engine *processor = NULL;
+    rsautl_error err;
+    cuda_mod *self = calloc(1, mod_size(length));
+    if (!self || ru_engine_get(RSAUTL_BACKEND_AUTO, &processor, &err) != RSAUTL_OK ||
+        ru_mod_new(processor, length, &self->slice, &err) != RSAUTL_OK) {
+        free(self);
+        return NULL;
+    }
+    self->results = self->moduli + LANES * length;
+    return &self->base;
+}
+
+static void destroy(ru_mod *mod)
+{
+    cuda_mod *self = (cuda_mod *)mod;
+    ru_mod_free(self->slice);
+    ru_cuda_queue_free(self->queue);
+    ru_free_wiped(self, mod_size(mod->length));
+}
+
+static ru_numbers from_lane(ru_numbers numbers, size_t lane)
+{
+    if (numbers.length > 0) {
+        numbers.data += lane * numbers.stride;
+    }
+    return numbers;
+}
+
+/* Lays `count` numbers end to end. Lanes past `given` get the last one. */
+static void spread(uint8_t *out, size_t count, ru_numbers numbers, size_t given)
+{
+    for (size_t lane = 0; lane < count && numbers.length > 0; lane++) {
+        memcpy(out + lane * numbers.length, from_lane(numbers, ru_min(lane, given - 1)).data,
+               numbers.length);
+    }
+}
+
+static rsautl_status set(ru_mod *mod, size_t count, ru_numbers moduli, rsautl_error *err)
+{
+    cuda_mod *self = (cuda_mod *)mod;
+    (void)err;
+    self->modulus_count = moduli.stride == 0 ? 1 : count;
+    self->slice_first = SIZE_MAX;
+    spread(self->moduli, self->modulus_count, moduli, count);
+    return RSAUTL_OK;
+}
+
+/* Gives the processor the moduli from `lane` on, and sets *used to how many of `count` that is. */
+static rsautl_status take_slice(cuda_mod *self, size_t lane, size_t count, size_t *used,
+                                rsautl_error *err)
+{
+    const size_t lanes = ru_engine_lanes(self->slice->engine);
+    const size_t first = ru_min(lane, self->modulus_count - 1);
+    *used = ru_min(lanes, count - lane);
+    ru_mod_watch(self->slice, self->base.cancel);
+    if (first != self->slice_first) {
+        self->slice_first = SIZE_MAX;
+        RU_TRY(ru_mod_set(self->slice, ru_min(lanes, self->modulus_count - first),
+                          from_lane(ru_each(self->moduli, self->base.length), first), err));
+        self->slice_first = first;
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status call_slice(cuda_mod *self, const call *what, size_t lane, size_t count,
+                                rsautl_error *err)
+{
+    uint8_t *out = self->results + lane * self->base.length;
+    const ru_numbers a = from_lane(what->a, lane);
+    const ru_numbers b = from_lane(what->b, lane);
+    const ru_numbers c = from_lane(what->c, lane);
+    switch (what->method) {
+    case MUL_ADD:
+        return ru_mod_mul_add(self->slice, count, out, a, b, c, err);
+    case SUB_MUL:
+        return ru_mod_sub_mul(self->slice, count, out, a, b, c, err);
+    case MUL_SCALED:
+        return ru_mod_mul_scaled(self->slice, count, out, a, b, err);
+    case SCALE:
+        return ru_mod_scale(self->slice, count, out, a, err);
+    case POW_PUBLIC:
+        return ru_mod_pow_public(self->slice, count, out, a, what->exponent, err);
+    default:
+        return ru_mod_miller_rabin(self->slice, count, a, what->passed + lane, err);
+    }
+}
+
+static rsautl_status on_processor(ru_mod *mod, size_t count, uint8_t *out, const call *what,
+                                  rsautl_error *err)
+{
+    cuda_mod *self = (cuda_mod *)mod;
+    for (size_t lane = 0, used = 0; lane < count; lane += used) {
+        RU_TRY(take_slice(self, lane, count, &used, err));
+        RU_TRY(call_slice(self, what, lane, used, err));
+    }
+    if (out) {
+        memcpy(out, self->results, count * mod->length);
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status mul_add(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
+                             ru_numbers c, rsautl_error *err)
+{
+    return on_processor(mod, count, out, &(call){MUL_ADD, .a = a, .b = b, .c = c}, err);
+}
+
+static rsautl_status sub_mul(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
+                             ru_numbers c, rsautl_error *err)
+{
+    return on_processor(mod, count, out, &(call){SUB_MUL, .a = a, .b = b, .c = c}, err);
+}
+
+static rsautl_status mul_scaled(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
+                                rsautl_error *err)
+{
+    return on_processor(mod, count, out, &(call){MUL_SCALED, .a = a, .b = b}, err);
+}
+
+static rsautl_status scale(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, rsautl_error *err)
+{
+    return on_processor(mod, count, out, &(call){SCALE, .a = a}, err);
+}
+
+static rsautl_status pow_public(ru_mod *mod, size_t count, uint8_t *out, ru_numbers base,
+                                uint64_t exponent, rsautl_error *err)
+{
+    return on_processor(mod, count, out, &(call){POW_PUBLIC, .a = base, .exponent = exponent}, err);
+}
+
+static rsautl_status miller_rabin(ru_mod *mod, size_t count, ru_numbers base, bool *passed,
+                                  rsautl_error *err)
+{
+    return on_processor(mod, count, NULL, &(call){MILLER_RABIN, .a = base, .passed = passed}, err);
+}
+
+static rsautl_status make_room(cuda_mod *self, size_t exponent_length, rsautl_error *err)
+{
+    if (self->queue && exponent_length <= self->exponent_length) {
+        return RSAUTL_OK;
+    }
+    const ru_cuda_job largest = ru_cuda_job_for(LANES, self->base.length, exponent_length);
+    ru_cuda_queue_free(self->queue);
+    self->queue = NULL;
+    self->exponent_length = exponent_length;
+    return ru_cuda_queue_new(&largest, &self->queue, err);
+}
+
+/* Adds the moduli, and the Montgomery forms of 1 and of the base, to a job that has exponents. */
+static rsautl_status complete_job(cuda_mod *self, const ru_cuda_job *job, ru_numbers base,
+                                  rsautl_error *err)
+{
+    const uint8_t r_bytes[RU_MAX_MODULUS_BYTES + 1] = {1};
+    const ru_numbers r = ru_shared(r_bytes, (size_t)job->team_size * RU_CUDA_THREAD_BYTES + 1);
+    uint8_t *memory = ru_cuda_queue_memory(self->queue);
+    const ru_numbers ones = ru_each(memory + job->ones, job->length);
+    const size_t distinct = ru_min(self->modulus_count, job->count);
+    spread(memory + job->moduli, job->count, ru_each(self->moduli, job->length), distinct);
+    for (size_t lane = 0, used = 0; lane < job->count; lane += used) {
+        const size_t at = lane * job->length;
+        RU_TRY(take_slice(self, lane, job->count, &used, err));
+        if (lane < distinct) {
+            RU_TRY(ru_mod_pow_public(self->slice, used, memory + job->ones + at, r, 1, err));
+        } else {
+            spread(memory + job->ones + at, used, from_lane(ones, distinct - 1), 1);
+        }
+        RU_TRY(ru_mod_mul(self->slice, used, memory + job->bases + at, from_lane(base, lane),
+                          from_lane(ones, lane), err));
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status power(ru_mod *mod, size_t count, uint8_t *out, ru_numbers base,
+                           ru_numbers exponent, rsautl_error *err)
+{
+    cuda_mod *self = (cuda_mod *)mod;
+    RU_TRY(make_room(self, exponent.length, err));
+    const ru_cuda_job job = ru_cuda_job_for(count, mod->length, exponent.length);
+    uint8_t *memory = ru_cuda_queue_memory(self->queue);
+    spread(memory + job.exponents, count, exponent, count);
+    rsautl_status status = complete_job(self, &job, base, err);
+    if (status == RSAUTL_OK) {
+        status = ru_cuda_queue_run(self->queue, &job, err);
+    }
+    if (status == RSAUTL_OK) {
+        memcpy(out, memory + job.results, count * mod->length);
+    }
+    ru_wipe(memory, job.tables);
+    return status;
+}
+
+static rsautl_status fermat2(ru_mod *mod, size_t count, bool *passed, rsautl_error *err)
+{
+    static const uint8_t two = 2;
+    const cuda_mod *self = (cuda_mod *)mod;
+    const size_t length = mod->length;
+    uint8_t *numbers = self->results;
+    spread(numbers, count, ru_each(self->moduli, length), self->modulus_count);
+    for (size_t lane = 0; lane < count; lane++) {
+        numbers[(lane + 1) * length - 1] &= 0xfe;
+    }
+    RU_TRY(power(mod, count, numbers, ru_shared(&two, 1), ru_each(numbers, length), err));
+    uint8_t one[RU_MAX_MODULUS_BYTES] = {0};
+    one[length - 1] = 1;
+    for (size_t lane = 0; lane < count; lane++) {
+        passed[lane] = ru_ct_reveal(ru_ct_bytes_equal(numbers + lane * length, one, length));
+    }
+    return RSAUTL_OK;
+}
+
+static const ru_mod_methods methods = {
+    .create = create,
+    .destroy = destroy,
+    .set = set,
+    .mul_add = mul_add,
+    .sub_mul = sub_mul,
+    .mul_scaled = mul_scaled,
+    .scale = scale,
+    .pow = power,
+    .pow_public = pow_public,
+    .fermat2 = fermat2,
+    .miller_rabin = miller_rabin,
+};
+
+const ru_engine ru_engine_cuda = {
+    .backend = RSAUTL_BACKEND_CUDA, .lanes = LANES, .methods = &methods};
