@@ -51,6 +51,11 @@ static bool command_wait(rsautl_source *source, uint64_t deadline)
     return ru_source_wait(((command_source *)source)->output, deadline);
 }
 
+static size_t command_queued(const rsautl_source *source)
+{
+    return ru_source_queued(((const command_source *)source)->output);
+}
+
 static void command_clear(rsautl_source *source)
 {
     const command_source *self = (command_source *)source;
@@ -112,8 +117,10 @@ static rsautl_status start(command_source *self, char *const argv[], rsautl_erro
 rsautl_status rsautl_command_source(char *const argv[], const uint8_t *ok_codes, size_t ok_count,
                                     rsautl_source **source, rsautl_error *err)
 {
-    static const ru_source_ops ops = {
-        .read = command_read, .wait = command_wait, .clear = command_clear};
+    static const ru_source_ops ops = {.read = command_read,
+                                      .wait = command_wait,
+                                      .queued = command_queued,
+                                      .clear = command_clear};
     if (argv[0] == NULL) {
         return RU_FAIL(err, RSAUTL_ERR_USAGE, "the command is empty");
     }

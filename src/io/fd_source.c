@@ -12,6 +12,7 @@ typedef struct fd_source {
     int fd;
     bool owns_fd;
     bool regular;
+    bool is_pipe;
     char name[];
 } fd_source;
 
@@ -35,6 +36,12 @@ static bool fd_wait(rsautl_source *source, uint64_t deadline)
 {
     const fd_source *self = (fd_source *)source;
     return self->regular || ru_fd_wait(self->fd, POLLIN, deadline);
+}
+
+static size_t fd_queued(const rsautl_source *source)
+{
+    const fd_source *self = (const fd_source *)source;
+    return self->is_pipe ? ru_pipe_queued(self->fd) : 0;
 }
 
 static bool fd_region(const rsautl_source *source, ru_region *region)
@@ -73,8 +80,12 @@ static void fd_clear(rsautl_source *source)
 
 rsautl_status rsautl_fd_source(int fd, const char *name, rsautl_source **source, rsautl_error *err)
 {
-    static const ru_source_ops ops = {
-        .read = fd_read, .wait = fd_wait, .region = fd_region, .seek = fd_seek, .clear = fd_clear};
+    static const ru_source_ops ops = {.read = fd_read,
+                                      .wait = fd_wait,
+                                      .queued = fd_queued,
+                                      .region = fd_region,
+                                      .seek = fd_seek,
+                                      .clear = fd_clear};
     struct stat status;
     if (fstat(fd, &status) != 0) {
         return RU_FAIL_ERRNO(err, name, "cannot read");
@@ -90,7 +101,8 @@ rsautl_status rsautl_fd_source(int fd, const char *name, rsautl_source **source,
     made->fd = fd;
     made->regular = S_ISREG(status.st_mode);
     memcpy(made->name, name, name_size);
-    if (S_ISFIFO(status.st_mode)) {
+    made->is_pipe = S_ISFIFO(status.st_mode);
+    if (made->is_pipe) {
         ru_pipe_enlarge(fd);
     }
     *source = &made->source;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 
 #include "base/bytes.h"
 #include "base/clock.h"
@@ -41,4 +42,10 @@ void ru_pipe_enlarge(int fd)
     if (size > 0 && size < PIPE_SIZE) {
         (void)fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
     }
+}
+
+size_t ru_pipe_queued(int fd)
+{
+    int count = 0;
+    return ioctl(fd, FIONREAD, &count) == 0 && count > 0 ? (size_t)count : 0;
 }

@@ -3,6 +3,7 @@
 #define RU_IO_PIPE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define RU_NO_DEADLINE UINT64_MAX
@@ -15,5 +16,8 @@ bool ru_fd_retry(int fd, short events);
 
 /* Larger pipes mean fewer switches between processes. Does nothing to other descriptors. */
 void ru_pipe_enlarge(int fd);
+
+/* The bytes that wait in a pipe. */
+size_t ru_pipe_queued(int fd);
 
 #endif

@@ -221,6 +221,12 @@ bool ru_source_wait(rsautl_source *source, uint64_t deadline)
            source->ops->wait(source, deadline);
 }
 
+size_t ru_source_queued(const rsautl_source *source)
+{
+    const bool ask = source->ops->queued != NULL && !source->ended;
+    return source->unread.length + (ask ? source->ops->queued(source) : 0);
+}
+
 bool ru_source_region(const rsautl_source *source, ru_region *region)
 {
     if (source->ops->region == NULL || source->ended || source->error.status != RSAUTL_OK ||

@@ -26,6 +26,8 @@ typedef struct ru_source_ops {
                           rsautl_error *err);
     /* As ru_source_wait. */
     bool (*wait)(rsautl_source *source, uint64_t deadline);
+    /* Bytes that `read` is sure to give without waiting. */
+    size_t (*queued)(const rsautl_source *source);
     /* What `read` has not yet given, if that is in a regular file; `seek` passes over some. */
     bool (*region)(const rsautl_source *source, ru_region *region);
     rsautl_status (*seek)(rsautl_source *source, uint64_t length, rsautl_error *err);
@@ -91,6 +93,9 @@ RSAUTL_MUST_CHECK rsautl_status ru_source_slurp(rsautl_source *source, size_t li
  * ru_now's clock; 0 only asks. A kind that cannot tell says true.
  */
 bool ru_source_wait(rsautl_source *source, uint64_t deadline);
+
+/* How many bytes are sure to come without waiting, such as those in a pipe. There may be more. */
+size_t ru_source_queued(const rsautl_source *source);
 
 /* The unconsumed bytes as a region, if they are in a regular file. It may grow or shrink later. */
 bool ru_source_region(const rsautl_source *source, ru_region *region);

@@ -56,15 +56,10 @@ rsautl_status ru_pgp_cfb_seal(const void *context, void *state, void *slot, rsau
     if (batch->position == 0) {
         RU_TRY(start(layer->suite.cipher, cipher, zeros, err));
     }
-    uint8_t *data = batch->bytes.data;
-    batch->done = batch->length;
-    return ru_cipher_update(cipher, data, (ru_span){data, batch->length}, err);
-}
-
-/* The bytes at the start of a batch that belong to the one before it. */
-static size_t repeated(const ru_pgp_layer *layer, const ru_pgp_batch *batch)
-{
-    return batch->position == 0 ? 0 : layer->suite.cipher->block_size;
+    RU_TRY(ru_pgp_batch_reset(batch, batch->length, err));
+    batch->output.length = batch->length;
+    return ru_cipher_update(cipher, batch->output.data, (ru_span){batch->input.data, batch->length},
+                            err);
 }
 
 rsautl_status ru_pgp_cfb_unseal(const void *context, void *state, void *slot, rsautl_error *err)
@@ -72,47 +67,46 @@ rsautl_status ru_pgp_cfb_unseal(const void *context, void *state, void *slot, rs
     const ru_pgp_layer *layer = context;
     const ru_cipher_info *info = layer->suite.cipher;
     ru_pgp_batch *batch = slot;
-    ru_cipher *cipher = NULL;
-    batch->done = 0;
-    batch->damaged =
-        batch->position == 0 && batch->length < ru_pgp_cfb_prefix_size(info) + RU_PGP_MDC_SIZE;
-    if (batch->damaged) {
+    const bool first = batch->position == 0;
+    RU_TRY(ru_pgp_batch_reset(batch, batch->length, err));
+    if (first && batch->length < ru_pgp_cfb_prefix_size(info) + RU_PGP_MDC_SIZE) {
+        batch->damaged = true;
         return RSAUTL_OK;
     }
-    batch->done = batch->length - RU_PGP_MDC_SIZE;
 
-    uint8_t *data = batch->bytes.data;
-    const size_t begin = repeated(layer, batch);
-    const size_t end = batch->last ? batch->length : batch->done;
-    RU_TRY(ru_pgp_worker_cipher(state, layer, RU_DECRYPT, &cipher, err));
+    ru_cipher *cipher = NULL;
     ru_span piece;
-    RU_TRY(ru_pgp_batch_piece(batch, 0, begin, data, &piece, err));
-    RU_TRY(start(info, cipher, begin == 0 ? zeros : piece.data, err));
-    for (size_t from = begin; from < end; from += piece.length) {
-        const size_t length = ru_min(RU_PGP_PIECE_SIZE, end - from);
-        RU_TRY(ru_pgp_batch_piece(batch, from, length, data + from, &piece, err));
-        RU_TRY(ru_cipher_update(cipher, data + from, piece, err));
+    RU_TRY(ru_pgp_worker_cipher(state, layer, RU_DECRYPT, &cipher, err));
+    RU_TRY(ru_pgp_batch_piece(batch, 0, first ? 0 : info->block_size, &piece, err));
+    RU_TRY(start(info, cipher, first ? zeros : piece.data, err));
+    const size_t end = batch->length - (batch->last ? 0 : RU_PGP_MDC_SIZE);
+    for (size_t from = piece.length; from < end; from += piece.length) {
+        RU_TRY(ru_pgp_batch_piece(batch, from, ru_min(RU_PGP_PIECE_SIZE, end - from), &piece, err));
+        RU_TRY(ru_cipher_update(cipher, batch->output.data + batch->output.length, piece, err));
+        batch->output.length += piece.length;
     }
     return RSAUTL_OK;
 }
 
 rsautl_status ru_pgp_cfb_check(const void *context, void *state, void *slot, rsautl_error *err)
 {
+    (void)context;
     ru_pgp_worker *worker = state;
     ru_pgp_batch *batch = slot;
+    ru_buffer *output = &batch->output;
     if (batch->damaged) {
         return RSAUTL_OK;
     }
     if (worker->hash == NULL) {
         RU_TRY(ru_pgp_hash_start(RU_PGP_SHA1, &worker->hash, err));
     }
-    const ru_span done = {batch->bytes.data, batch->done};
-    RU_TRY(ru_pgp_hash_add(worker->hash, ru_span_after(done, repeated(context, batch)), err));
+    output->length -= batch->last ? RU_PGP_MDC_SIZE : 0;
+    RU_TRY(ru_pgp_hash_add(worker->hash, ru_buffer_span(output), err));
     if (batch->last) {
         uint8_t code[RU_PGP_MDC_SIZE];
         RU_TRY(ru_pgp_mdc_finish(worker->hash, code, err));
         batch->damaged =
-            !ru_ct_reveal(ru_ct_bytes_equal(code, done.data + done.length, sizeof code));
+            !ru_ct_reveal(ru_ct_bytes_equal(code, output->data + output->length, sizeof code));
     }
     return RSAUTL_OK;
 }

@@ -36,12 +36,12 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_mdc_finish(EVP_MD_CTX *hash, uint8_t out[
 ru_step ru_pgp_cfb_seal;
 
 /*
- * Any batch but the first starts with the block that came before it. Each ends in
- * RU_PGP_MDC_SIZE bytes that `done` leaves out: in the last they are the code, decrypted.
+ * The input of any batch but the first starts with the block that came before it. Each ends in
+ * RU_PGP_MDC_SIZE bytes, which only the last decrypts: they are the code.
  */
 ru_step ru_pgp_cfb_unseal;
 
-/* In order, after that: hashes the batch, and marks the last as damaged if the code is wrong. */
+/* In order, after that: hashes the output, and checks and drops the code. */
 ru_step ru_pgp_cfb_check;
 
 #endif

@@ -14,8 +14,8 @@
 #define FIVE_BYTE_LENGTH 0xFF
 /* Always held, so that there are bytes to lengthen the packet with and some left after them. */
 #define RESERVE (2 * RU_PGP_SHORT_TAIL)
-/* Smaller files are not worth a promise of their length, which those in /proc and /sys break. */
-#define PULL_MIN (256 * RU_KIB)
+/* Less is not worth a promise of its length, which the files in /proc and /sys would break. */
+#define PULL_MIN (80 * RU_KIB)
 
 typedef struct framer {
     rsautl_sink sink;
@@ -75,25 +75,28 @@ static rsautl_status framer_write(rsautl_sink *sink, ru_span data, rsautl_error 
     return RSAUTL_OK;
 }
 
-/* Promises a part as large as the file allows. If the file shrinks meanwhile, that is an error. */
+/* Promises as large a part as `length` allows. If a file shrinks meanwhile, that is an error. */
 static rsautl_status pull_part(framer *self, rsautl_source *source, uint64_t length,
                                rsautl_error *err)
 {
     size_t missing = 0;
-    RU_TRY(start_part(self, self->held + length - RESERVE, &missing, err));
+    RU_TRY(start_part(self, self->held + length - PART_MIN, &missing, err));
     RU_TRY(ru_pgp_sealer_pull(self->out, source, missing, err));
-    RU_TRY(ru_source_fill(source, self->hold, RESERVE, &self->held, err));
-    return self->held == RESERVE ? RSAUTL_OK : RU_PGP_FAIL_SHRANK(err);
+    RU_TRY(ru_source_fill(source, self->hold, PART_MIN, &self->held, err));
+    return self->held == PART_MIN ? RSAUTL_OK : RU_PGP_FAIL_SHRANK(err);
 }
 
 static rsautl_status framer_absorb(rsautl_sink *sink, rsautl_source *source, bool *ended,
                                    rsautl_error *err)
 {
     framer *self = (framer *)sink;
-    ru_region region;
-    if (self->frame.sealed && ru_source_region(source, &region) && region.length >= PULL_MIN) {
-        *ended = false;
-        return pull_part(self, source, region.length, err);
+    if (self->frame.sealed) {
+        ru_region region;
+        const uint64_t length =
+            ru_source_region(source, &region) ? region.length : ru_source_queued(source);
+        if (length >= PULL_MIN) {
+            return pull_part(self, source, length, err);
+        }
     }
     ru_span data;
     RU_TRY(ru_source_next(source, SIZE_MAX, &data, err));

@@ -7,7 +7,8 @@
 static void clear_batch(void *slot)
 {
     ru_pgp_batch *batch = slot;
-    ru_buffer_free(&batch->bytes);
+    ru_buffer_free(&batch->input);
+    ru_buffer_free(&batch->output);
     ru_buffer_free(&batch->window);
 }
 
@@ -24,7 +25,7 @@ rsautl_status ru_pgp_layer_pipeline(ru_pgp_layer *layer, ru_step *work, ru_step 
 {
     const ru_stage stage = {
         .context = layer,
-        .slot_count = ru_min(ru_pipeline_depth(pool), ru_max(memory / batch_size, 1)),
+        .slot_count = ru_min(ru_pipeline_depth(pool), ru_max(memory / 2 / batch_size, 1)),
         .slot_size = sizeof(ru_pgp_batch),
         .state_size = sizeof(ru_pgp_worker),
         .work = work,
@@ -48,24 +49,46 @@ rsautl_status ru_pgp_worker_cipher(ru_pgp_worker *worker, const ru_pgp_layer *la
     return RSAUTL_OK;
 }
 
-rsautl_status ru_pgp_batch_reserve(ru_pgp_batch *batch, size_t size, size_t full, rsautl_error *err)
+rsautl_status ru_pgp_batch_start(ru_pgp_batch *batch, uint64_t position, ru_span carry, size_t full,
+                                 rsautl_error *err)
 {
-    if (size <= batch->bytes.capacity) {
+    batch->position = position;
+    batch->input.length = 0;
+    RU_TRY(ru_pgp_batch_reserve(batch, ru_max(carry.length, 1), full, err));
+    if (carry.length > 0) {
+        memmove(batch->input.data, carry.data, carry.length);
+    }
+    batch->input.length = carry.length;
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_pgp_batch_reserve(ru_pgp_batch *batch, size_t more, size_t full, rsautl_error *err)
+{
+    const size_t size = batch->input.length + more;
+    if (size <= batch->input.capacity) {
         return RSAUTL_OK;
     }
     size_t capacity = full;
-    while (batch->position == 0 && capacity / 8 >= ru_max(size, 4 * RU_KIB)) {
+    while (capacity / 8 >= ru_max(size, PAGE)) {
         capacity /= 8;
     }
-    return ru_buffer_reserve(&batch->bytes, capacity, err);
+    return ru_buffer_reserve(&batch->input, capacity, err);
 }
 
-rsautl_status ru_pgp_batch_piece(ru_pgp_batch *batch, size_t from, size_t length,
-                                 const uint8_t *place, ru_span *piece, rsautl_error *err)
+rsautl_status ru_pgp_batch_reset(ru_pgp_batch *batch, size_t size, rsautl_error *err)
 {
-    const size_t present = batch->loaded > from ? batch->loaded - from : 0;
-    *piece = (ru_span){place, length};
-    if (present >= length) {
+    batch->damaged = false;
+    batch->output.length = 0;
+    return ru_buffer_reserve(&batch->output, ru_max(size, 1), err);
+}
+
+rsautl_status ru_pgp_batch_piece(ru_pgp_batch *batch, size_t from, size_t length, ru_span *piece,
+                                 rsautl_error *err)
+{
+    const ru_span input = ru_buffer_span(&batch->input);
+    const ru_span present = ru_span_after(input, ru_min(from, input.length));
+    *piece = (ru_span){present.data, length};
+    if (present.length >= length) {
         return RSAUTL_OK;
     }
     RU_TRY(ru_buffer_reserve(&batch->window, RU_PGP_PIECE_SIZE + RU_CIPHER_TAG_SIZE + PAGE, err));
@@ -73,11 +96,12 @@ rsautl_status ru_pgp_batch_piece(ru_pgp_batch *batch, size_t from, size_t length
      * Each byte gets the place within a page that it has in the file. On Zen 3 the kernel's copy is
      * three times slower where the target lies a few bytes further in than the source.
      */
-    const uint64_t offset = batch->stretch.region.offset + batch->stretch.offset - present;
+    const uint64_t offset = batch->stretch.region.offset + batch->stretch.offset - present.length;
     uint8_t *window = batch->window.data + (offset - (uintptr_t)batch->window.data) % PAGE;
-    memcpy(window, place, present);
+    memcpy(window, present.data, present.length);
     piece->data = window;
-    return ru_pgp_stretch_read(&batch->stretch, window + present, length - present, err);
+    return ru_pgp_stretch_read(&batch->stretch, window + present.length, length - present.length,
+                               err);
 }
 
 void ru_pgp_summarize(rsautl_summary *summary, const ru_pgp_suite *suites, size_t count,

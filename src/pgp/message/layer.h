@@ -1,10 +1,10 @@
 /*
  * One layer of encryption, and the batches in which its data passes through the pipeline.
  *
- * The owner puts a batch's first bytes in place, and there they are transformed. The rest, if the
- * input is a regular file, is read by the worker a piece at a time into a window that stays in the
- * cache, and the cipher takes it from there to its place. The layers of a cascade have a pipeline
- * each, on the same pool, and share RU_PGP_MEMORY between them, however many threads there are.
+ * The owner puts a batch's input there. If that is a regular file, it only sets a stretch of it
+ * aside, and the worker reads that a piece at a time, into a window that stays in the cache. The
+ * layers of a cascade have a pipeline each, on the same pool, and share RU_PGP_MEMORY between them,
+ * however many threads there are.
  */
 #ifndef RU_PGP_MESSAGE_LAYER_H
 #define RU_PGP_MESSAGE_LAYER_H
@@ -34,16 +34,14 @@ typedef struct ru_pgp_layer {
 } ru_pgp_layer;
 
 typedef struct ru_pgp_batch {
-    ru_buffer bytes;
     uint64_t position; /* of its input within the layer's */
     size_t length;     /* of its input */
-    size_t loaded;     /* input that is in `bytes`; the rest is in `stretch` */
-    ru_pgp_stretch stretch;
-    ru_buffer window; /* through which that is read */
     bool last;
-    /* The worker's result: how much of `bytes` is done, and whether a tag was wrong after it. */
-    size_t done;
-    bool damaged;
+    ru_buffer input;        /* which the worker leaves as it is, and which may hold more, or less */
+    ru_pgp_stretch stretch; /* the rest, if less */
+    ru_buffer window;       /* through which that is read */
+    ru_buffer output;
+    bool damaged; /* a check failed: with OCB, that of what would have followed the output */
 } ru_pgp_batch;
 
 /* The state of a pipeline's steps. Their context is the layer, and their slot a batch. */
@@ -52,7 +50,7 @@ typedef struct ru_pgp_worker {
     EVP_MD_CTX *hash;
 } ru_pgp_worker;
 
-/* The batches take up to `memory` bytes, or one of them `batch_size` where that is more. */
+/* Each batch takes twice `batch_size` out of `memory`, but there is always at least one. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_layer_pipeline(ru_pgp_layer *layer, ru_step *work,
                                                       ru_step *in_order, size_t batch_size,
                                                       size_t memory, rsautl_pool *pool,
@@ -64,17 +62,24 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_worker_cipher(ru_pgp_worker *worker,
                                                      ru_direction direction, ru_cipher **cipher,
                                                      rsautl_error *err);
 
-/* Makes room for `size` bytes. It grows in leaps up to `full`, so a short message stays cheap. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_batch_reserve(ru_pgp_batch *batch, size_t size, size_t full,
-                                                     rsautl_error *err);
+/* Starts a batch with `carry`, which may be the end of its own last input. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_batch_start(ru_pgp_batch *batch, uint64_t position,
+                                                   ru_span carry, size_t full, rsautl_error *err);
 
 /*
- * Lends the next piece of input, from offset `from`, whose place in `bytes` is `place`. It has at
- * most RU_PGP_PIECE_SIZE bytes and a tag.
+ * Makes room for `more` input. It grows in leaps up to `full`, which keeps both a short message
+ * and a batch that the worker reads cheap.
  */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_batch_piece(ru_pgp_batch *batch, size_t from, size_t length,
-                                                   const uint8_t *place, ru_span *piece,
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_batch_reserve(ru_pgp_batch *batch, size_t more, size_t full,
+                                                     rsautl_error *err);
+
+/* Empties the output and makes room for `size` bytes. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_batch_reset(ru_pgp_batch *batch, size_t size,
                                                    rsautl_error *err);
+
+/* Lends the next piece of input, which is at `from` and has at most RU_PGP_PIECE_SIZE and a tag. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_batch_piece(ru_pgp_batch *batch, size_t from, size_t length,
+                                                   ru_span *piece, rsautl_error *err);
 
 /* Fills in the format and the method. The suites are innermost first. */
 void ru_pgp_summarize(rsautl_summary *summary, const ru_pgp_suite *suites, size_t count,

@@ -72,43 +72,43 @@ rsautl_status ru_pgp_ocb_seal(const void *context, void *state, void *slot, rsau
 
     const size_t chunk_size = ru_pgp_ocb_chunk_size(layer);
     uint64_t index = batch->position / chunk_size;
-    uint8_t *chunk = batch->bytes.data;
+    const size_t tags = ru_div_up(batch->length, chunk_size) + (batch->last ? 1 : 0);
+    RU_TRY(ru_pgp_batch_reset(batch, batch->length + tags * TAG_SIZE, err));
+    uint8_t *out = batch->output.data;
     for (size_t from = 0; from < batch->length; from += chunk_size) {
-        const size_t length = ru_min(chunk_size, batch->length - from);
         ru_span plain;
-        RU_TRY(ru_pgp_batch_piece(batch, from, length, chunk, &plain, err));
+        RU_TRY(
+            ru_pgp_batch_piece(batch, from, ru_min(chunk_size, batch->length - from), &plain, err));
         RU_TRY(start(layer, cipher, index++, NULL, err));
-        RU_TRY(ru_cipher_seal(cipher, chunk, plain, chunk + length, err));
-        chunk += length + TAG_SIZE;
+        RU_TRY(ru_cipher_seal(cipher, out, plain, out + plain.length, err));
+        out += plain.length + TAG_SIZE;
     }
     if (batch->last) {
         const uint64_t total = batch->position + batch->length;
         RU_TRY(start(layer, cipher, index, &total, err));
-        RU_TRY(ru_cipher_seal(cipher, chunk, (ru_span){chunk, 0}, chunk, err));
-        chunk += TAG_SIZE;
+        RU_TRY(ru_cipher_seal(cipher, out, (ru_span){out, 0}, out, err));
     }
-    batch->done = (size_t)(chunk - batch->bytes.data);
+    batch->output.length = batch->length + tags * TAG_SIZE;
     return RSAUTL_OK;
 }
 
-/* Decrypts the `length` bytes that come next in the batch, and checks the tag behind them. */
-static rsautl_status unseal_next(ru_cipher *cipher, ru_pgp_batch *batch, size_t length,
-                                 rsautl_error *err)
+/* Decrypts `length` bytes at `from`. They join the output if the tag behind them is right. */
+static rsautl_status unseal_chunk(ru_cipher *cipher, ru_pgp_batch *batch, size_t from,
+                                  size_t length, rsautl_error *err)
 {
-    size_t from = batch->done;
-    uint8_t *place = batch->bytes.data + from;
+    uint8_t *out = batch->output.data + batch->output.length;
     ru_span piece;
-    for (; length > RU_PGP_PIECE_SIZE; length -= piece.length) {
-        RU_TRY(ru_pgp_batch_piece(batch, from, RU_PGP_PIECE_SIZE, place, &piece, err));
-        RU_TRY(ru_cipher_update(cipher, place, piece, err));
-        from += piece.length;
-        place += piece.length;
+    size_t done = 0;
+    for (; length - done > RU_PGP_PIECE_SIZE; done += piece.length) {
+        RU_TRY(ru_pgp_batch_piece(batch, from + done, RU_PGP_PIECE_SIZE, &piece, err));
+        RU_TRY(ru_cipher_update(cipher, out + done, piece, err));
     }
+    RU_TRY(ru_pgp_batch_piece(batch, from + done, length - done + TAG_SIZE, &piece, err));
+    piece.length -= TAG_SIZE;
     bool authentic = false;
-    RU_TRY(ru_pgp_batch_piece(batch, from, length + TAG_SIZE, place, &piece, err));
-    RU_TRY(ru_cipher_unseal(cipher, place, (ru_span){piece.data, length}, piece.data + length,
-                            &authentic, err));
+    RU_TRY(ru_cipher_unseal(cipher, out + done, piece, piece.data + piece.length, &authentic, err));
     batch->damaged = !authentic;
+    batch->output.length += authentic ? length : 0;
     return RSAUTL_OK;
 }
 
@@ -121,22 +121,20 @@ rsautl_status ru_pgp_ocb_unseal(const void *context, void *state, void *slot, rs
 
     const size_t chunk_size = ru_pgp_ocb_chunk_size(layer);
     uint64_t index = batch->position / (chunk_size + TAG_SIZE);
-    uint64_t total = index * chunk_size;
-    batch->done = 0;
-    while (batch->length - batch->done >= 2 * TAG_SIZE) {
-        const size_t length = ru_min(chunk_size, batch->length - batch->done - 2 * TAG_SIZE);
+    const uint64_t before = index * chunk_size;
+    RU_TRY(ru_pgp_batch_reset(batch, batch->length, err));
+    size_t from = 0;
+    while (!batch->damaged && batch->length - from >= 2 * TAG_SIZE) {
+        const size_t length = ru_min(chunk_size, batch->length - from - 2 * TAG_SIZE);
         RU_TRY(start(layer, cipher, index++, NULL, err));
-        RU_TRY(unseal_next(cipher, batch, length, err));
-        if (batch->damaged) {
-            return RSAUTL_OK;
-        }
-        batch->done += length + TAG_SIZE;
-        total += length;
+        RU_TRY(unseal_chunk(cipher, batch, from, length, err));
+        from += length + TAG_SIZE;
     }
-    batch->damaged = batch->length - batch->done != TAG_SIZE;
+    batch->damaged = batch->damaged || batch->length - from != TAG_SIZE;
     if (batch->damaged || !batch->last) {
         return RSAUTL_OK;
     }
+    const uint64_t total = before + batch->output.length;
     RU_TRY(start(layer, cipher, index, &total, err));
-    return unseal_next(cipher, batch, 0, err);
+    return unseal_chunk(cipher, batch, from, 0, err);
 }

@@ -23,10 +23,7 @@ void ru_pgp_ocb_header_write(const ru_pgp_layer *layer, uint8_t out[RU_PGP_OCB_H
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_ocb_header_read(ru_pgp_body *body, ru_pgp_layer *layer,
                                                        rsautl_error *err);
 
-/*
- * The input is whole chunks, but for the last, and in `bytes` each has room for its tag behind it.
- * The last batch also gets the final tag.
- */
+/* The input is whole chunks, but for the last. The last batch also gets the final tag. */
 ru_step ru_pgp_ocb_seal;
 
 /*

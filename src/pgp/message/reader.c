@@ -69,7 +69,7 @@ static rsautl_status open_layer(ru_pgp_reader *reader, ru_pgp_sealed *sealed, rs
     }
     reader->opened_by = opener.description;
     /* How many layers there are is not known, so each gets half as much as the one around it. */
-    const size_t memory = ru_max(RU_PGP_MEMORY >> reader->suite_count, 2 * RU_PGP_BATCH_SIZE);
+    const size_t memory = ru_max(RU_PGP_MEMORY >> reader->suite_count, 4 * RU_PGP_BATCH_SIZE);
     reader->suites[reader->suite_count++] = sealed->layer.suite;
     RU_TRY(ru_pgp_unsealer(sealed, reader->pool, memory, &level->packets, err));
     level->unverified = cfb;

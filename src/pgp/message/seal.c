@@ -9,34 +9,18 @@ typedef struct sealer {
     rsautl_sink *out;
     ru_pgp_layer layer;
     ru_pipeline *pipeline;
-    /* In a batch, `gap` bytes are left free after each `unit` of plaintext. */
-    size_t unit;
-    size_t gap;
+    size_t unit;         /* every batch but the last is a multiple of it */
     ru_pgp_batch *batch; /* the one being filled, if any */
     uint64_t position;   /* plaintext in the batches before it */
     EVP_MD_CTX *mdc;     /* CFB only, until the code is made */
 } sealer;
-
-static size_t place_of(const sealer *self, size_t offset)
-{
-    return offset + offset / self->unit * self->gap;
-}
-
-/* Room for `length` bytes of plaintext and all of their tags. */
-static rsautl_status reserve(sealer *self, size_t length, rsautl_error *err)
-{
-    const size_t tags = 2 * self->gap;
-    self->batch->bytes.length = place_of(self, self->batch->loaded);
-    return ru_pgp_batch_reserve(self->batch, place_of(self, length) + tags,
-                                place_of(self, RU_PGP_BATCH_SIZE) + tags, err);
-}
 
 static rsautl_status emit_oldest(sealer *self, rsautl_error *err)
 {
     void *slot = NULL;
     RU_TRY(ru_pipeline_take(self->pipeline, &slot, err));
     const ru_pgp_batch *batch = slot;
-    RU_TRY(rsautl_sink_write(self->out, batch->bytes.data, batch->done, err));
+    RU_TRY(rsautl_sink_write(self->out, batch->output.data, batch->output.length, err));
     ru_pipeline_release(self->pipeline);
     return RSAUTL_OK;
 }
@@ -49,7 +33,7 @@ static rsautl_status emit_all(sealer *self, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-static rsautl_status claim(sealer *self, rsautl_error *err)
+static rsautl_status claim(sealer *self, ru_span carry, rsautl_error *err)
 {
     if (self->batch != NULL) {
         return RSAUTL_OK;
@@ -58,9 +42,7 @@ static rsautl_status claim(sealer *self, rsautl_error *err)
         RU_TRY(emit_oldest(self, err));
     }
     self->batch = ru_pipeline_claim(self->pipeline);
-    self->batch->position = self->position;
-    self->batch->loaded = 0;
-    return RSAUTL_OK;
+    return ru_pgp_batch_start(self->batch, self->position, carry, RU_PGP_BATCH_SIZE, err);
 }
 
 /* `urgent` says that the caller will wait for the result at once. */
@@ -79,11 +61,11 @@ static void submit(sealer *self, size_t length, bool urgent)
 /* Gives the place for the next plaintext, and lowers *length to what fits there. */
 static rsautl_status lend_room(sealer *self, uint8_t **room, size_t *length, rsautl_error *err)
 {
-    RU_TRY(claim(self, err));
-    const size_t loaded = self->batch->loaded;
-    *length = ru_min(*length, self->unit - loaded % self->unit);
-    RU_TRY(reserve(self, loaded + *length, err));
-    *room = self->batch->bytes.data + place_of(self, loaded);
+    RU_TRY(claim(self, (ru_span){0}, err));
+    const ru_buffer *input = &self->batch->input;
+    *length = ru_min(*length, RU_PGP_BATCH_SIZE - input->length);
+    RU_TRY(ru_pgp_batch_reserve(self->batch, *length, RU_PGP_BATCH_SIZE, err));
+    *room = input->data + input->length;
     return RSAUTL_OK;
 }
 
@@ -92,8 +74,8 @@ static rsautl_status accept_room(sealer *self, ru_span filled, rsautl_error *err
     if (self->mdc != NULL) {
         RU_TRY(ru_pgp_hash_add(self->mdc, filled, err));
     }
-    self->batch->loaded += filled.length;
-    if (self->batch->loaded == RU_PGP_BATCH_SIZE) {
+    self->batch->input.length += filled.length;
+    if (self->batch->input.length == RU_PGP_BATCH_SIZE) {
         submit(self, RU_PGP_BATCH_SIZE, false);
     }
     return RSAUTL_OK;
@@ -106,7 +88,7 @@ static rsautl_status sealer_write(rsautl_sink *sink, ru_span data, rsautl_error 
         uint8_t *room = NULL;
         length = data.length - done;
         RU_TRY(lend_room(self, &room, &length, err));
-        memmove(room, data.data + done, length);
+        memcpy(room, data.data + done, length);
         RU_TRY(accept_room(self, (ru_span){room, length}, err));
     }
     return RSAUTL_OK;
@@ -121,12 +103,11 @@ static rsautl_status delegate(sealer *self, rsautl_source *source, size_t *lengt
         return RSAUTL_OK;
     }
     for (;;) {
-        RU_TRY(claim(self, err));
-        const size_t missing = RU_PGP_BATCH_SIZE - self->batch->loaded;
+        RU_TRY(claim(self, (ru_span){0}, err));
+        const size_t missing = RU_PGP_BATCH_SIZE - self->batch->input.length;
         if (missing > *length) {
-            return RSAUTL_OK;
+            return emit_all(self, err);
         }
-        RU_TRY(reserve(self, RU_PGP_BATCH_SIZE, err));
         RU_TRY(ru_source_skip(source, missing, err));
         self->batch->stretch = stretch;
         submit(self, RU_PGP_BATCH_SIZE, false);
@@ -149,7 +130,7 @@ static rsautl_status pull(sealer *self, rsautl_source *source, size_t left, rsau
         RU_TRY(accept_room(self, (ru_span){room, length}, err));
         left -= length;
     }
-    return emit_all(self, err);
+    return RSAUTL_OK;
 }
 
 rsautl_status ru_pgp_sealer_pull(rsautl_sink *sink, rsautl_source *source, size_t length,
@@ -168,17 +149,14 @@ rsautl_status ru_pgp_sealer_pull(rsautl_sink *sink, rsautl_source *source, size_
 static rsautl_status sealer_flush(rsautl_sink *sink, rsautl_error *err)
 {
     sealer *self = (sealer *)sink;
-    ru_span rest = {0};
-    if (self->batch != NULL) {
-        const size_t loaded = self->batch->loaded;
-        const size_t ready = self->gap == 0 ? loaded : loaded - loaded % self->unit;
-        if (ready > 0) {
-            rest = (ru_span){self->batch->bytes.data + place_of(self, ready), loaded - ready};
-            submit(self, ready, true);
-        }
+    RU_TRY(claim(self, (ru_span){0}, err));
+    const ru_span input = ru_buffer_span(&self->batch->input);
+    const size_t ready = input.length - input.length % self->unit;
+    if (ready > 0) {
+        submit(self, ready, true);
+        RU_TRY(claim(self, ru_span_after(input, ready), err));
     }
     RU_TRY(emit_all(self, err));
-    RU_TRY(sealer_write(sink, rest, err));
     return ru_sink_flush(self->out, err);
 }
 
@@ -197,10 +175,9 @@ static rsautl_status sealer_finish(rsautl_sink *sink, rsautl_error *err)
     if (self->mdc != NULL) {
         RU_TRY(write_mdc(self, err));
     }
-    RU_TRY(claim(self, err));
-    RU_TRY(reserve(self, self->batch->loaded, err));
+    RU_TRY(claim(self, (ru_span){0}, err));
     self->batch->last = true;
-    submit(self, self->batch->loaded, true);
+    submit(self, self->batch->input.length, true);
     return emit_all(self, err);
 }
 
@@ -214,7 +191,8 @@ static void sealer_clear(rsautl_sink *sink)
 bool ru_pgp_sealer_ends_short(const rsautl_sink *sink, size_t more)
 {
     const sealer *self = (const sealer *)sink;
-    const uint64_t total = self->position + (self->batch != NULL ? self->batch->loaded : 0) + more;
+    const uint64_t total =
+        self->position + (self->batch != NULL ? self->batch->input.length : 0) + more;
     return self->layer.suite.mode == RSAUTL_MODE_OCB && total > self->unit &&
            (total - 1) % self->unit < RU_PGP_SHORT_TAIL;
 }
@@ -223,7 +201,6 @@ static rsautl_status start_ocb(sealer *self, rsautl_error *err)
 {
     self->layer.chunk_code = RU_PGP_OCB_CHUNK_CODE;
     self->unit = ru_pgp_ocb_chunk_size(&self->layer);
-    self->gap = RU_CIPHER_TAG_SIZE;
     uint8_t header[RU_PGP_OCB_HEADER_SIZE];
     RU_TRY(ru_random(self->layer.iv, sizeof self->layer.iv, err));
     ru_pgp_ocb_header_write(&self->layer, header);
@@ -234,7 +211,7 @@ static rsautl_status start_cfb(sealer *self, rsautl_error *err)
 {
     static const uint8_t version = RU_PGP_CFB_VERSION;
     const size_t block_size = self->layer.suite.cipher->block_size;
-    self->unit = RU_PGP_BATCH_SIZE;
+    self->unit = 1;
     uint8_t prefix[RU_PGP_CFB_PREFIX_MAX];
     RU_TRY(ru_random(prefix, block_size, err));
     memcpy(prefix + block_size, prefix + block_size - 2, 2);

@@ -11,8 +11,8 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_sealer(const ru_pgp_layer *layer, rsautl_
                                               rsautl_error *err);
 
 /*
- * Takes exactly `length` bytes from a source that has a region of at least that many, with no
- * copy. No worker uses the region once this has returned. After a failure, only free the sealer.
+ * Reads exactly `length` bytes, which the source has said are there, with no copy. No worker uses
+ * its region once this has returned. After a failure, only free the sealer.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_sealer_pull(rsautl_sink *sink, rsautl_source *source,
                                                    size_t length, rsautl_error *err);

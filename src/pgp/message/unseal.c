@@ -20,13 +20,12 @@ typedef struct unsealer {
     /* Input. */
     ru_pgp_batch *filling;
     uint64_t position;
-    ru_buffer carry;      /* what the next batch starts with */
+    ru_span carry;        /* what the next batch starts with */
     bool delegating;      /* the workers read for themselves, for as long as they can */
     bool exhausted;       /* no more batches will be submitted */
     rsautl_error failure; /* why not, reported after the batches before it */
     /* Output. */
-    ru_pgp_batch *lending;
-    size_t lent;
+    ru_pgp_batch *lending; /* whose output has been lent */
 } unsealer;
 
 static size_t full_size(const unsealer *self)
@@ -40,22 +39,18 @@ static rsautl_status claim(unsealer *self, rsautl_error *err)
     if (self->filling != NULL || (self->filling = ru_pipeline_claim(self->pipeline)) == NULL) {
         return RSAUTL_OK;
     }
-    ru_pgp_batch *batch = self->filling;
-    batch->position = self->position;
-    batch->bytes.length = 0;
-    RU_TRY(ru_pgp_batch_reserve(batch, self->carry.length + 1, full_size(self), err));
-    ru_buffer_put_span(&batch->bytes, ru_buffer_span(&self->carry));
-    self->carry.length = 0;
-    return RSAUTL_OK;
+    return ru_pgp_batch_start(self->filling, self->position, self->carry, full_size(self), err);
 }
 
 /* `urgent` says that no more input is in sight, so that we would only wait for the result. */
 static void submit(unsealer *self, size_t length, bool urgent)
 {
+    const ru_span input = ru_buffer_span(&self->filling->input);
+    const size_t step = length - self->overlap;
     self->filling->length = length;
-    self->filling->loaded = self->filling->bytes.length;
     self->filling = NULL;
-    self->position += length - self->overlap;
+    self->carry = ru_span_after(input, ru_min(step, input.length));
+    self->position += step;
     if (urgent && ru_pipeline_pending(self->pipeline) == 0) {
         ru_pipeline_run(self->pipeline);
     } else {
@@ -65,26 +60,21 @@ static void submit(unsealer *self, size_t length, bool urgent)
 
 static bool has_unit(const unsealer *self)
 {
-    return self->filling != NULL && self->filling->bytes.length >= self->unit + self->overlap;
+    return self->filling != NULL && self->filling->input.length >= self->unit + self->overlap;
 }
 
-static rsautl_status submit_units(unsealer *self, bool urgent, rsautl_error *err)
+static void submit_units(unsealer *self, bool urgent)
 {
-    const ru_buffer *bytes = &self->filling->bytes;
-    const size_t units = (bytes->length - self->overlap) / self->unit * self->unit;
-    ru_buffer_put(&self->carry, bytes->data + units, bytes->length - units);
-    RU_TRY(ru_buffer_check(&self->carry, err));
-    submit(self, units + self->overlap, urgent);
-    return RSAUTL_OK;
+    const size_t length = self->filling->input.length;
+    submit(self, length - (length - self->overlap) % self->unit, urgent);
 }
 
 static rsautl_status delegate(unsealer *self, rsautl_error *err)
 {
     ru_pgp_batch *batch = self->filling;
-    RU_TRY(ru_pgp_stretch_of_body(&self->sealed.body, self->span - batch->bytes.length,
+    RU_TRY(ru_pgp_stretch_of_body(&self->sealed.body, self->span - batch->input.length,
                                   self->overlap, &batch->stretch, &self->delegating, err));
     if (self->delegating) {
-        RU_TRY(ru_pgp_batch_reserve(batch, full_size(self), full_size(self), err));
         submit(self, full_size(self), false);
     }
     return RSAUTL_OK;
@@ -92,18 +82,18 @@ static rsautl_status delegate(unsealer *self, rsautl_error *err)
 
 static rsautl_status read_once(unsealer *self, rsautl_error *err)
 {
-    ru_buffer *bytes = &self->filling->bytes;
-    RU_TRY(ru_pgp_batch_reserve(self->filling, bytes->length + 1, full_size(self), err));
-    const size_t room = ru_min(bytes->capacity, full_size(self)) - bytes->length;
+    ru_buffer *input = &self->filling->input;
+    RU_TRY(ru_pgp_batch_reserve(self->filling, 1, full_size(self), err));
+    const size_t room = ru_min(input->capacity, full_size(self)) - input->length;
     size_t got = 0;
-    RU_TRY(ru_pgp_body_read(&self->sealed.body, bytes->data + bytes->length, room, &got, err));
-    bytes->length += got;
+    RU_TRY(ru_pgp_body_read(&self->sealed.body, input->data + input->length, room, &got, err));
+    input->length += got;
     if (got == 0) {
         self->filling->last = true;
         self->exhausted = true;
-        submit(self, bytes->length, true);
-    } else if (bytes->length == full_size(self)) {
-        return submit_units(self, false, err);
+        submit(self, input->length, true);
+    } else if (input->length == full_size(self)) {
+        submit_units(self, false);
     }
     return RSAUTL_OK;
 }
@@ -123,7 +113,10 @@ static rsautl_status take_input(unsealer *self, uint64_t deadline, rsautl_error 
         } else if (until == RU_NO_DEADLINE || ru_pgp_body_wait(&self->sealed.body, until)) {
             RU_TRY(read_once(self, err));
         } else {
-            return idle && has_unit(self) ? submit_units(self, true, err) : RSAUTL_OK;
+            if (idle && has_unit(self)) {
+                submit_units(self, true);
+            }
+            break;
         }
     }
     return RSAUTL_OK;
@@ -136,8 +129,7 @@ static bool feed(unsealer *self, uint64_t deadline)
         self->exhausted = true;
         /* The chunks before a cut can still be verified. */
         if (self->ocb && has_unit(self)) {
-            const size_t units = (self->filling->bytes.length - self->overlap) / self->unit;
-            submit(self, units * self->unit + self->overlap, true);
+            submit_units(self, true);
         }
     }
     return self->exhausted || ru_pipeline_pending(self->pipeline) > 0;
@@ -150,7 +142,7 @@ static bool feed(unsealer *self, uint64_t deadline)
 static rsautl_status fail_check(const unsealer *self, rsautl_error *err)
 {
     const ru_pgp_batch *batch = self->lending;
-    const bool key_proved = self->ocb && (batch->position > 0 || batch->done > 0);
+    const bool key_proved = self->ocb && (batch->position > 0 || batch->output.length > 0);
     if (self->sealed.doubt != NULL && !key_proved) {
         return RU_FAIL(err, RSAUTL_ERR_KEY, "%s", self->sealed.doubt);
     }
@@ -158,43 +150,28 @@ static rsautl_status fail_check(const unsealer *self, rsautl_error *err)
                    "the encrypted data fails its integrity check: it is damaged or was changed");
 }
 
-static rsautl_status take_batch(unsealer *self, rsautl_error *err)
+static rsautl_status lend_batch(unsealer *self, ru_span *out, rsautl_error *err)
 {
     void *slot = NULL;
     RU_TRY(ru_pipeline_take(self->pipeline, &slot, err));
-    self->lending = slot;
-    self->lent = 0;
+    const ru_pgp_batch *batch = self->lending = slot;
     if (self->ocb) {
-        return RSAUTL_OK;
+        *out = ru_buffer_span(&batch->output);
+    } else if (!batch->damaged) {
+        const size_t prefix = ru_pgp_cfb_prefix_size(self->sealed.layer.suite.cipher);
+        *out = ru_span_after(ru_buffer_span(&batch->output), batch->position == 0 ? prefix : 0);
     }
-    const ru_cipher_info *cipher = self->sealed.layer.suite.cipher;
-    self->lent = self->lending->position == 0 ? ru_pgp_cfb_prefix_size(cipher) : cipher->block_size;
-    return self->lending->damaged ? fail_check(self, err) : RSAUTL_OK;
+    return RSAUTL_OK;
 }
 
-/* Says whether the batch in hand has no more to give, in which case it goes back. */
-static bool release_if_spent(unsealer *self)
+/* Gives back the batch that was lent, unless it is damaged: then that is all there is to say. */
+static bool release(unsealer *self)
 {
-    const ru_pgp_batch *batch = self->lending;
-    if (batch != NULL && self->lent == batch->done && !batch->damaged) {
+    if (self->lending != NULL && !self->lending->damaged) {
         self->lending = NULL;
         ru_pipeline_release(self->pipeline);
     }
     return self->lending == NULL;
-}
-
-static ru_span lend(unsealer *self)
-{
-    const ru_pgp_batch *batch = self->lending;
-    const uint8_t *data = batch->bytes.data + self->lent;
-    const size_t left = batch->done - self->lent;
-    if (!self->ocb) {
-        self->lent += left;
-        return (ru_span){data, left};
-    }
-    const size_t length = ru_min(self->unit, left);
-    self->lent += length;
-    return (ru_span){data, length - RU_CIPHER_TAG_SIZE};
 }
 
 static rsautl_status unsealer_next(rsautl_source *source, ru_span *out, rsautl_error *err)
@@ -202,19 +179,17 @@ static rsautl_status unsealer_next(rsautl_source *source, ru_span *out, rsautl_e
     unsealer *self = (unsealer *)source;
     *out = (ru_span){0};
     while (out->length == 0) {
-        if (!release_if_spent(self)) {
-            if (self->lent == self->lending->done) {
-                return fail_check(self, err);
-            }
-            *out = lend(self);
-        } else if (feed(self, RU_NO_DEADLINE) && ru_pipeline_pending(self->pipeline) > 0) {
-            RU_TRY(take_batch(self, err));
-        } else {
+        if (!release(self)) {
+            return fail_check(self, err);
+        }
+        feed(self, RU_NO_DEADLINE);
+        if (ru_pipeline_pending(self->pipeline) == 0) {
             if (self->failure.status != RSAUTL_OK) {
                 *err = self->failure;
             }
             return self->failure.status;
         }
+        RU_TRY(lend_batch(self, out, err));
     }
     return RSAUTL_OK;
 }
@@ -222,14 +197,12 @@ static rsautl_status unsealer_next(rsautl_source *source, ru_span *out, rsautl_e
 static bool unsealer_wait(rsautl_source *source, uint64_t deadline)
 {
     unsealer *self = (unsealer *)source;
-    return !release_if_spent(self) || feed(self, deadline);
+    return !release(self) || feed(self, deadline);
 }
 
 static void unsealer_clear(rsautl_source *source)
 {
-    unsealer *self = (unsealer *)source;
-    ru_pipeline_free(self->pipeline);
-    ru_buffer_free(&self->carry);
+    ru_pipeline_free(((unsealer *)source)->pipeline);
 }
 
 static rsautl_status start(unsealer *self, rsautl_pool *pool, size_t memory, rsautl_error *err)
@@ -243,11 +216,11 @@ static rsautl_status start(unsealer *self, rsautl_pool *pool, size_t memory, rsa
     self->span = units * self->unit;
     self->delegating = true;
     self->ocb = ocb;
-    ru_buffer_put_span(&self->carry, self->sealed.start);
-    RU_TRY(ru_buffer_check(&self->carry, err));
-    return ru_pgp_layer_pipeline(layer, ocb ? ru_pgp_ocb_unseal : ru_pgp_cfb_unseal,
+    self->carry = self->sealed.start;
+    RU_TRY(ru_pgp_layer_pipeline(layer, ocb ? ru_pgp_ocb_unseal : ru_pgp_cfb_unseal,
                                  ocb ? NULL : ru_pgp_cfb_check, units * plain_unit, memory, pool,
-                                 &self->pipeline, err);
+                                 &self->pipeline, err));
+    return claim(self, err);
 }
 
 rsautl_status ru_pgp_unsealer(const ru_pgp_sealed *sealed, rsautl_pool *pool, size_t memory,
