@@ -80,7 +80,8 @@ rsa() {
         seconds "$BIN/rsakey" generate rsa -s --backend "$BACKEND" --bits "$1" -o - >>"$work/rsa0"
         peer=0
         for openssl in $OPENSSL; do
-            seconds "$openssl" genrsa "$1" >>"$work/rsa$((peer += 1))"
+            peer=$((peer + 1))
+            seconds "$openssl" genrsa "$1" >>"$work/rsa$peer"
         done
     done
     printf '\nRSA key of %s bits, %s runs, in seconds\n' "$1" "$2"
@@ -88,7 +89,8 @@ rsa() {
     row rsakey "$work/rsa0"
     peer=0
     for openssl in $OPENSSL; do
-        row "$("$openssl" version | cut -d ' ' -f 1,2)" "$work/rsa$((peer += 1))"
+        peer=$((peer + 1))
+        row "$("$openssl" version | cut -d ' ' -f 1,2)" "$work/rsa$peer"
     done
 }
 

@@ -55,7 +55,7 @@ sequence "$(integer dh.pem 1)" 2 225
 says 0 der "DH parameters, 512 bits: good"
 
 check "files as people keep them"
-safeprime -s 512 -n 2 -f moduli --seed 1 >moduli
+safeprime -s 512 -n 2 -f moduli --seed 1 -o moduli
 openssl req -x509 -newkey ed25519 -nodes -subj /CN=server -keyout key.pem -out cert.pem 2>/dev/null
 {
     printf '\357\273\277# for the server\n\n'
