@@ -90,8 +90,15 @@ rsautl_status ru_params_check(const ru_params *params, rsautl_pool *pool, ru_ver
     if (scratch == NULL) {
         return RU_FAIL_MEMORY(err);
     }
-    checker self = {{.pool = pool}, scratch,    numbers[0], numbers[1],
-                    numbers[2],     numbers[3], verdict};
+    checker self = {
+        .crew.pool = ru_pool_for_bits(pool, ru_number_bits(&params->group.p)),
+        .scratch = scratch,
+        .p = numbers[0],
+        .q = numbers[1],
+        .g = numbers[2],
+        .temporary = numbers[3],
+        .verdict = verdict,
+    };
     const rsautl_status status = check(&self, params, err);
     BN_CTX_free(scratch);
     return status;

@@ -25,6 +25,12 @@ typedef struct ru_crew {
     _Atomic uint64_t expected_tests;
 } ru_crew;
 
+/* Small numbers take less time than waking the threads does. */
+static inline rsautl_pool *ru_pool_for_bits(rsautl_pool *pool, size_t bits)
+{
+    return bits >= 192 ? pool : NULL;
+}
+
 typedef rsautl_status (*ru_task)(ru_crew *crew, void *context, rsautl_error *err);
 
 /* Returns when all threads have, with a task's failure or as ru_crew_cancelled. */

@@ -10,6 +10,7 @@
 #include "prime/entry.h"
 
 #define BEGIN RU_SPAN_LITERAL("-----BEGIN ")
+#define END RU_SPAN_LITERAL("-----END ")
 #define FORMS "expected DH or DSA parameters as PEM or DER, moduli lines, or one number a line"
 
 /* Beside PEM blocks stands free text, in which only a number this long is taken for an entry. */
@@ -57,7 +58,7 @@ static ru_span take_until(ru_cursor *cursor, const char *ends)
 {
     size_t length = 0;
     while (length < cursor->rest.length &&
-           memchr(ends, cursor->rest.data[length], strlen(ends)) == NULL) {
+           (cursor->rest.data[length] == 0 || strchr(ends, cursor->rest.data[length]) == NULL)) {
         length++;
     }
     return ru_cursor_take(cursor, length);
@@ -92,7 +93,7 @@ static rsautl_status take_block(reader *self, ru_buffer *base64, rsautl_error *e
 {
     while (self->text.rest.length > 0) {
         const ru_span line = take_line(self);
-        if (ru_span_starts_with(line, RU_SPAN_LITERAL("-----END "))) {
+        if (ru_span_starts_with(line, END)) {
             return ru_buffer_check(base64, err);
         }
         if (ru_span_starts_with(line, BEGIN)) {
@@ -176,6 +177,10 @@ static bool is_hex(reader *self, ru_span digits)
 
 static rsautl_status read_line(reader *self, ru_span line, rsautl_error *err)
 {
+    if (ru_span_starts_with(line, END)) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "line %zu: a PEM block ends that did not begin",
+                       self->line);
+    }
     ru_span fields[RU_MODULI_FIELDS + 1];
     const size_t count = split_fields(line, fields);
     if (count == 0) {

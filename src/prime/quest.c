@@ -37,7 +37,7 @@ static rsautl_status derive_key(const rsautl_prime_options *options, uint8_t *ke
 rsautl_status ru_quest_init(ru_quest *quest, const rsautl_prime_options *options, rsautl_error *err)
 {
     RU_TRY(ru_engine_get(options->backend, &quest->crew.engine, err));
-    quest->crew.pool = options->pool;
+    quest->crew.pool = ru_pool_for_bits(options->pool, options->bits);
     quest->bits = options->bits;
     quest->rounds = options->rounds;
     return options->seed_length > 0 ? derive_key(options, quest->key, err)

@@ -10,15 +10,15 @@
 /*
  * A sieving prime r costs one residue, and saves 2/r of the tests that are left. Their number grows
  * with bits^2 and the cost of each with bits^3, against bits for a residue, so the depth at which
- * the two are even grows with bits^4. The factor is measured for AVX2, and scaled by the speed of
- * the other back ends. A search takes bits^2 / 16 steps on average: an interval of four times that
- * is enough in 98 of 100.
+ * the two are even grows with bits^4. The factor is measured for OpenSSL and AVX2, and estimated
+ * for the others. A search takes bits^2 / 16 steps on average: an interval of four times that is
+ * enough in 98 of 100.
  */
 ru_sieve_plan ru_sieve_plan_for(size_t bits, rsautl_backend backend)
 {
     static const unsigned depth_shift[] = {
-        [RSAUTL_BACKEND_OPENSSL] = 16,
-        [RSAUTL_BACKEND_AVX2] = 17,
+        [RSAUTL_BACKEND_OPENSSL] = 17,
+        [RSAUTL_BACKEND_AVX2] = 18,
         [RSAUTL_BACKEND_AVX512] = 19,
         [RSAUTL_BACKEND_CUDA] = 22,
     };

@@ -48,12 +48,8 @@ rsautl_status ru_prime_parts_init(ru_prime_parts *parts, uint32_t bound, rsautl_
     *parts = (ru_prime_parts){.bound = bound, .count = 1 + stretches * (WHEEL / 2)};
     const uint32_t root = (uint32_t)sqrt(bound);
     RU_TRY(ru_prime_list_make(root > 13 ? root : 13, &parts->base, err));
-    parts->inverses = calloc(parts->base.count, sizeof *parts->inverses);
-    if (parts->inverses == NULL) {
-        return RU_FAIL_MEMORY(err);
-    }
     for (size_t i = WHEEL_ODD_PRIMES; i < parts->base.count; i++) {
-        parts->inverses[i] = invert(WHEEL, parts->base.primes[i]);
+        parts->inverses[i] = (uint16_t)invert(WHEEL, parts->base.primes[i]);
     }
     return RSAUTL_OK;
 }
@@ -100,5 +96,4 @@ void ru_prime_parts_get(const ru_prime_parts *parts, size_t index, ru_prime_part
 void ru_prime_parts_clear(ru_prime_parts *parts)
 {
     free(parts->base.primes);
-    free(parts->inverses);
 }

@@ -25,7 +25,8 @@ typedef struct ru_prime_parts {
     uint32_t bound;
     size_t count;
     ru_prime_list base; /* up to the square root of the bound */
-    uint32_t *inverses; /* of the wheel's modulus, modulo each base prime */
+    /* Of the wheel's modulus, modulo each base prime. There are 6541 odd primes of 16 bits. */
+    uint16_t inverses[6541];
 } ru_prime_parts;
 
 #define RU_PRIME_PART_MAX 32768

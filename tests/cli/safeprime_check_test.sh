@@ -122,6 +122,8 @@ openssl x509 -in cert.pem -outform DER -out der
 refuses der "not DH or DSA parameters"
 { cat dh.pem && head -n 3 x942.pem; } >list
 refuses list "line 5: the PEM block is cut off"
+{ cat dh.pem && sed 1d dh.pem; } >list
+refuses list "line 7: a PEM block ends that did not begin"
 sed '2s/.$/!/' dh.pem >list
 refuses list "damaged"
 sed 2d dh.pem >list

@@ -37,7 +37,7 @@ static void expect_sound(const rsautl_group *group, size_t bits, size_t q_bits)
 static void safe_primes_have_exactly_the_bits_asked_for(void **state)
 {
     (void)state;
-    for (size_t bits = 64; bits <= 131; bits++) {
+    for (size_t bits = 64; bits <= 260; bits += bits < 100 ? 1 : 7) {
         rsautl_prime_progress progress;
         const rsautl_group group =
             search_for((rsautl_prime_options){.bits = bits, .pool = pool}, &progress);

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/bytes.h"
 #include "common/compute.h"
 #include "common/values.h"
-#include "prime/entry.h"
 #include "prime/search.h"
 
 #define COUNT_MAX 1000000
@@ -44,7 +44,7 @@ static rsautl_status set_seed(void *field, const char *text, rsautl_error *err)
     const size_t length = strlen(digits);
     char even[2 * SEED_MAX + 1];
     snprintf(even, sizeof even, "%s%s", length % 2 == 1 ? "0" : "", digits);
-    if (length >= sizeof even || !ru_is_digits((ru_span){(const uint8_t *)digits, length}, true) ||
+    if (length == 0 || length >= sizeof even ||
         !OPENSSL_hexstr2buf_ex(out->bytes, sizeof out->bytes, &out->length, even, '\0')) {
         return RU_FAIL(err, RSAUTL_ERR_USAGE, "expected 1 to %d hexadecimal digits", 2 * SEED_MAX);
     }
