@@ -1,5 +1,5 @@
 #!/bin/sh
-# safeprime makes what OpenSSL and OpenSSH accept. Runs under ThreadSanitizer.
+# safeprime makes what OpenSSL and OpenSSH accept.
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"
 
