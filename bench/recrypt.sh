@@ -27,9 +27,9 @@ done
 "$GPG" --export-secret-keys receiver >receiver.key
 "$GPG" --export partner >partner.pub
 
-# best COMMAND: prints the seconds and the peak resident MiB of its fastest run.
+# best COMMAND [RUNS]: prints the seconds and the peak resident MiB of its fastest run.
 best() {
-    for _ in $(seq "$runs"); do
+    for _ in $(seq "${2:-$runs}"); do
         rm -rf out
         start=$(date +%s%N)
         env time -o peak -f %M sh -c "$1"
@@ -45,6 +45,13 @@ seal() {
     zip -qrm "-$1" in.zip plain
     "$GPG" -z 0 -r receiver -e <in.zip >in.gpg
     rm in.zip
+}
+
+# pipe NAME OPTIONS RUNS: times the peer, against `result`.
+pipe() {
+    peer=$(best "$GPG -d in.gpg | bsdtar -xOf - | $GPG $2 -r partner >out" "$3")
+    echo "$peer $result" | awk -v name="$1" -v options="$2" '{
+        printf "%s: pipe with gpg %s %.2f s, %.2f times as long\n", name, options, $1, $1 / $3 }'
 }
 
 # large NAME ZIP_LEVEL PRODUCER
@@ -63,12 +70,9 @@ large() {
     echo "$result $writes" | awk -v name="$1" -v mb="$megabytes" '{
         printf "%s: rsarecrypt %.2f s, %.0f MB/s, %.1f MiB resident, %.0f writes a GiB\n",
                name, $1, mb / $1, $2, $3 * 1073.74 / mb }'
-    # By default gpg compresses, which rsarecrypt does not: the first line is the like-for-like one.
-    for encrypt in "-e -z 0" -e; do
-        peer=$(best "$GPG -d in.gpg | bsdtar -xOf - | $GPG $encrypt -r partner >out")
-        echo "$peer $result" | awk -v name="$1" -v encrypt="$encrypt" '{
-            printf "%s: pipe with gpg %s %.2f s, %.2f times as long\n", name, encrypt, $1, $1 / $3 }'
-    done
+    pipe "$1" "-e -z 0" "$runs"
+    # By default gpg compresses, which rsarecrypt does not, and which takes long.
+    pipe "$1" -e 1
     rm -r out in.gpg
 }
 
@@ -81,7 +85,7 @@ rows() {
     seq 1000000000 7 999999999999
 }
 
-# small COUNT: members of 1,000 bytes, with a quarter as many first to show how the time grows.
+# small COUNT: members of 1,000 bytes.
 small() {
     mkdir plain
     rows | head -c "${1}000" | split -a 5 -b 1000 - plain/
