@@ -31,7 +31,8 @@ gpg_import() {
 
 # gpg_fingerprint FILE: of the first primary key in it.
 gpg_fingerprint() {
-    gpg --with-colons --show-keys "$1" | awk -F: '$1 == "fpr" && !seen++ { print $10 }'
+    gpg --trust-model pgp --with-colons --show-keys "$1" |
+        awk -F: '$1 == "fpr" && !seen++ { print $10 }'
 }
 
 gpg_home

@@ -3,6 +3,7 @@
 
 #include "base/ui.h"
 #include "pgp/key/cert.h"
+#include "pgp/key/pkey.h"
 #include "pgp/key/secret.h"
 
 #define WARNING_PERIOD (UINT64_C(30) * 24 * 60 * 60)
@@ -138,6 +139,12 @@ rsautl_status ru_pgp_ring_recipient(const ru_pgp_ring *ring, size_t index, const
     ru_pgp_cert *cert = ru_pgp_ring_cert(ring, index);
     ru_pgp_key *key = NULL;
     RU_TRY(ru_pgp_cert_choose(cert, RU_PGP_USE_ENCRYPT, ui, &key, err));
+    if (key->recipient_key == NULL && key->kind != RU_PGP_KIND_ELGAMAL) {
+        key->recipient_key = ru_pgp_public_pkey(key);
+        if (key->recipient_key == NULL) {
+            return ru_about(cert->file, RU_FAIL(err, RSAUTL_ERR_KEY, "key %s is malformed", key->description), err);
+        }
+    }
     *recipient = (ru_pgp_recipient){.key = key,
                                     .primary = cert->primary->fingerprint,
                                     .preferences = cert->preferences,

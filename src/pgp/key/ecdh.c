@@ -37,19 +37,17 @@ static rsautl_status derive_key(const ru_pgp_key *key, ru_span shared, agreement
     return ru_pgp_hash_parts((ru_pgp_hash)key->kdf.data[2], parts, RU_COUNT(parts), a->key, err);
 }
 
-/* No agreement is reached with a point that is off the curve or of small order. */
-static rsautl_status agree(const ru_pgp_key *key, EVP_PKEY *own, ru_span point, agreement *a,
+/* No agreement is reached with a point of small order, or without a peer. */
+static rsautl_status agree(const ru_pgp_key *key, EVP_PKEY *own, EVP_PKEY *peer, agreement *a,
                            rsautl_error *err)
 {
     uint8_t shared[SHARED_MAX];
     size_t length = key->curve->size;
-    EVP_PKEY *peer = ru_pgp_point_pkey(key, point);
     EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(NULL, own, NULL);
     a->reached = peer != NULL && context != NULL && EVP_PKEY_derive_init(context) == 1 &&
                  EVP_PKEY_derive_set_peer(context, peer) == 1 &&
                  EVP_PKEY_derive(context, shared, &length) == 1;
     EVP_PKEY_CTX_free(context);
-    EVP_PKEY_free(peer);
     ERR_clear_error();
     const rsautl_status status =
         a->reached ? derive_key(key, (ru_span){shared, length}, a, err) : RSAUTL_OK;
@@ -73,7 +71,7 @@ static rsautl_status wrap_frame(const ru_pgp_key *key, EVP_PKEY *ephemeral, agre
                                 const ru_pgp_padded *in, ru_buffer *out, rsautl_error *err)
 {
     uint8_t wrapped[WRAPPED_MAX];
-    RU_TRY(agree(key, ephemeral, key->numbers[0], a, err));
+    RU_TRY(agree(key, ephemeral, key->recipient_key, a, err));
     if (!a->reached) {
         return RU_FAIL(err, RSAUTL_ERR_KEY, "key %s is no valid point of its curve",
                        key->description);
@@ -110,7 +108,9 @@ rsautl_status ru_pgp_ecdh_decrypt(const ru_pgp_key *key, const ru_span *fields, 
                                   rsautl_error *err)
 {
     agreement a;
-    const rsautl_status status = agree(key, key->private_key, fields[0], &a, err);
+    EVP_PKEY *ephemeral = ru_pgp_point_pkey(key, fields[0]);
+    const rsautl_status status = agree(key, key->private_key, ephemeral, &a, err);
+    EVP_PKEY_free(ephemeral);
     if (status == RSAUTL_OK && a.reached && fields[1].length > WRAP_OVERHEAD) {
         out->length = run_wrap(&a, false, fields[1], out->bytes);
         ERR_clear_error();

@@ -226,6 +226,13 @@ rsautl_status ru_pgp_key_read(ru_pgp_tag tag, ru_span body, ru_pgp_key *key, rsa
 
 void ru_pgp_key_clear(ru_pgp_key *key)
 {
+    EVP_PKEY_free(key->recipient_key);
+    key->recipient_key = NULL;
+    ru_pgp_key_lock(key);
+}
+
+void ru_pgp_key_lock(ru_pgp_key *key)
+{
     EVP_PKEY_free(key->private_key);
     key->private_key = NULL;
     ru_buffer_free(&key->exponent);

@@ -73,6 +73,8 @@ struct ru_pgp_key {
     ru_span kdf; /* of ECDH: 03 01 hash cipher */
     ru_pgp_fingerprint fingerprint;
 
+    EVP_PKEY *recipient_key; /* made once the key is chosen to encrypt to; not for ElGamal */
+
     ru_span stored_secret; /* as the packet has it, locked or not; empty if there is none */
     ru_pgp_origin origin;
     bool unlocked;
@@ -107,6 +109,9 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_key_read(ru_pgp_tag tag, ru_span body, ru
                                                 rsautl_error *err);
 
 /* Forgets the unlocked secret. */
+void ru_pgp_key_lock(ru_pgp_key *key);
+
+/* Frees all that the key holds. */
 void ru_pgp_key_clear(ru_pgp_key *key);
 
 /* Whether it lies from 2 to p - 2, for an odd p. Neither has leading zeros. */

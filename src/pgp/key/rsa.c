@@ -1,7 +1,6 @@
 /* Raw RSA, since OpenSSL 3.0 tells its caller whether PKCS #1 padding was right. */
 #include <openssl/rsa.h>
 
-#include "pgp/key/pkey.h"
 #include "pgp/key/scheme.h"
 
 rsautl_status ru_pgp_rsa_encrypt(const ru_pgp_key *key, const ru_pgp_padded *in, ru_buffer *out,
@@ -9,13 +8,11 @@ rsautl_status ru_pgp_rsa_encrypt(const ru_pgp_key *key, const ru_pgp_padded *in,
 {
     uint8_t number[RU_PGP_MODULUS_MAX];
     size_t length = sizeof number;
-    EVP_PKEY *pkey = ru_pgp_public_pkey(key);
-    EVP_PKEY_CTX *context = pkey != NULL ? EVP_PKEY_CTX_new_from_pkey(NULL, pkey, NULL) : NULL;
+    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(NULL, key->recipient_key, NULL);
     const bool done = context != NULL && EVP_PKEY_encrypt_init(context) == 1 &&
                       EVP_PKEY_CTX_set_rsa_padding(context, RSA_NO_PADDING) == 1 &&
                       EVP_PKEY_encrypt(context, number, &length, in->bytes, in->length) == 1;
     EVP_PKEY_CTX_free(context);
-    EVP_PKEY_free(pkey);
     if (!done) {
         return RU_FAIL_OPENSSL(err, "cannot encrypt the session key");
     }

@@ -197,7 +197,7 @@ rsautl_status ru_pgp_key_unlock(ru_pgp_key *key, rsautl_error *err)
     attempt a = {0};
     const rsautl_status status = unlock(key, &a, err);
     if (status != RSAUTL_OK) {
-        ru_pgp_key_clear(key);
+        ru_pgp_key_lock(key);
     }
     ru_buffer_free(&a.plain);
     return ru_about(key->origin.name, status, err);
@@ -205,7 +205,7 @@ rsautl_status ru_pgp_key_unlock(ru_pgp_key *key, rsautl_error *err)
 
 rsautl_status ru_pgp_key_adopt(ru_pgp_key *key, EVP_PKEY *pkey, rsautl_error *err)
 {
-    ru_pgp_key_clear(key);
+    ru_pgp_key_lock(key);
     if (EVP_PKEY_up_ref(pkey) != 1) {
         return RU_FAIL_OPENSSL(err, "cannot keep the key");
     }

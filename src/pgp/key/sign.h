@@ -7,7 +7,7 @@
 
 typedef struct ru_pgp_signer {
     const ru_pgp_key *key;
-    ru_pgp_hash hash; /* SHA-256; the owner may set another of the SHA-2 family */
+    ru_pgp_hash hash; /* SHA-256, unless the key's preferences list only others of its family */
     const char *description;
 } ru_pgp_signer;
 
