@@ -1,4 +1,8 @@
 /* Certificates and signatures that gpg would not make: forged, damaged, flooded and odd ones. */
+#include <errno.h>
+#include <openssl/crypto.h>
+
+#include "pgp/key/create.h"
 #include "pgp/key/secret.h"
 #include "pgp/key/sign.h"
 #include "pgp/key/signature.h"
@@ -9,13 +13,10 @@
 #define FLAGS(bits) "\2\33" bits
 #define CRITICAL_NOTATION "\11\224\0\0\0\0\0\0\0\0"
 
-/* In a fixture with one subkey. */
+/* Packets of a fixture with one subkey. */
 enum {
-    PRIMARY,
-    USER_ID,
-    SELF_SIGNATURE,
-    SUBKEY,
-    BINDING
+    PRIMARY = 0,
+    BINDING = 4
 };
 
 static ru_pgp_ring *secrets;
@@ -141,6 +142,42 @@ static void only_the_owner_revokes(void **state)
     }
 }
 
+static size_t allocations_left = SIZE_MAX;
+
+/* Fails once, when the count runs out. */
+static void *scarce_malloc(size_t size, const char *file, int line)
+{
+    (void)file;
+    (void)line;
+    if (allocations_left-- == 0) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    return malloc(size);
+}
+
+static void want_of_memory_hides_no_revocation(void **state)
+{
+    (void)state;
+    assert_fails(choose(test_pgp_packets("revoked.pub")), RSAUTL_ERR_KEY, "is revoked");
+    size_t failures = 0;
+    for (size_t count = 0;; count++) {
+        ru_buffer cert = test_pgp_packets("revoked.pub");
+        allocations_left = count;
+        const rsautl_status status = choose(cert);
+        const bool reached = allocations_left > count;
+        allocations_left = SIZE_MAX;
+        if (status != RSAUTL_ERR_SYSTEM) {
+            assert_fails(status, RSAUTL_ERR_KEY, "is revoked");
+        }
+        failures += status == RSAUTL_ERR_SYSTEM;
+        if (!reached) {
+            break;
+        }
+    }
+    require(failures > 10);
+}
+
 static void damage_never_selects_another_key(void **state)
 {
     (void)state;
@@ -220,14 +257,16 @@ static void floods_are_free_or_refused(void **state)
 static void copies_of_a_certificate_merge(void **state)
 {
     (void)state;
-    ru_pgp_ring *ring = test_pgp_add(test_pgp_add(NULL, "signonly.pub", NULL), "signonly.sec", NULL);
+    ru_pgp_ring *ring =
+        test_pgp_add(test_pgp_add(NULL, "signonly.pub", NULL), "signonly.sec", NULL);
     ru_pgp_signer signer;
     require(ru_pgp_ring_count(ring) == 1);
     assert_ok(ru_pgp_signer_init(&signer, ring, NULL, &err));
 
     ru_buffer revoked = test_pgp_packets("signonly.pub");
     put_on_key(&revoked, owner, RU_PGP_REVOKES_KEY, NULL, (ru_span){0});
-    assert_ok(ru_pgp_ring_add(ring, ru_buffer_span(&revoked), "new", RSAUTL_KEY_PUBLIC, NULL, &err));
+    assert_ok(
+        ru_pgp_ring_add(ring, ru_buffer_span(&revoked), "new", RSAUTL_KEY_PUBLIC, NULL, &err));
     assert_fails(ru_pgp_signer_init(&signer, ring, NULL, &err), RSAUTL_ERR_KEY, "is revoked");
     assert_fails(ru_pgp_signer_init(&signer, secrets, NULL, &err), RSAUTL_ERR_KEY, "several");
     ru_buffer_free(&revoked);
@@ -259,8 +298,9 @@ static void a_signing_subkey_must_sign_back(void **state)
         if (i != 3) {
             ru_pgp_subpacket_put(&subpackets, RU_PGP_SUB_EMBEDDED, test_pgp_body(&back, 0));
         }
-        const rsautl_status status = verify(with_subkey(stranger, owner, ru_buffer_span(&subpackets)),
-                                            RU_PGP_SIGNS_BINARY, RU_PGP_SHA256, (ru_span){0});
+        const rsautl_status status =
+            verify(with_subkey(stranger, owner, ru_buffer_span(&subpackets)), RU_PGP_SIGNS_BINARY,
+                   RU_PGP_SHA256, (ru_span){0});
         if (i == 0) {
             assert_ok(status);
         } else {
@@ -284,7 +324,8 @@ static void signatures_of_the_wrong_form_are_named(void **state)
         {RU_PGP_SIGNS_BINARY, RU_PGP_SHA1, {0}, "SHA-1"},
         {RU_PGP_SIGNS_BINARY, RU_PGP_MD5, {0}, "MD5"},
         {RU_PGP_SIGNS_USER_ID, RU_PGP_SHA256, {0}, "not of a type"},
-        {RU_PGP_SIGNS_BINARY, RU_PGP_SHA256, RU_SPAN_LITERAL("\2\344?"), "critical subpacket (type 100)"},
+        {RU_PGP_SIGNS_BINARY, RU_PGP_SHA256, RU_SPAN_LITERAL("\2\344?"),
+         "critical subpacket (type 100)"},
         {RU_PGP_SIGNS_BINARY, RU_PGP_SHA256, RU_SPAN_LITERAL(CRITICAL_NOTATION), "critical"},
         {RU_PGP_SIGNS_BINARY, RU_PGP_SHA256, RU_SPAN_LITERAL("\5\2\0\0\0\1\5\3\0\0\0\1"),
          "signature expired on 1970-01-01"},
@@ -332,6 +373,29 @@ static void no_flipped_bit_passes_for_other_data(void **state)
     }
 }
 
+static void the_signers_preferences_choose_the_hash(void **state)
+{
+    (void)state;
+    const ru_span lists[] = {{0}, RU_SPAN_LITERAL("\12\10"), RU_SPAN_LITERAL("\2\11\12")};
+    const ru_pgp_hash chosen[] = {RU_PGP_SHA256, RU_PGP_SHA256, RU_PGP_SHA384};
+    ru_key *primary = NULL;
+    assert_ok(ru_key_from_pkey(owner->private_key, "bare", &primary, &err));
+    for (size_t i = 0; i < RU_COUNT(lists); i++) {
+        const ru_pgp_preferences preferences = {.hashes = lists[i]};
+        const ru_pgp_blueprint blueprint = {
+            .primary = primary, .user_id = "test", .secret = true, .preferences = &preferences};
+        ru_buffer cert = {0};
+        assert_ok(ru_pgp_create(&blueprint, &cert, &err));
+        ru_pgp_ring *ring = test_pgp_ring_of(ru_buffer_span(&cert));
+        ru_pgp_signer signer;
+        assert_ok(ru_pgp_signer_init(&signer, ring, NULL, &err));
+        assert_int_equal(signer.hash, chosen[i]);
+        ru_pgp_ring_free(ring);
+        ru_buffer_free(&cert);
+    }
+    ru_key_free(primary);
+}
+
 static void a_signature_names_its_recipients(void **state)
 {
     (void)state;
@@ -368,6 +432,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_subkey_needs_its_owners_binding),
         cmocka_unit_test(only_the_owner_revokes),
+        cmocka_unit_test(want_of_memory_hides_no_revocation),
         cmocka_unit_test(damage_never_selects_another_key),
         cmocka_unit_test(a_damaged_secret_is_never_used),
         cmocka_unit_test(floods_are_free_or_refused),
@@ -375,7 +440,9 @@ int main(void)
         cmocka_unit_test(a_signing_subkey_must_sign_back),
         cmocka_unit_test(signatures_of_the_wrong_form_are_named),
         cmocka_unit_test(no_flipped_bit_passes_for_other_data),
+        cmocka_unit_test(the_signers_preferences_choose_the_hash),
         cmocka_unit_test(a_signature_names_its_recipients),
     };
+    require(CRYPTO_set_mem_functions(scarce_malloc, NULL, NULL) == 1);
     return cmocka_run_group_tests(tests, load_secrets, free_secrets);
 }

@@ -44,7 +44,8 @@ static ru_pgp_session_key unwrap(const ru_pgp_ring *ring, ru_span body, rsautl_c
 
 static bool same(ru_pgp_session_key a, ru_pgp_session_key b)
 {
-    return a.cipher == b.cipher && memcmp(a.bytes, b.bytes, ru_cipher_by_id(a.cipher)->key_size) == 0;
+    return a.cipher == b.cipher &&
+           memcmp(a.bytes, b.bytes, ru_cipher_by_id(a.cipher)->key_size) == 0;
 }
 
 static void every_cipher_goes_through_every_kind_of_key(void **state)
@@ -108,9 +109,9 @@ static void check_flaws(const char *name)
         size_t at;
         uint8_t value;
     } flaws[] = {
-        {frame, 5},                    /* no such cipher */
-        {frame, RSAUTL_CIPHER_AES128}, /* a key too long for its cipher */
-        {frame + 20, 0},               /* the key */
+        {frame, 5},                     /* no such cipher */
+        {frame, RSAUTL_CIPHER_AES128},  /* a key too long for its cipher */
+        {frame + 20, 0},                /* the key */
         {frame + FRAME_SIZE - 2, 0xff}, /* the checksum */
         {at_end ? FRAME_SIZE : frame - 1, 1},
         {at_end ? good.length - 1 : 0, 1},
@@ -272,7 +273,8 @@ static void a_passphrase_is_asked_for_only_when_needed(void **state)
     ru_pgp_ring_free(ring);
 
     ring = test_pgp_add(NULL, "locked.sec", NULL);
-    assert_fails(ru_pgp_session_unwrap(ring, bodies, 2, 0, &out, &err), RSAUTL_ERR_KEY, "passphrase");
+    assert_fails(ru_pgp_session_unwrap(ring, bodies, 2, 0, &out, &err), RSAUTL_ERR_KEY,
+                 "passphrase");
     assert_string_equal(err.subject, "locked.sec");
     assert_fails(ru_pgp_session_unwrap(ring, bodies + 1, 1, 0, &out, &err), RSAUTL_ERR_KEY,
                  "for another key: it is encrypted to 4AE23D31A1099184");

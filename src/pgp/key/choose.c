@@ -140,9 +140,13 @@ rsautl_status ru_pgp_ring_recipient(const ru_pgp_ring *ring, size_t index, const
     ru_pgp_key *key = NULL;
     RU_TRY(ru_pgp_cert_choose(cert, RU_PGP_USE_ENCRYPT, ui, &key, err));
     if (key->recipient_key == NULL && key->kind != RU_PGP_KIND_ELGAMAL) {
+        errno = 0;
         key->recipient_key = ru_pgp_public_pkey(key);
         if (key->recipient_key == NULL) {
-            return ru_about(cert->file, RU_FAIL(err, RSAUTL_ERR_KEY, "key %s is malformed", key->description), err);
+            RU_TRY(ru_pgp_check_memory(err));
+            return ru_about(cert->file,
+                            RU_FAIL(err, RSAUTL_ERR_KEY, "key %s is malformed", key->description),
+                            err);
         }
     }
     *recipient = (ru_pgp_recipient){.key = key,

@@ -71,8 +71,10 @@ static rsautl_status wrap_frame(const ru_pgp_key *key, EVP_PKEY *ephemeral, agre
                                 const ru_pgp_padded *in, ru_buffer *out, rsautl_error *err)
 {
     uint8_t wrapped[WRAPPED_MAX];
+    errno = 0;
     RU_TRY(agree(key, ephemeral, key->recipient_key, a, err));
     if (!a->reached) {
+        RU_TRY(ru_pgp_check_memory(err));
         return RU_FAIL(err, RSAUTL_ERR_KEY, "key %s is no valid point of its curve",
                        key->description);
     }
@@ -108,6 +110,7 @@ rsautl_status ru_pgp_ecdh_decrypt(const ru_pgp_key *key, const ru_span *fields, 
                                   rsautl_error *err)
 {
     agreement a;
+    errno = 0;
     EVP_PKEY *ephemeral = ru_pgp_point_pkey(key, fields[0]);
     const rsautl_status status = agree(key, key->private_key, ephemeral, &a, err);
     EVP_PKEY_free(ephemeral);
@@ -116,5 +119,5 @@ rsautl_status ru_pgp_ecdh_decrypt(const ru_pgp_key *key, const ru_span *fields, 
         ERR_clear_error();
     }
     ru_wipe(&a, sizeof a);
-    return status;
+    return status == RSAUTL_OK && out->length == 0 ? ru_pgp_check_memory(err) : status;
 }

@@ -2,7 +2,18 @@
 #ifndef RU_PGP_KEY_PKEY_H
 #define RU_PGP_KEY_PKEY_H
 
+#include <errno.h>
+
 #include "pgp/key/key.h"
+
+/*
+ * OpenSSL fails alike for bad numbers and for want of memory, which must not pass for a forgery or
+ * for damage. Clear errno before such a call, and ask this after it has failed.
+ */
+static inline rsautl_status ru_pgp_check_memory(rsautl_error *err)
+{
+    return errno == ENOMEM ? RU_FAIL_MEMORY(err) : RSAUTL_OK;
+}
 
 /* These three give NULL for numbers that make no key. */
 

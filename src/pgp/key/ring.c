@@ -167,6 +167,9 @@ static void describe_keys(const ru_pgp_cert *cert)
 {
     const int shown = (int)ru_min(cert->user_id.length, DESCRIBED_USER_ID_MAX);
     for (ru_pgp_key *key = cert->primary; key != NULL; key = key->next) {
+        if (key->description[0] != '\0') {
+            continue;
+        }
         snprintf(key->description, sizeof key->description, "%s %s%s%.*s%s", key->kind_name,
                  ru_pgp_hex(ru_pgp_key_id(key)).text, shown > 0 ? " (" : "", shown,
                  shown > 0 ? (const char *)cert->user_id.data : "", shown > 0 ? ")" : "");

@@ -164,6 +164,7 @@ static rsautl_status load_numbers(ru_pgp_key *key, ru_span numbers, rsautl_error
         secrets[i] = ru_pgp_mpi_read(&in);
     }
     bool loaded = ru_cursor_done(&in);
+    errno = 0;
     if (loaded && key->kind == RU_PGP_KIND_ELGAMAL) {
         const size_t size = key->numbers[0].length;
         uint8_t *exponent = ru_buffer_extend(&key->exponent, size);
@@ -175,7 +176,11 @@ static rsautl_status load_numbers(ru_pgp_key *key, ru_span numbers, rsautl_error
         key->private_key = ru_pgp_private_pkey(key, secrets);
         loaded = key->private_key != NULL;
     }
-    return loaded ? finish_unlocking(key, numbers, err) : fail_damaged(key, err);
+    if (loaded) {
+        return finish_unlocking(key, numbers, err);
+    }
+    RU_TRY(ru_pgp_check_memory(err));
+    return fail_damaged(key, err);
 }
 
 static rsautl_status unlock(ru_pgp_key *key, attempt *a, rsautl_error *err)

@@ -229,9 +229,10 @@ rsautl_status ru_pgp_signature_check(const ru_pgp_signature *signature, const ru
     }
     hash_value digest;
     RU_TRY(finish_digest(data, signature->hash, signature->head, &digest, err));
+    errno = 0;
     *good = ru_span_equal(signature->digest_start, (ru_span){digest.bytes, 2}) &&
             check_values(key, signature->values, &digest);
-    return RSAUTL_OK;
+    return *good ? RSAUTL_OK : ru_pgp_check_memory(err);
 }
 
 void ru_pgp_subpacket_put(ru_buffer *out, ru_pgp_subpacket type, ru_span value)
