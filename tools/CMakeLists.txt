@@ -21,3 +21,6 @@ rsautl_add_program(rsadecmt)
 rsautl_add_program(safeprime)
 rsautl_add_program(rsarecrypt)
 rsautl_add_program(rsakey)
+
+pkg_check_modules(GPGME REQUIRED IMPORTED_TARGET gpgme>=1.13)
+rsautl_add_program(symbench PkgConfig::GPGME)

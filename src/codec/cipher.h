@@ -24,10 +24,8 @@ typedef struct ru_cipher_info {
 /* OpenPGP's eleven ciphers. Each gives NULL where there is no such cipher. */
 const ru_cipher_info *ru_cipher_at(size_t index);
 const ru_cipher_info *ru_cipher_by_id(unsigned id);
-const ru_cipher_info *ru_cipher_by_name(const char *name); /* "aes" is aes128, as for gpg */
-
-/* Whether `typed` is `name`, apart from letter case and hyphens. */
-bool ru_cipher_name_matches(const char *typed, const char *name);
+/* Letter case and hyphens do not matter, and "aes" is aes128, as for gpg. */
+const ru_cipher_info *ru_cipher_by_name(const char *name);
 
 /* Fills `key_size` random bytes, never with a key that gpg would call weak. */
 RSAUTL_MUST_CHECK rsautl_status ru_cipher_random_key(const ru_cipher_info *info, uint8_t *key,

@@ -32,7 +32,7 @@ const ru_cipher_info *ru_cipher_by_id(unsigned id)
     return NULL;
 }
 
-bool ru_cipher_name_matches(const char *typed, const char *name)
+static bool matches(const char *typed, const char *name)
 {
     for (; *typed != '\0'; typed++) {
         if (*typed != '-' && tolower((unsigned char)*typed) != *name++) {
@@ -45,9 +45,9 @@ bool ru_cipher_name_matches(const char *typed, const char *name)
 const ru_cipher_info *ru_cipher_by_name(const char *name)
 {
     for (size_t i = 0; i < RU_COUNT(ciphers); i++) {
-        if (ru_cipher_name_matches(name, ciphers[i].name)) {
+        if (matches(name, ciphers[i].name)) {
             return &ciphers[i];
         }
     }
-    return ru_cipher_name_matches(name, "aes") ? ru_cipher_by_id(RSAUTL_CIPHER_AES128) : NULL;
+    return matches(name, "aes") ? ru_cipher_by_id(RSAUTL_CIPHER_AES128) : NULL;
 }

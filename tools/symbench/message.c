@@ -1,0 +1,141 @@
+#include "symbench/message.h"
+
+#include "io/sink.h"
+#include "io/source.h"
+#include "pgp/key/create.h"
+#include "symbench/workload.h"
+
+#define KEY_NAME "the benchmark's key"
+
+static rsautl_status load(const void *file, size_t length, bench_keys *keys, rsautl_error *err)
+{
+    RU_TRY(rsautl_keys_new(RSAUTL_KEY_PUBLIC, &keys->public_part, err));
+    RU_TRY(rsautl_keys_new(RSAUTL_KEY_PRIVATE, &keys->private_part, err));
+    RU_TRY(rsautl_keys_add(keys->public_part, file, length, KEY_NAME, NULL, err));
+    return rsautl_keys_add(keys->private_part, file, length, KEY_NAME, NULL, err);
+}
+
+rsautl_status bench_keys_bare(EVP_PKEY *pkey, bench_keys *keys, rsautl_error *err)
+{
+    uint8_t *der = NULL;
+    const int length = i2d_PrivateKey(pkey, &der);
+    if (length <= 0) {
+        return RU_FAIL_OPENSSL(err, "cannot encode a key");
+    }
+    const rsautl_status status = load(der, (size_t)length, keys, err);
+    OPENSSL_clear_free(der, (size_t)length);
+    return status;
+}
+
+static rsautl_status certify(EVP_PKEY *pkey, const ru_pgp_preferences *preferences, ru_key **key,
+                             ru_buffer *file, rsautl_error *err)
+{
+    if (pkey == NULL) {
+        return RU_FAIL_OPENSSL(err, "cannot make an Ed25519 key");
+    }
+    RU_TRY(ru_key_from_pkey(pkey, KEY_NAME, key, err));
+    const ru_pgp_blueprint blueprint = {
+        .primary = *key,
+        .user_id = "benchmark",
+        .secret = true,
+        .preferences = preferences,
+        .subkey = (*key)->kind == RU_KEY_RSA ? RU_PGP_SUBKEY_NONE : RU_PGP_SUBKEY_CV25519};
+    return ru_pgp_create(&blueprint, file, err);
+}
+
+rsautl_status bench_keys_pgp(EVP_PKEY *pkey, const ru_pgp_preferences *preferences,
+                             bench_keys *keys, rsautl_error *err)
+{
+    EVP_PKEY *fresh = pkey == NULL ? EVP_PKEY_Q_keygen(NULL, NULL, "ED25519") : NULL;
+    ru_key *key = NULL;
+    ru_buffer file = {0};
+    rsautl_status status = certify(pkey != NULL ? pkey : fresh, preferences, &key, &file, err);
+    if (status == RSAUTL_OK) {
+        status = load(file.data, file.length, keys, err);
+    }
+    ru_buffer_free(&file);
+    ru_key_free(key);
+    EVP_PKEY_free(fresh);
+    return status;
+}
+
+void bench_keys_free(bench_keys *keys)
+{
+    rsautl_keys_free(keys->public_part);
+    rsautl_keys_free(keys->private_part);
+    *keys = (bench_keys){0};
+}
+
+typedef struct writing {
+    rsautl_encryptor *encryptor;
+    rsautl_source *in;
+    rsautl_sink *out;
+    rsautl_sink *plain;
+} writing;
+
+static rsautl_status encrypt(writing *w, const rsautl_encrypt_options *options, ru_span plain,
+                             ru_buffer *sealed, rsautl_error *err)
+{
+    RU_TRY(rsautl_encryptor_new(options, &w->encryptor, err));
+    RU_TRY(rsautl_memory_source(plain.data, plain.length, &w->in, err));
+    RU_TRY(ru_buffer_sink(sealed, &w->out, err));
+    RU_TRY(rsautl_encryptor_open(w->encryptor, w->out, plain.length, &w->plain, err));
+    RU_TRY(rsautl_copy(w->in, w->plain, err));
+    return rsautl_sink_finish(w->plain, err);
+}
+
+rsautl_status bench_encrypt(bench *b, const rsautl_encrypt_options *options, ru_span plain,
+                            rsautl_error *err)
+{
+    writing w = {0};
+    const rsautl_status status = encrypt(&w, options, plain, &b->sealed, err);
+    rsautl_sink_free(w.plain);
+    rsautl_sink_free(w.out);
+    rsautl_source_free(w.in);
+    rsautl_encryptor_free(w.encryptor);
+    return status;
+}
+
+rsautl_status bench_decrypt(bench *b, const rsautl_decrypt_options *options, size_t limit,
+                            rsautl_error *err)
+{
+    rsautl_source *in = NULL;
+    rsautl_source *plain = NULL;
+    RU_TRY(rsautl_memory_source(b->sealed.data, b->sealed.length, &in, err));
+    rsautl_status status = rsautl_decrypt_open(options, in, &plain, err);
+    if (status == RSAUTL_OK) {
+        status = ru_source_slurp(plain, limit, &b->opened, err);
+    }
+    rsautl_source_free(plain);
+    rsautl_source_free(in);
+    return status;
+}
+
+size_t bench_pgp_room(size_t length)
+{
+    return length + length / 64 + 4 * RU_KIB;
+}
+
+rsautl_status bench_pgp_round_trip(bench *b, const bench_job *job, const bench_keys *keys,
+                                   rsautl_cipher cipher, rsautl_mode mode, bench_trial *trial,
+                                   size_t row, rsautl_error *err)
+{
+    const rsautl_encrypt_options there = {.recipients = keys->public_part,
+                                          .format = RSAUTL_FORMAT_PGP,
+                                          .mode = mode,
+                                          .ciphers = &cipher,
+                                          .cipher_count = 1,
+                                          .pool = job->pool};
+    const rsautl_decrypt_options back = {
+        .keys = keys->private_part, .mode = mode, .pool = job->pool};
+    const size_t length = (size_t)trial->size;
+    ru_span plain;
+    RU_TRY(bench_prepare(b, length, bench_pgp_room(length), &plain, err));
+    bench_start(trial);
+    RU_TRY(bench_encrypt(b, &there, plain, err));
+    bench_stop(trial, row);
+    bench_start(trial);
+    RU_TRY(bench_decrypt(b, &back, length, err));
+    bench_stop(trial, row + 1);
+    return bench_check_same(plain, ru_buffer_span(&b->opened), err);
+}
