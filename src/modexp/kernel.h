@@ -48,7 +48,8 @@ typedef struct ru_kernel {
 
     /* Entries must be put in order, from 0. */
     void (*table_put)(const ru_montgomery *m, void *table, size_t index, const void *x);
-    /* Gives each lane the entry of its own index, reading all `entries`, a power of two from 2. */
+    /* Gives each lane the entry of its own index, reading all `entries`: a power of two from 2, at
+     * most RU_SCRATCH_VECTORS. */
     void (*table_get)(const ru_montgomery *m, void *out, const void *table, size_t entries,
                       const void *indices);
 } ru_kernel;

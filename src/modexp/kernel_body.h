@@ -118,7 +118,7 @@ KERNEL void table_get(const ru_montgomery *m, void *out, const void *table, size
     const size_t slots = entries / ENTRIES_PER_SLOT;
     const vec place = place_of(*(const vec *)indices);
     const vec slot = vec_right_by(*(const vec *)indices, SLOT_SHIFT);
-    vec *const wanted = (vec *)m->scratch; /* even one block leaves room for the narrow window */
+    vec *const wanted = (vec *)m->scratch;
     for (size_t s = 0; s < slots; s++) {
         const vec distance = vec_sub(slot, vec_all(s));
         wanted[s] = unless_negative(vec_or(distance, vec_sub(vec_all(0), distance)));

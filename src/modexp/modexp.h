@@ -61,7 +61,8 @@ void ru_mod_free(ru_mod *mod);
 
 /*
  * Once *cancel is true, ru_mod_pow and the primality tests fail with RSAUTL_ERR_TIMEOUT: on the
- * vector engines within a few multiplications, on OpenSSL's at the next call.
+ * vector engines within a few multiplications, on OpenSSL's at the next call. So may ru_mod_set,
+ * which then leaves no moduli set.
  */
 void ru_mod_watch(ru_mod *mod, const atomic_bool *cancel);
 
@@ -94,8 +95,8 @@ RSAUTL_MUST_CHECK rsautl_status ru_mod_mul(ru_mod *mod, size_t count, uint8_t *o
                                            ru_numbers b, rsautl_error *err);
 
 /*
- * a * b / R and a * R, where R is fixed for an engine and a length. With one factor kept scaled, a
- * product takes half the time of ru_mod_mul.
+ * a * b / R, where a must be below the modulus, and a * R. R is fixed for an engine and a length.
+ * With one factor kept scaled, a product takes half the time of ru_mod_mul.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_mod_mul_scaled(ru_mod *mod, size_t count, uint8_t *out,
                                                   ru_numbers a, ru_numbers b, rsautl_error *err);

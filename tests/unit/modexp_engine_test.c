@@ -147,6 +147,42 @@ static void misuse_and_cancelling(void **state)
     }
 }
 
+static atomic_bool stop;
+static size_t squarings;
+
+static void stopping_square(const ru_montgomery *m, void *out, const void *a)
+{
+    kernel.square(m, out, a);
+    atomic_store(&stop, ++squarings >= 20);
+}
+
+static void cancelling_cuts_an_exponentiation_short(void **state)
+{
+    (void)state;
+    ru_kernel stopping = kernel;
+    ru_engine engine = breakable;
+    stopping.square = stopping_square;
+    engine.kernel = &stopping;
+    broken.fault = NONE;
+    uint8_t bytes[32], out[sizeof bytes];
+    memset(bytes, 0xff, sizeof bytes);
+    const ru_numbers n = ru_shared(bytes, sizeof bytes);
+    ru_mod *mod = NULL;
+    assert_ok(ru_mod_new(&engine, sizeof bytes, &mod, &err));
+    assert_ok(ru_mod_set(mod, 1, n, &err));
+    ru_mod_watch(mod, &stop);
+    for (int fermat = 0; fermat < 2; fermat++) {
+        bool passed = false;
+        squarings = 0;
+        atomic_store(&stop, false);
+        assert_fails(fermat ? ru_mod_fermat2(mod, 1, &passed, &err)
+                            : ru_mod_pow(mod, 1, out, n, n, &err),
+                     RSAUTL_ERR_TIMEOUT, "cancelled");
+        assert_in_range(squarings, 20, 25);
+    }
+    ru_mod_free(mod);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -155,6 +191,7 @@ int main(void)
         cmocka_unit_test(auto_passes_over_what_cannot_run_or_is_wrong),
         cmocka_unit_test(this_processor_gets_all_its_engines),
         cmocka_unit_test(misuse_and_cancelling),
+        cmocka_unit_test(cancelling_cuts_an_exponentiation_short),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -39,24 +39,41 @@ static vec carry_from(vec column)
 
 #include "modexp/kernel_body.h"
 
+/* Each array has just the room that kernel.h asks for, so that a sanitizer checks that too. */
+static uint64_t *new_ones(size_t count)
+{
+    uint64_t *ones = malloc(count * sizeof *ones);
+    require(ones != NULL);
+    for (size_t i = 0; i < count; i++) {
+        ones[i] = 1;
+    }
+    return ones;
+}
+
+static void count_terms(size_t limbs)
+{
+    uint64_t *const x = new_ones(limbs);
+    const ru_montgomery m = {limbs, x, x, new_ones(RU_FOLD_VECTORS(limbs)),
+                             new_ones(RU_SCRATCH_VECTORS(limbs))};
+    kernel.prepare(&m);
+    deepest = 0;
+    kernel.multiply(&m, x, x, x, x);
+    assert_in_range(deepest, ru_min(limbs, 50), MAX_DEPTH);
+    deepest = 0;
+    kernel.square(&m, x, x);
+    assert_in_range(deepest, ru_min(limbs, 50), MAX_DEPTH);
+    free(x);
+    free(m.folds);
+    free(m.scratch);
+}
+
 static void columns_have_room_at_every_size(void **state)
 {
     (void)state;
-    static uint64_t ones[MAX_LIMBS], out[MAX_LIMBS];
-    static uint64_t folds[RU_FOLD_VECTORS(MAX_LIMBS)], scratch[RU_SCRATCH_VECTORS(MAX_LIMBS)];
-    for (size_t i = 0; i < MAX_LIMBS; i++) {
-        ones[i] = 1;
-    }
-    for (size_t bits = 1; bits <= 8 * RU_MAX_MODULUS_BYTES + 8 + LIMB_BITS; bits += LIMB_BITS) {
-        const ru_montgomery m = {kernel.limbs_for(bits), ones, ones, folds, scratch};
-        require(m.limbs <= MAX_LIMBS);
-        kernel.prepare(&m);
-        deepest = 0;
-        kernel.multiply(&m, out, ones, ones, NULL);
-        assert_in_range(deepest, ru_min(m.limbs, 50), MAX_DEPTH);
-        deepest = 0;
-        kernel.square(&m, out, ones);
-        assert_in_range(deepest, ru_min(m.limbs, 50), MAX_DEPTH);
+    require(kernel.limbs_for(8 * (RU_MAX_MODULUS_BYTES + 1)) <= MAX_LIMBS);
+    for (size_t limbs = BLOCK; limbs <= MAX_LIMBS;
+         limbs = kernel.limbs_for(limbs * LIMB_BITS + 1)) {
+        count_terms(limbs);
     }
     assert_int_equal(MAX_DEPTH, 63);
 }
