@@ -168,7 +168,7 @@ for mode in cfb ocb; do
     grep -Eq 's2k 3, hash 8' packets || fail "not iterated SHA-256"
     grep -q 'count 65011712' packets || fail "not the highest count"
     exits 3 rsadec --pass file:wrong -i sealed >opened
-    said 'wrong passphrase'
+    said 'sealed: wrong passphrase'
     same empty opened
 done
 for mode in $gpg_modes; do

@@ -335,6 +335,25 @@ static void signed_binary_data_cannot_be_relabelled_as_text(void **state)
     assert_fails(decrypt_within(RU_PGP_TAG_OCB), RSAUTL_ERR_DATA, "not the one announced");
 }
 
+/* Anyone can encrypt to us, so the tags protect nothing that is inside them. */
+static void no_change_within_the_encryption_passes_a_signer(void **state)
+{
+    (void)state;
+    options.signers = sender;
+    sign(sender, TEXT, key, true);
+    forge_prepend(&message, RU_SPAN_LITERAL("\0"));
+    forge_packet(&message, RU_PGP_TAG_COMPRESSED);
+    forge_set(&other, ru_buffer_span(&message));
+    test_rng rng = {3};
+    for (size_t round = 0; round < 4 * other.length; round++) {
+        forge_set(&message, ru_buffer_span(&other));
+        message.data[round / 4] ^= (uint8_t)(1 + test_random_below(&rng, 255));
+        message.length -= round % 4 == 3 ? test_random_below(&rng, message.length) : 0;
+        const rsautl_status status = decrypt_within(RU_PGP_TAG_OCB);
+        require(status == RSAUTL_OK ? opened_is(TEXT) : status == RSAUTL_ERR_DATA);
+    }
+}
+
 static void a_forwarded_signature_fails(void **state)
 {
     (void)state;
@@ -497,6 +516,7 @@ int main(void)
         TEST(a_signature_must_cover_all_of_the_output),
         TEST(an_announced_signature_must_follow),
         TEST(signed_binary_data_cannot_be_relabelled_as_text),
+        TEST(no_change_within_the_encryption_passes_a_signer),
         TEST(a_forwarded_signature_fails),
         TEST(we_name_the_recipients_in_a_signature),
         TEST(the_quick_check_is_ignored_behind_a_public_key),

@@ -93,6 +93,18 @@ static rsautl_status try_and_remember(void *context, ru_span passphrase, bool *o
     return ru_buffer_check(remembered, err);
 }
 
+/* The prompt needs a subject, but in an error the caller names the file. */
+static rsautl_status ask(trial *attempt, rsautl_error *err)
+{
+    static const char subject[] = "the message";
+    const rsautl_status status =
+        ru_unlock(attempt->envelope->ui, subject, try_and_remember, attempt, err);
+    if (status != RSAUTL_OK && strcmp(err->subject, subject) == 0) {
+        err->subject[0] = '\0';
+    }
+    return status;
+}
+
 /* So that nobody is asked for a passphrase that cannot help. */
 static rsautl_status check_any_usable(const ru_pgp_packets *packets, rsautl_error *err)
 {
@@ -117,7 +129,7 @@ static rsautl_status open_with_passphrase(ru_pgp_envelope *envelope, ru_pgp_seal
         RU_TRY(try_passphrase(&attempt, ru_buffer_span(&envelope->passphrase), &opened, err));
     }
     if (!opened) {
-        RU_TRY(ru_unlock(envelope->ui, "the message", try_and_remember, &attempt, err));
+        RU_TRY(ask(&attempt, err));
     }
     *opener = (ru_pgp_opener){.description = "a passphrase"};
     return RSAUTL_OK;
