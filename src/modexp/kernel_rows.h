@@ -29,6 +29,9 @@
 /* Whether the multiplier takes twice a limb. If not, a square doubles its columns afterwards. */
 #define DOUBLE_EARLY (LIMB_BITS < 32)
 
+/* Whether a product comes in two halves, as opposed to whole in its low part. */
+#define LOW_PART_IS_A_LIMB (LIMB_BITS > 32)
+
 INLINE vec limb_of(vec column)
 {
     return vec_and(column, vec_all(LIMB_MASK));
@@ -153,6 +156,25 @@ INLINE void relax(vec *t, size_t first, size_t end)
     t[end] = vec_add(t[end], carry);
 }
 
+/*
+ * Adds the multiple q * n that makes the window's lowest limb zero, slides on, and gives q. The
+ * next q waits for the carry. Where the low part of a product is a mere limb, adding it can only
+ * round the column up, so that carry is known before q is.
+ */
+INLINE vec clear_limb(vec window[BLOCK], const vec n[BLOCK], vec inverse, vec next)
+{
+    const vec product = vec_add_low(vec_all(0), window[0], inverse);
+    if (LOW_PART_IS_A_LIMB) {
+        window[1] = vec_add(window[1], carry_of(vec_add(window[0], vec_all(LIMB_MASK))));
+        slide(window, n, product, next);
+        return product;
+    }
+    const vec q = limb_of(product);
+    const vec cleared = slide(window, n, q, next);
+    window[0] = vec_add(window[0], carry_of(cleared));
+    return q;
+}
+
 /* Montgomery's step: out = (t + q * n) / B, with the q below B that makes it exact. */
 KERNEL void divide_block(const ru_montgomery *m, vec *out, const vec *t)
 {
@@ -164,9 +186,7 @@ KERNEL void divide_block(const ru_montgomery *m, vec *out, const vec *t)
     load_block(window, t, 1);
     UNROLL
     for (size_t i = 0; i < BLOCK; i++) {
-        q[i] = limb_of(vec_add_low(vec_all(0), window[0], inverse));
-        const vec cleared = slide(window, n, q[i], t[BLOCK + i]);
-        window[0] = vec_add(window[0], carry_of(cleared));
+        q[i] = clear_limb(window, n, inverse, t[BLOCK + i]);
     }
     for (n += BLOCK, t += 2 * BLOCK; n != end; n += BLOCK, t += BLOCK, out += BLOCK) {
         UNROLL

@@ -6,8 +6,11 @@
 
 #define HEADROOM_BITS 8
 
-/* With fewer limbs, scanning a table of 32 costs more than the multiplications that it saves. */
-#define LIMBS_FOR_WIDE_WINDOW 30
+/*
+ * With fewer limbs, scanning a table of 32 costs more than the multiplications that it saves. Where
+ * two entries share a slot, half as many are enough.
+ */
+#define LIMBS_FOR_WIDE_WINDOW 60
 
 /* Points the members at their places after the struct, if there is `memory`, and gives the size. */
 static size_t lay_out(ru_vector_mod *v, uint8_t *memory)
@@ -51,7 +54,7 @@ static ru_mod *create(const ru_engine *engine, size_t length)
         .kernel = kernel,
         .lanes = engine->lanes,
         .number_size = limbs * engine->lanes * sizeof(uint64_t),
-        .window_bits = limbs < LIMBS_FOR_WIDE_WINDOW ? 4 : 5,
+        .window_bits = limbs * kernel->entries_per_slot < LIMBS_FOR_WIDE_WINDOW ? 4 : 5,
         .m.limbs = limbs,
     };
     ru_vector_mod *v = ru_alloc_aligned(lay_out(&shape, NULL));
