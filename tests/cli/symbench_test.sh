@@ -105,20 +105,29 @@ said 'disk: cannot create a file'
 exits 4 sh -c 'ulimit -f 100; exec symbench io --size 1M' >table
 said 'too large'
 
-check "rsa has wholesale, raw and classic lines"
+check "rsa has wholesale, raw, classic and block lines"
 quietly symbench rsa --bits 1024 --size 2K --runs 1 --threads 2 --backend openssl --format csv >rsa.csv
-equal "$(values rsa.csv 1,9)" "classic,s raw,MB/s wholesale,MB/s"
+equal "$(values rsa.csv 1,9)" "block,s classic,s raw,MB/s wholesale,MB/s"
 equal "$(values rsa.csv 2-6)" "1024,2,openssl,2,decrypt 1024,2,openssl,2,encrypt"
 awk -F, '$1 == "raw" { raw[$6] = $11 }
     $1 == "wholesale" && (($8 * raw[$6] / $11 - 1) ^ 2 > 1e-6 || ($7 * 62e-6 / $11 - 1) ^ 2 > 1e-6) {
         exit 1 }' rsa.csv || fail "$(cat rsa.csv)"
 
+check "block runs the programs, and compares with the back end openssl"
+quietly symbench rsa --test block --bits 1024 --primes 3 --direction decrypt --runs 1 --format csv >rsa.csv
+equal "$(values rsa.csv 3,4)" "3,auto 3,openssl"
+awk -F, '$4 == "auto" { scaled = $8 * $11 } $4 == "openssl" { exit (scaled / $11 - 1) ^ 2 > 1e-6 }' \
+    rsa.csv || fail "$(cat rsa.csv)"
+cp "$BIN/symbench" alone
+exits 4 ./alone rsa --test block --bits 1024
+said 'rsaencmt: cannot run'
+
 check "primes gives the phases, and a case that cannot run gives no number"
 exits 0 symbench primes --bits 512 --runs 1 --format csv >primes.csv
 said 'limlee bits=512 .*not run: .*1024'
-equal "$(values primes.csv 1)" "ed25519 naive named openssl openssl-rsa sieve"
-equal "$(awk -F, 'NR > 1 && $5 != "" { printf "%s %.0f\n", $1, $5 + $6 + $7 }' primes.csv | xargs)" \
-    "naive 100 sieve 100"
+equal "$(values primes.csv 1)" "ed25519 naive named openssl openssl-mean openssl-rsa sieve"
+equal "$(awk -F, 'NR > 1 && $6 != "" { printf "%s %.0f\n", $1, $5 + $6 + $7 }' primes.csv | xargs)" \
+    "naive 100 sieve 100 openssl 100"
 quietly symbench primes --method limlee,schnorr,rsa --runs 1 --format csv >primes.csv
 equal "$(values primes.csv 1,2)" "limlee,1024 rsa,1024 schnorr,1024"
 exits 2 symbench primes --method named --bits 9000

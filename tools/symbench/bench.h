@@ -57,13 +57,13 @@ struct bench_job {
     /* Times its work with bench_start and bench_stop, and then checks the result. */
     rsautl_status (*run)(bench *b, bench_job *job, bench_trial *trial, rsautl_error *err);
     bench_unit unit;
+    bool is_aside;      /* keeps the job out of --raw */
     uint64_t size;      /* of a trial; 0 for --size, or else what fills the suite's trial time */
     uint64_t warm_size; /* of the warm-up's first trial */
     size_t threads;     /* of `pool`; 0 for -j */
     /* For each row the labels that follow the job's, then NULL. Without any there is one row. */
     const char *const *variants;
     const bench_job *twin; /* an earlier job that takes as long, whose warm-up serves both */
-    bool is_aside;         /* keeps the job out of --raw */
 
     /* The core's. */
     rsautl_pool *pool;

@@ -1,9 +1,11 @@
 /* symbench primes: three ways to a safe prime, and what can stand in for one. */
+#include <math.h>
 
 #include "key/generate.h"
 #include "key/key.h"
 #include "prime/number.h"
 #include "prime/search.h"
+#include "symbench/dhparam.h"
 #include "symbench/narrow.h"
 #include "symbench/suites.h"
 #include "symbench/summary.h"
@@ -15,6 +17,7 @@ typedef enum method {
     NAIVE,
     SIEVE,
     OPENSSL,
+    OPENSSL_MEAN,
     LIMLEE,
     SCHNORR,
     NAMED,
@@ -23,8 +26,9 @@ typedef enum method {
     OPENSSL_RSA_KEY
 } method;
 
-static const char *const method_names[] = {"naive", "sieve",   "openssl", "limlee",      "schnorr",
-                                           "named", "ed25519", "rsa",     "openssl-rsa", NULL};
+static const char *const method_names[] = {"naive",  "sieve",       "openssl", "openssl-mean",
+                                           "limlee", "schnorr",     "named",   "ed25519",
+                                           "rsa",    "openssl-rsa", NULL};
 
 /*
  * A trial gives the nanoseconds of each phase, and its tests as a multiple of the mean count. In
@@ -84,19 +88,6 @@ static rsautl_status check_group(const rsautl_group *group, size_t bits, rsautl_
     return good ? RSAUTL_OK : RU_FAIL(err, RSAUTL_ERR_DATA, "the result is not a sound group");
 }
 
-static rsautl_status find_with_openssl(size_t bits, rsautl_group *group, rsautl_error *err)
-{
-    BIGNUM *p = BN_new();
-    const bool found = p != NULL && BN_generate_prime_ex(p, (int)bits, 1, NULL, NULL, NULL) &&
-                       ru_number_from_bn(&group->p, p);
-    BN_free(p);
-    if (!found) {
-        return RU_FAIL_OPENSSL(err, "cannot find a safe prime");
-    }
-    ru_number_halve(&group->q, &group->p);
-    return RSAUTL_OK;
-}
-
 static rsautl_status find_group(const prime_job *job, size_t bits, rsautl_group *group,
                                 rsautl_prime_progress *progress, rsautl_error *err)
 {
@@ -108,7 +99,7 @@ static rsautl_status find_group(const prime_job *job, size_t bits, rsautl_group 
     case NAIVE:
         return ru_prime_find_naive(&options, group, progress, err);
     case OPENSSL:
-        return find_with_openssl(bits, group, err);
+        return bench_dhparam_find(bits, group, progress, err);
     case NAMED:
         return rsautl_group_named(rsautl_group_at_least(bits), group, err);
     default:
@@ -131,6 +122,12 @@ static rsautl_status run_group(bench *b, bench_job *job, bench_trial *trial, rsa
                                        1};
     }
     return check_group(&group, (size_t)trial->size, err);
+}
+
+static rsautl_status run_mean(bench *b, bench_job *job, bench_trial *trial, rsautl_error *err)
+{
+    (void)b, (void)job;
+    return bench_dhparam_mean((size_t)trial->size, &trial->nanoseconds[0], err);
 }
 
 static rsautl_status make_key(const prime_job *job, size_t bits, EVP_PKEY **pkey, rsautl_error *err)
@@ -189,10 +186,12 @@ static rsautl_status plan_variants(bench *b, prime_job *job, rsautl_error *err)
 /* Searches warm up at a small size, from which their time is estimated. */
 static rsautl_status plan_method(bench *b, method how, size_t bits, rsautl_error *err)
 {
-    prime_job job = {.base = {.run = how >= ED25519 ? run_key : run_group,
+    prime_job job = {.base = {.run = how >= ED25519        ? run_key
+                                     : how == OPENSSL_MEAN ? run_mean
+                                                           : run_group,
                               .unit = BENCH_SECONDS,
                               .size = bits,
-                              .warm_size = how == NAMED ? bits : WARM_BITS,
+                              .warm_size = how == NAMED || how == OPENSSL_MEAN ? bits : WARM_BITS,
                               .threads = 1},
                      .method = how};
     if (how == NAMED && rsautl_group_at_least(bits) == NULL) {
@@ -202,7 +201,7 @@ static rsautl_status plan_method(bench *b, method how, size_t bits, rsautl_error
         job.base.size = job.base.warm_size;
         return bench_add(b, &job.base, sizeof job, err, "%s,,,1", method_names[how]);
     }
-    if (how == OPENSSL || how == NAMED || how == OPENSSL_RSA_KEY) {
+    if (how == OPENSSL || how == OPENSSL_MEAN || how == NAMED || how == OPENSSL_RSA_KEY) {
         return bench_add(b, &job.base, sizeof job, err, "%s,%zu,,1", method_names[how], bits);
     }
     return plan_variants(b, &job, err);
@@ -223,6 +222,8 @@ static rsautl_status conclude(bench *b, rsautl_error *err)
 {
     (void)err;
     bool has_phases = false;
+    bool has_openssl = false;
+    bool has_estimate = false;
     for (size_t i = 0; i < b->job_count; i++) {
         bench_extras *extras = &b->jobs[i]->rows[0].extras;
         const double *sums = extras->sums;
@@ -235,11 +236,21 @@ static rsautl_status conclude(bench *b, rsautl_error *err)
                                      1};
             has_phases = true;
         }
+        const method how = ((prime_job *)b->jobs[i])->method;
+        extras->sums[SIEVING] = how == OPENSSL ? (double)NAN : extras->sums[SIEVING];
+        has_openssl |= how == OPENSSL;
+        has_estimate |= how == OPENSSL_MEAN;
     }
     if (has_phases) {
         bench_note(b, "sieve, test and confirm are each phase's share of the time, in percent.");
         bench_note(b,
                    "steady is the mean, had the searches needed just the usual number of tests.");
+    }
+    if (has_openssl) {
+        bench_note(b, "OpenSSL does not tell where its sieve ends, so its test includes that.");
+    }
+    if (has_estimate) {
+        bench_note(b, "openssl-mean is an estimate: the time of a test times their usual number.");
     }
     return RSAUTL_OK;
 }
@@ -248,8 +259,8 @@ const bench_suite *bench_primes_suite(void)
 {
     static const cli_option options[] = {
         {0, "method", "LIST", bench_set_choice, offsetof(prime_state, methods),
-         "safe primes: naive, sieve or openssl; other groups:\nlimlee, schnorr or named; keys: "
-         "ed25519, rsa or\nopenssl-rsa"},
+         "safe primes: naive, sieve, openssl or openssl-mean\n(a quick estimate); other groups: "
+         "limlee, schnorr or\nnamed; keys: ed25519, rsa or openssl-rsa"},
         {0, "bits", "LIST", bench_set_numbers, offsetof(prime_state, bits),
          "sizes (default: 1024)"},
         {0, "backend", "LIST", bench_set_choice, offsetof(prime_state, backends),
@@ -263,7 +274,7 @@ const bench_suite *bench_primes_suite(void)
                  "Times the search for a safe prime by three methods, with each phase's share,\n"
                  "beside other groups and keys. Twice the bits take about 25 times as long.\n",
         .examples = "  symbench primes\n"
-                    "  symbench primes --bits 2048,3072 --method sieve,limlee --runs 30\n",
+                    "  symbench primes --bits 2048,3072 --method sieve,openssl-mean --runs 30\n",
         .options = options,
         .options_target = &state,
         .labels = {"method", "bits", "backend", "threads"},

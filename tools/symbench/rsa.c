@@ -4,6 +4,7 @@
 #include "key/generate.h"
 #include "symbench/message.h"
 #include "symbench/narrow.h"
+#include "symbench/process.h"
 #include "symbench/raw_rsa.h"
 #include "symbench/suites.h"
 #include "symbench/summary.h"
@@ -24,10 +25,11 @@
 typedef enum rsa_test {
     WHOLESALE,
     RAW,
-    CLASSIC
+    CLASSIC,
+    BLOCK
 } rsa_test;
 
-static const char *const test_names[] = {"wholesale", "raw", "classic", NULL};
+static const char *const test_names[] = {"wholesale", "raw", "classic", "block", NULL};
 
 typedef struct rsa_key {
     size_t bits;
@@ -105,9 +107,17 @@ static rsautl_status run_wholesale(bench *b, bench_job *base, bench_trial *trial
     return bench_check_same(plain, ru_buffer_span(&b->opened), err);
 }
 
+static rsautl_status run_block(bench *b, bench_job *base, bench_trial *trial, rsautl_error *err)
+{
+    const rsa_job *job = (rsa_job *)base;
+    return bench_process(b, base, job->key->pkey, &job->key->keys, job->backend, job->direction,
+                         trial, err);
+}
+
 static rsautl_status plan_directions(bench *b, rsa_job *job, rsautl_error *err)
 {
-    const bench_numbers threads = bench_thread_counts(b, &state.threads, 1);
+    const bench_numbers threads =
+        bench_thread_counts(b, &state.threads, job->test == BLOCK ? b->threads : 1);
     for (size_t i = 0; i < threads.count * 2; i++) {
         job->base.threads = threads.values[i / 2];
         job->direction = (ru_direction)(i % 2);
@@ -125,18 +135,18 @@ static rsautl_status plan_directions(bench *b, rsa_job *job, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-/* Unless they are named: each that runs here, and for the classic table what users get. */
+/* Unless they are named: each that runs here, and for the times of files what users get. */
 static bool wants_backend(rsa_test test, rsautl_backend backend)
 {
     rsautl_error unused;
-    if (test == RAW) {
+    if (test == RAW || (test == BLOCK && backend == RSAUTL_BACKEND_OPENSSL)) {
         return backend == RSAUTL_BACKEND_OPENSSL;
     }
     if (state.backends.chosen != 0) {
         return bench_chosen(&state.backends, backend);
     }
-    if (test == CLASSIC || backend == RSAUTL_BACKEND_AUTO) {
-        return test == CLASSIC && backend == RSAUTL_BACKEND_AUTO;
+    if (test != WHOLESALE || backend == RSAUTL_BACKEND_AUTO) {
+        return test != WHOLESALE && backend == RSAUTL_BACKEND_AUTO;
     }
     return rsautl_backend_check(backend, &unused) == RSAUTL_OK;
 }
@@ -156,11 +166,12 @@ static rsautl_status plan_key(bench *b, rsa_test test, size_t bits_index, size_t
         RU_TRY(ru_rsa_generate(&(ru_rsa_request){.bits = bits, .primes = primes}, &key->pkey, err));
         RU_TRY(bench_keys_bare(key->pkey, &key->keys, err));
     }
-    rsa_job job = {.base = {.run = test == RAW ? run_raw : run_wholesale,
-                            .unit = test == CLASSIC ? BENCH_SECONDS : BENCH_MB_PER_SECOND,
-                            .size = test == CLASSIC ? CLASSIC_SIZE : 0},
-                   .test = test,
-                   .key = key};
+    static const bench_job kinds[] = {
+        [WHOLESALE] = {.run = run_wholesale},
+        [RAW] = {.run = run_raw},
+        [CLASSIC] = {.run = run_wholesale, .unit = BENCH_SECONDS, .size = CLASSIC_SIZE},
+        [BLOCK] = {.run = run_block, .unit = BENCH_SECONDS, .size = 1}};
+    rsa_job job = {.base = kinds[test], .test = test, .key = key};
     for (; job.backend <= RSAUTL_BACKEND_CUDA; job.backend++) {
         RU_TRY(wants_backend(test, job.backend) ? plan_directions(b, &job, err) : RSAUTL_OK);
     }
@@ -174,19 +185,23 @@ static rsautl_status plan(bench *b, rsautl_error *err)
         for (size_t p = 0; p < state.primes.count; p++) {
             RU_TRY(plan_key(b, WHOLESALE, i, state.primes.values[p], err));
             RU_TRY(plan_key(b, CLASSIC, i, state.primes.values[p], err));
+            RU_TRY(plan_key(b, BLOCK, i, state.primes.values[p], err));
         }
     }
     return RSAUTL_OK;
 }
 
-/* OpenSSL's rate for the same key size, threads and direction, or NaN. */
-static double raw_rate(const bench *b, const rsa_job *job)
+/* The median of OpenSSL on the same key size, threads and direction, or NaN. */
+static double yardstick(const bench *b, const rsa_job *job)
 {
     for (size_t i = 0; i < b->job_count; i++) {
-        const rsa_job *raw = (rsa_job *)b->jobs[i];
-        if (raw->test == RAW && bench_job_ran(&raw->base) && raw->key->bits == job->key->bits &&
-            raw->base.threads == job->base.threads && raw->direction == job->direction) {
-            return bench_row_stats(&raw->base, 0).median;
+        const rsa_job *other = (rsa_job *)b->jobs[i];
+        const bool is_peer = job->test == BLOCK ? other->test == BLOCK && other->key == job->key
+                                                : other->test == RAW;
+        if (is_peer && other->backend == RSAUTL_BACKEND_OPENSSL && bench_job_ran(&other->base) &&
+            other->key->bits == job->key->bits && other->base.threads == job->base.threads &&
+            other->direction == job->direction) {
+            return bench_row_stats(&other->base, 0).median;
         }
     }
     return (double)NAN;
@@ -195,23 +210,28 @@ static double raw_rate(const bench *b, const rsa_job *job)
 static rsautl_status conclude(bench *b, rsautl_error *err)
 {
     (void)err;
-    bool has_rates = false;
-    bool has_classic = false;
+    bool has[BLOCK + 1] = {false};
     for (size_t i = 0; i < b->job_count; i++) {
         rsa_job *job = (rsa_job *)b->jobs[i];
-        has_classic |= job->test == CLASSIC;
-        if (job->test != CLASSIC && bench_job_ran(&job->base)) {
-            const double rate = bench_row_stats(&job->base, 0).median;
-            job->base.rows[0].extras = (bench_extras){
-                {rate * 1e6 / (double)payload_size(job->key), rate / raw_rate(b, job)}, 1};
-            has_rates = true;
+        has[job->test] = true;
+        if (job->test == CLASSIC || !bench_job_ran(&job->base)) {
+            continue;
         }
+        const double median = bench_row_stats(&job->base, 0).median;
+        const double blocks = median * 1e6 / (double)payload_size(job->key);
+        job->base.rows[0].extras =
+            job->test == BLOCK ? (bench_extras){{(double)NAN, yardstick(b, job) / median}, 1}
+                               : (bench_extras){{blocks, median / yardstick(b, job)}, 1};
     }
-    if (has_rates) {
+    if (has[WHOLESALE] || has[RAW]) {
         bench_note(b, "blocks is per second, and ratio is to raw: OpenSSL's bare RSA operation.");
     }
-    if (has_classic) {
-        bench_note(b, "classic is a file of 100 KB.");
+    if (has[CLASSIC]) {
+        bench_note(b, "classic is a file of 100 KB, in memory.");
+    }
+    if (has[BLOCK]) {
+        bench_note(b, "block is rsaencmt or rsadecmt from start to exit, on a file of one block.");
+        bench_note(b, "Its ratio is the speed as a multiple of the back end openssl.");
     }
     return RSAUTL_OK;
 }
@@ -230,7 +250,8 @@ const bench_suite *bench_rsa_suite(void)
 {
     static const cli_option options[] = {
         {0, "test", "LIST", bench_set_choice, offsetof(rsa_state, tests),
-         "wholesale, raw (OpenSSL) or classic (100 KB)"},
+         "wholesale, raw (OpenSSL), classic (100 KB) or block\n(the programs on a file of one "
+         "block)"},
         {0, "bits", "LIST", bench_set_numbers, offsetof(rsa_state, bits),
          "key sizes (default: 2048,3072,4096)"},
         {0, "primes", "LIST", bench_set_numbers, offsetof(rsa_state, primes),
@@ -243,10 +264,10 @@ const bench_suite *bench_rsa_suite(void)
          "encrypt or decrypt"},
         {0}};
     static const bench_suite suite = {
-        .title = "Wholesale RSA, in memory",
+        .title = "Wholesale RSA",
         .usage = "Usage: symbench rsa [OPTION...]\n"
                  "Times the wholesale format by key size, back end and threads, beside OpenSSL's\n"
-                 "raw rate, and a file of 100 KB.\n",
+                 "raw rate, a file of 100 KB, and the programs on a file of one block.\n",
         .examples = "  symbench rsa --test classic\n"
                     "  symbench rsa --bits 4096 --primes 2,4 --backend auto --direction decrypt\n",
         .options = options,
