@@ -4,6 +4,10 @@
 
 #include "rsautl/error.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef enum rsautl_backend {
     RSAUTL_BACKEND_AUTO = 0,
     RSAUTL_BACKEND_OPENSSL,
@@ -17,5 +21,9 @@ const char *rsautl_backend_name(rsautl_backend backend);
 
 /* RSAUTL_ERR_SYSTEM, with the reason, when the back end cannot run on this machine. */
 RSAUTL_MUST_CHECK rsautl_status rsautl_backend_check(rsautl_backend backend, rsautl_error *err);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

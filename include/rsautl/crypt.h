@@ -13,6 +13,10 @@
 #include "rsautl/stream.h"
 #include "rsautl/ui.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Zero is every field's default. What the fields point to must outlive the encryptor. */
 typedef struct rsautl_encrypt_options {
     rsautl_keys *recipients;
@@ -69,5 +73,9 @@ typedef struct rsautl_decrypt_options {
 RSAUTL_MUST_CHECK rsautl_status rsautl_decrypt_open(const rsautl_decrypt_options *options,
                                                     rsautl_source *in, rsautl_source **plain,
                                                     rsautl_error *err);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -2,6 +2,10 @@
 #ifndef RSAUTL_ERROR_H
 #define RSAUTL_ERROR_H
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #if defined(__GNUC__)
 #define RSAUTL_MUST_CHECK __attribute__((warn_unused_result))
 #else
@@ -28,5 +32,9 @@ typedef struct rsautl_error {
     char message[384]; /* what is wrong */
     char hint[384];    /* what to do; empty when that is not known */
 } rsautl_error;
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -7,6 +7,10 @@
 
 #include "rsautl/stream.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 RSAUTL_MUST_CHECK rsautl_status rsautl_file_source(const char *path, rsautl_source **source,
                                                    rsautl_error *err);
 
@@ -55,5 +59,9 @@ RSAUTL_MUST_CHECK rsautl_status rsautl_output_commit(rsautl_output *output, rsau
 
 /* Discards the file unless it was committed. */
 void rsautl_output_free(rsautl_output *output);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

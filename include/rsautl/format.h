@@ -4,6 +4,10 @@
 
 #include "rsautl/backend.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef enum rsautl_format {
     RSAUTL_FORMAT_AUTO = 0,
     RSAUTL_FORMAT_RSA,  /* wholesale RSA, version 2 */
@@ -39,5 +43,9 @@ typedef struct rsautl_summary {
     char method[128];       /* such as "RSA-OAEP, SHA-256" or "aes256, ocb, zlib" */
     char key[256];          /* the key that encrypts or decrypted */
 } rsautl_summary;
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

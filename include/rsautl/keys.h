@@ -7,6 +7,10 @@
 #include "rsautl/error.h"
 #include "rsautl/ui.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define RSAUTL_KEY_FILE_MAX ((size_t)16 << 20)
 
 typedef struct rsautl_keys rsautl_keys;
@@ -32,5 +36,9 @@ RSAUTL_MUST_CHECK rsautl_status rsautl_keys_add(rsautl_keys *keys, const void *d
                                                 rsautl_error *err);
 
 void rsautl_keys_free(rsautl_keys *keys);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

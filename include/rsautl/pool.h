@@ -6,6 +6,10 @@
 
 #include "rsautl/error.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define RSAUTL_THREADS_MAX 1024
 
 typedef struct rsautl_pool rsautl_pool;
@@ -22,5 +26,9 @@ size_t rsautl_pool_threads(const rsautl_pool *pool);
 
 /* Free whatever uses the pool first. Like every free function here, it accepts NULL. */
 void rsautl_pool_free(rsautl_pool *pool);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

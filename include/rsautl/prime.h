@@ -10,6 +10,10 @@
 #include "rsautl/pool.h"
 #include "rsautl/stream.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define RSAUTL_PRIME_BITS_MAX 16384
 
 /* Big-endian, without leading zeros. */
@@ -110,5 +114,9 @@ void rsautl_prime_search_cancel(rsautl_prime_search *search);
 
 /* Cancels, and waits for the threads. */
 void rsautl_prime_search_free(rsautl_prime_search *search);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

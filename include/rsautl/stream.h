@@ -10,6 +10,10 @@
 
 #include "rsautl/error.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define RSAUTL_LENGTH_UNKNOWN UINT64_MAX
 
 typedef struct rsautl_source rsautl_source;
@@ -49,5 +53,9 @@ typedef rsautl_status (*rsautl_write_fn)(void *context, const void *data, size_t
                                          rsautl_error *err);
 RSAUTL_MUST_CHECK rsautl_status rsautl_callback_sink(rsautl_write_fn write, void *context,
                                                      rsautl_sink **sink, rsautl_error *err);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -8,6 +8,10 @@
 
 #include "rsautl/error.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define RSAUTL_PASSPHRASE_MAX 1024
 
 typedef struct rsautl_passphrase {
@@ -28,5 +32,9 @@ typedef struct rsautl_ui {
     void (*warn)(void *context, const char *subject, const char *message);
     void *context;
 } rsautl_ui;
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif
