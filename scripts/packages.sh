@@ -4,7 +4,8 @@
 build_packages='gcc libc6-dev make cmake pkg-config libssl-dev libgcrypt20-dev zlib1g-dev
     libbz2-dev libarchive-dev libgpgme-dev'
 test_packages='libcmocka-dev openssl gnupg openssh-client strace valgrind time zip bzip2 xz-utils
-    zstd libarchive-tools bsdutils procps parallel'
+    zstd libarchive-tools bsdutils procps parallel bash-completion'
+package_packages='dpkg-dev git'
 lint_packages='git clang-format clang-tidy shellcheck mandoc'
 
 # need_packages LIST: installs those that are missing, or prints the command and fails.
