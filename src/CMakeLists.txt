@@ -1,10 +1,22 @@
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+file(GLOB archive_sources CONFIGURE_DEPENDS archive/*.c crypt/recrypt*.c)
+list(REMOVE_ITEM sources ${archive_sources})
+
 add_library(rsautl STATIC ${sources})
-set_target_properties(rsautl PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-target_include_directories(rsautl PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+add_library(rsautl::rsautl ALIAS rsautl)
 target_compile_definitions(rsautl PRIVATE RU_VERSION="${PROJECT_VERSION}")
-target_link_libraries(rsautl PUBLIC OpenSSL::Crypto PkgConfig::GCRYPT PkgConfig::ARCHIVE ZLIB::ZLIB
-                                    BZip2::BZip2 Threads::Threads m)
+# The programs and tests use the internal headers, and through them those of the dependencies.
+# A user of the installed library sees neither.
+set(dependencies OpenSSL::Crypto PkgConfig::RSAUTL_GCRYPT ZLIB::ZLIB BZip2::BZip2 Threads::Threads m)
+target_link_libraries(rsautl PRIVATE ${dependencies} INTERFACE "$<BUILD_INTERFACE:${dependencies}>")
+target_include_directories(rsautl PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
+
+# What only rsarecrypt needs, so that nothing else depends on libarchive. It is not installed.
+add_library(rsautl_archive STATIC ${archive_sources})
+target_link_libraries(rsautl_archive PUBLIC rsautl PkgConfig::ARCHIVE)
 
 # A folder whose files need flags or tools of their own says so in a .cmake file.
 file(GLOB_RECURSE extras CONFIGURE_DEPENDS *.cmake)

@@ -6,7 +6,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
-target_link_libraries(test_support PUBLIC rsautl PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC rsautl_archive PkgConfig::CMOCKA)
 
 function(rsautl_add_test name source)
   add_test(NAME ${name} COMMAND ${ARGN})

@@ -49,7 +49,7 @@ if(RU_HAVE_CUDA)
   set_source_files_properties(${cuda_folder}/device.c PROPERTIES COMPILE_OPTIONS
                               "-isystem;${RSAUTL_CUDA_INCLUDE}")
   set_source_files_properties(modexp/engine.c PROPERTIES COMPILE_DEFINITIONS RU_HAVE_CUDA)
-  target_link_libraries(rsautl PUBLIC ${CMAKE_DL_LIBS})
+  target_link_libraries(rsautl PRIVATE ${CMAKE_DL_LIBS})
 else()
   set_source_files_properties(${cuda_folder}/device.c ${cuda_folder}/methods.c
                               PROPERTIES HEADER_FILE_ONLY ON)

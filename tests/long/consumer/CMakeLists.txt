@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.18)
+project(consumer C)
+find_package(rsautl 1.0 REQUIRED)
+add_executable(encrypt encrypt.c)
+target_link_libraries(encrypt PRIVATE rsautl::rsautl)
