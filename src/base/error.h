@@ -2,6 +2,9 @@
 #ifndef RU_BASE_ERROR_H
 #define RU_BASE_ERROR_H
 
+#include <errno.h>
+#include <stdbool.h>
+
 #include "rsautl/error.h"
 
 #define RU_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
@@ -37,6 +40,14 @@ RU_PRINTF(2) void ru_error_hint(rsautl_error *err, const char *format, ...);
 
 /* Names the file at fault, unless the error already names one or `subject` is NULL. */
 void ru_error_name(rsautl_error *err, const char *subject);
+
+/* The class of a call that failed with `error`: `usual`, unless the machine ran out of something.
+ */
+static inline rsautl_status ru_class_of_errno(int error, rsautl_status usual)
+{
+    const bool shortage = error == ENOMEM || error == EMFILE || error == ENFILE || error == EAGAIN;
+    return shortage ? RSAUTL_ERR_SYSTEM : usual;
+}
 
 /* Passes `status` on, naming `subject` if it is a failure. */
 static inline rsautl_status ru_about(const char *subject, rsautl_status status, rsautl_error *err)

@@ -108,7 +108,8 @@ static rsautl_status start(command_source *self, char *const argv[], rsautl_erro
     const int failure = status == RSAUTL_OK ? spawn(argv, ends[1], &self->child) : 0;
     if (failure != 0) {
         self->child = 0;
-        status = RU_FAIL(err, RSAUTL_ERR_COMMAND, "cannot run the command: %s", strerror(failure));
+        status = RU_FAIL(err, ru_class_of_errno(failure, RSAUTL_ERR_COMMAND),
+                         "cannot run the command: %s", strerror(failure));
     }
     close(ends[1]);
     return status;

@@ -34,7 +34,8 @@ static rsautl_status read_file(const char *path, rsautl_passphrase *line, rsautl
 {
     const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (fd < 0) {
-        return RU_FAIL(err, RSAUTL_ERR_KEY, "cannot read the passphrase: %s", strerror(errno));
+        const rsautl_status status = ru_class_of_errno(errno, RSAUTL_ERR_KEY);
+        return RU_FAIL(err, status, "cannot read the passphrase: %s", strerror(errno));
     }
     const rsautl_status status = read_descriptor(fd, line, err);
     close(fd);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "common/memory.h"
 #include "common/message.h"
 #include "common/signals.h"
 #include "io/process.h"
@@ -32,6 +33,7 @@ static rsautl_status hold_closed_descriptors(rsautl_error *err)
 
 static int conclude(rsautl_status status, rsautl_error *err)
 {
+    cli_memory_end();
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == RSAUTL_OK) {
         status = RU_FAIL_ERRNO(err, "standard output", "cannot write");
     }
@@ -49,6 +51,7 @@ int cli_main(const cli_program *program, int argc, char **argv)
     setvbuf(stderr, message_buffer, _IOLBF, sizeof message_buffer);
     this_program = program;
     cli_signals_start();
+    cli_memory_start();
     if (!program->inspectable) {
         ru_forbid_core_dumps();
     }

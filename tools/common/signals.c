@@ -1,24 +1,58 @@
 #include "common/signals.h"
 
+#include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
 
 #include "base/bytes.h"
+#include "common/program.h"
+
+/* From a worker to the main thread, which must not go on making files while they are removed. */
+#define SIGNAL_OUT_OF_MEMORY SIGRTMIN
 
 static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
                                     SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
 
+static pthread_t main_thread;
+static char out_of_memory_message[64];
 static sigset_t fatal_set;
 static sigset_t mask_before_hold;
 static unsigned hold_depth;
 static cli_litter *litter_list; /* changes only while the fatal signals are held */
 
-/* The default action is back in place, so the signal ends the program once this returns. */
-static void remove_litter_and_die(int number)
+static void remove_litter(void)
 {
     for (const cli_litter *litter = litter_list; litter != NULL; litter = litter->next) {
         litter->remove(litter->context);
     }
+}
+
+/* The default action is back in place, so the signal ends the program once this returns. */
+static void remove_litter_and_die(int number)
+{
+    remove_litter();
     raise(number);
+}
+
+static _Noreturn void end_out_of_memory(int number)
+{
+    (void)number;
+    remove_litter();
+    (void)!write(STDERR_FILENO, out_of_memory_message, strlen(out_of_memory_message));
+    _exit(RSAUTL_ERR_SYSTEM);
+}
+
+void cli_die_out_of_memory(void)
+{
+    if (pthread_equal(pthread_self(), main_thread)) {
+        cli_signals_hold();
+        end_out_of_memory(0);
+    }
+    pthread_kill(main_thread, SIGNAL_OUT_OF_MEMORY);
+    for (;;) {
+        pause();
+    }
 }
 
 /* Unlike SIG_IGN, a handler is not inherited by the commands that the program runs. */
@@ -36,7 +70,12 @@ static void handle(int number, void (*handler)(int), unsigned flags)
 
 void cli_signals_start(void)
 {
+    main_thread = pthread_self();
+    snprintf(out_of_memory_message, sizeof out_of_memory_message, "%s: out of memory\n",
+             cli_this_program()->name);
     sigemptyset(&fatal_set);
+    sigaddset(&fatal_set, SIGNAL_OUT_OF_MEMORY);
+    pthread_sigmask(SIG_UNBLOCK, &fatal_set, NULL);
     for (size_t i = 0; i < RU_COUNT(fatal_signals); i++) {
         sigaddset(&fatal_set, fatal_signals[i]);
     }
@@ -47,6 +86,7 @@ void cli_signals_start(void)
             handle(fatal_signals[i], remove_litter_and_die, SA_RESETHAND);
         }
     }
+    handle(SIGNAL_OUT_OF_MEMORY, end_out_of_memory, 0);
     handle(SIGPIPE, do_nothing, SA_RESTART);
     handle(SIGXFSZ, do_nothing, SA_RESTART);
     /* Inherited as ignored, it would discard the exit status of commands. */

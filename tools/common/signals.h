@@ -21,4 +21,7 @@ void cli_litter_add(cli_litter *litter, void (*remove)(void *context), void *con
 /* Accepts one that is not listed. */
 void cli_litter_forget(cli_litter *litter);
 
+/* Removes the litter, says why, and exits 4. Any thread may call this one. */
+_Noreturn void cli_die_out_of_memory(void);
+
 #endif

@@ -157,6 +157,10 @@ static rsautl_status find_key(ru_pgp_envelope *envelope, ru_pgp_sealed *sealed,
         if (status == RSAUTL_OK) {
             return RSAUTL_OK;
         }
+        if (status == RSAUTL_ERR_SYSTEM) {
+            *err = of_passphrase;
+            return status;
+        }
         if (by_keys != RSAUTL_OK) {
             ru_error_hint(&of_keys, "a passphrase also opens it (--pass): %s",
                           of_passphrase.message);

@@ -38,8 +38,16 @@ rsautl_status ru_pgp_signatures_lead(ru_pgp_signatures *all, ru_pgp_body *body, 
     candidate->body.length = 0;
     RU_TRY(ru_pgp_body_slurp(body, RU_PGP_SIGNATURE_PACKET_MAX, &candidate->body, err));
     const ru_span packet = ru_buffer_span(&candidate->body);
-    if (all->signers == NULL || ru_pgp_verify_start(all->signers, tag, packet, &candidate->hash,
-                                                    &all->rejection) != RSAUTL_OK) {
+    if (all->signers == NULL) {
+        return RSAUTL_OK;
+    }
+    const rsautl_status status =
+        ru_pgp_verify_start(all->signers, tag, packet, &candidate->hash, &all->rejection);
+    if (status == RSAUTL_ERR_SYSTEM) {
+        *err = all->rejection;
+        return status;
+    }
+    if (status != RSAUTL_OK) {
         return RSAUTL_OK;
     }
     candidate->is_text = is_text(packet);
@@ -99,7 +107,7 @@ rsautl_status ru_pgp_signatures_verify(const ru_pgp_signatures *all,
                                        const ru_pgp_audience *audience, rsautl_error *err)
 {
     rsautl_error failure = {0};
-    for (size_t i = 0; i < all->candidate_count; i++) {
+    for (size_t i = 0; i < all->candidate_count && failure.status != RSAUTL_ERR_SYSTEM; i++) {
         const ru_pgp_candidate *candidate = &all->candidates[i];
         if (ru_pgp_verify(all->signers, ru_buffer_span(&candidate->body), candidate->data, audience,
                           &failure) == RSAUTL_OK) {
