@@ -41,6 +41,7 @@ ru_armor_kind ru_armor_parse_begin(ru_span line, ru_span *label, ru_span *rest)
 {
     const ru_span dashes = RU_SPAN_LITERAL(RU_ARMOR_DASHES);
     ru_cursor cursor = ru_cursor_over(line);
+    ru_cursor_take(&cursor, ru_armor_count_blanks(cursor.rest));
     /* On any line, since files that each have a byte order mark get joined. */
     skip_prefix(&cursor, RU_SPAN_LITERAL("\xef\xbb\xbf"));
     ru_cursor_take(&cursor, ru_armor_count_blanks(cursor.rest));
