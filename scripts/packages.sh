@@ -6,6 +6,7 @@ build_packages='gcc libc6-dev make cmake pkg-config libssl-dev libgcrypt20-dev z
 test_packages='libcmocka-dev openssl gnupg openssh-client strace valgrind time zip bzip2 xz-utils
     zstd libarchive-tools bsdutils procps parallel bash-completion'
 package_packages='dpkg-dev git'
+fuzz_packages='clang libclang-rt-dev llvm g++'
 lint_packages='git clang-format clang-tidy shellcheck mandoc'
 
 # need_packages LIST: installs those that are missing, or prints the command and fails.

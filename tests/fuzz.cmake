@@ -1,0 +1,20 @@
+# fuzz/NAME_fuzz.c is a target for libFuzzer (fuzz/run.sh). In other builds it gets a plain main,
+# and the test fuzz/NAME runs it on fuzz/corpus/NAME.tar.gz.
+add_library(fuzz_support OBJECT fuzz/fuzz.c fuzz/shortcuts.c)
+target_link_libraries(fuzz_support PUBLIC test_support)
+target_link_options(fuzz_support INTERFACE
+                    LINKER:--wrap=ru_pgp_s2k_derive,--wrap=ru_pgp_signature_check)
+if(RSAUTL_SANITIZE MATCHES "fuzzer-no-link")
+  target_link_options(fuzz_support INTERFACE -fsanitize=fuzzer)
+else()
+  target_sources(fuzz_support PRIVATE fuzz/replay.c)
+endif()
+
+file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*_fuzz.c)
+foreach(source IN LISTS fuzz_targets)
+  get_filename_component(target ${source} NAME_WE)
+  add_executable(${target} ${source})
+  target_link_libraries(${target} PRIVATE fuzz_support)
+  string(REGEX REPLACE "_fuzz$" "" name ${target})
+  rsautl_add_test(fuzz/${name} ${source} sh ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/replay.sh ${name})
+endforeach()

@@ -1,0 +1,18 @@
+/*
+ * An encrypted file as it comes: telling the formats apart, and OpenPGP's armor, framing, session
+ * keys and integrity checks. What lies within the encryption is for packets_fuzz.c.
+ */
+#include "fuzz/fuzz.h"
+
+void fuzz_one(ru_span input)
+{
+    static rsautl_keys *keys;
+    if (keys == NULL) {
+        keys = fuzz_keys(RSAUTL_KEY_PRIVATE,
+                         (const char *[]){"pgp/cv25519.sec", "pgp/p256.sec", "pgp/legacy.sec",
+                                          "pgp/single.sec", "pgp/brainpool.sec", NULL});
+    }
+    rsautl_summary summary;
+    const rsautl_decrypt_options options = {.keys = keys, .ui = &fuzz_ui, .summary = &summary};
+    fuzz_decrypt_both_ways(&options, input);
+}

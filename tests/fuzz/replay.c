@@ -1,0 +1,17 @@
+/* Stands in for libFuzzer under any compiler: runs a target once on each file named. */
+#include <stdio.h>
+
+#include "fuzz/fuzz.h"
+#include "io/fd.h"
+
+int main(int count, char **paths)
+{
+    for (int i = 1; i < count; i++) {
+        ru_buffer input = {0};
+        fprintf(stderr, "%s\n", paths[i]);
+        assert_ok(ru_read_file(paths[i], RU_MIB, &input, &err));
+        LLVMFuzzerTestOneInput(input.data, input.length);
+        ru_buffer_free(&input);
+    }
+    return count > 1 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
