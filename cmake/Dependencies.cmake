@@ -11,4 +11,7 @@ include(CheckIncludeFile)
 check_include_file(valgrind/memcheck.h RU_HAVE_VALGRIND)
 if(RU_HAVE_VALGRIND)
   add_compile_definitions(RU_HAVE_VALGRIND)
+else()
+  # Look again next time: the packages for the tests are often installed after a first build.
+  unset(RU_HAVE_VALGRIND CACHE)
 endif()

@@ -19,6 +19,10 @@ set(c_flags
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   # Texts in errors are cut to fit on purpose.
   list(APPEND c_flags -Wno-format-truncation -Wduplicated-cond -Wlogical-op)
+  if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+    # The structures whose layout changed in gcc 11 never leave the library.
+    list(APPEND c_flags -Wno-psabi)
+  endif()
 endif()
 if(RSAUTL_STRICT)
   list(APPEND c_flags -Werror)
