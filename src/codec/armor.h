@@ -27,7 +27,8 @@ RSAUTL_MUST_CHECK rsautl_status ru_armor_sink(ru_armor_kind kind, rsautl_sink *o
 /*
  * Skips any text up to the next block and gives its kind and its bytes; at the end of `in`,
  * RU_ARMOR_NONE and NULL. The source ends once the checksum, if there is one, and the END line
- * are checked and consumed, and then this may be called again. Damage is RSAUTL_ERR_DATA.
+ * are checked and consumed, and then this may be called again. Damage is RSAUTL_ERR_DATA, and so
+ * is binary data in place of the text, since it may be a key or a message that would be lost.
  * Signed text is not base64: free that source unread.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_armor_source(rsautl_source *in, ru_armor_kind *kind,

@@ -62,6 +62,16 @@ static rsautl_status peek_line(rsautl_source *in, ru_span *line, rsautl_error *e
     return RSAUTL_OK;
 }
 
+/* Binary OpenPGP has a version or an algorithm from 1 to 8 early on. NUL may be mere padding. */
+static bool is_binary(ru_span line)
+{
+    bool binary = false;
+    for (size_t i = 0; i < line.length; i++) {
+        binary = binary || (line.data[i] != '\0' && line.data[i] < '\t');
+    }
+    return binary;
+}
+
 static rsautl_status find_begin(armor_source *self, ru_armor_kind *kind, rsautl_error *err)
 {
     ru_span line;
@@ -70,6 +80,10 @@ static rsautl_status find_begin(armor_source *self, ru_armor_kind *kind, rsautl_
         ru_span rest;
         RU_TRY(peek_line(self->in, &line, err));
         *kind = ru_armor_parse_begin(line, &label, &rest);
+        if (*kind == RU_ARMOR_NONE && is_binary(line)) {
+            return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "if files were joined, take them apart",
+                                "there is binary data beside the ASCII armor");
+        }
         if (*kind != RU_ARMOR_NONE && rest.length > 0) {
             return damaged(ru_span_starts_with(rest, RU_SPAN_LITERAL("\\"))
                                ? "it has a literal \\n for each line end, as in JSON"

@@ -78,6 +78,8 @@ check "the newest usable subkey is chosen, and Kyber is passed over"
 equal "$(goes_to "$PGP/rotated.pub")" F1E8F8F4AEF025E6
 equal "$(goes_to "$PGP/kyber.pub")" AE0CC24927B42C2C
 we_open ours -k "$PGP/kyber.sec"
+exits 3 rsadec -k "$PGP/kyber.sec" -i "$FIXTURES/pgp-messages/kyber.gpg"
+said 'Kyber keys are not supported'
 
 check "every certificate in a file counts once, binary or as blocks within text"
 gpg --export =rsa =stub >two.bin
@@ -93,6 +95,23 @@ cat "$PGP/version5.sec" "$PGP/brainpool.sec" "$PGP/locked.sec" "$PGP/stub.sec" >
 we_open ours -k all.sec
 cat "$PGP/rsa.pub" "$PGP/expired.pub" >mixed.asc
 exits 3 rsaenc -k mixed.asc -i plain -o never
+
+check "no key in a file is passed over in silence"
+gpg --export =stub >binary
+openssl pkey -inform DER -in "$FIXTURES/wholesale/test2048.der" -pubout -out pem
+sed 's/^/> /' "$PGP/stub.pub" >quoted
+for case in 'binary:binary data' 'pem:a PEM block' 'quoted:text before BEGIN'; do
+    cat "$PGP/rsa.pub" "${case%:*}" >joined
+    exits 3 rsaenc -k joined -i plain -o never
+    said "joined: .*${case#*:}"
+done
+
+check "a key that makes bad signatures makes no file"
+for format in pgp rsa; do
+    exits 3 rsaenc -k pem -f $format --sign "$FIXTURES/rsa/1024-composite-p.der" -i plain -o never
+    said 'composite-p.der: .*damaged'
+done
+absent never
 
 check "an expired key still decrypts, and its signatures from before stand"
 gpg_import "$PGP/expired.sec"

@@ -122,6 +122,11 @@ we_open small -k "$PGP/cv25519.sec"
 cat block block >sealed
 exits 1 rsadec -k "$PGP/cv25519.sec" -i sealed --verify
 said 'after the end'
+rsaenc -k "$PGP/cv25519.pub" -i small | cat block - >sealed
+exits 1 rsadec -k "$PGP/cv25519.sec" -i sealed --verify
+said 'binary data beside'
+head -c 512 /dev/zero | cat block - >sealed
+we_open small -k "$PGP/cv25519.sec"
 
 check "signatures that we make"
 for signer in rsa cv25519; do
@@ -155,6 +160,13 @@ to_gpg big -k "$PGP/ocb.pub" --cipher twofish,cast5,aes256 --sign "$PGP/cv25519.
 equal "$(awk '$2 == "DECRYPTION_INFO" { printf "%s ", $4 }' status)" '9 3 10 '
 to_gpg numbers --symmetric --pass file:pass --cipher aes128,twofish -z 1
 we_open numbers --pass file:pass
+check "also the longest that we write"
+for ciphers in twofish,blowfish,twofish twofish,blowfish,3des,3des,aes256 \
+    3des,3des,3des,3des,3des,3des,3des,3des,3des; do
+    to_gpg small -k "$PGP/rsa.pub" --cipher $ciphers --sign "$PGP/rsa.sec" -z 1 --armor
+    exits 2 rsaenc -k "$PGP/rsa.pub" --cipher $ciphers,aes128 -i small -o never
+    said 'so long a cascade'
+done
 check "and we undo one of gpg's"
 from_gpg big -e -r =ocb
 mv sealed inner

@@ -2,6 +2,8 @@
  * Session key packets, and what becomes of wrong ones. An argument is a pattern of the tests to
  * run, for cli/pgp_constant_time_test.sh.
  */
+#include <openssl/bn.h>
+
 #include "codec/cipher.h"
 #include "pgp/key/frame.h"
 #include "support/pgp.h"
@@ -78,6 +80,71 @@ static void agreements_with_leading_zeros(void **state)
         ru_buffer_free(&body);
     }
     ru_pgp_ring_free(ring);
+}
+
+/* The logarithm to base 4 modulo a power of three, found one ternary digit at a time. */
+static int logarithm_bits(ru_span number, const BIGNUM *modulus, BN_CTX *context)
+{
+    BN_CTX_start(context);
+    BIGNUM *rest = BN_bin2bn(number.data, (int)number.length, BN_CTX_get(context));
+    BIGNUM *step = BN_CTX_get(context);    /* 4 to the power of -place */
+    BIGNUM *place = BN_CTX_get(context);   /* the digit's value */
+    BIGNUM *divisor = BN_CTX_get(context); /* 9 * place: `rest` is 1 modulo it once that is right */
+    BIGNUM *sum = BN_CTX_get(context);
+    BIGNUM *scratch = BN_CTX_get(context);
+    require(rest && scratch && BN_set_word(step, 4) &&
+            BN_mod_inverse(step, step, modulus, context) && BN_one(place) &&
+            BN_set_word(divisor, 9));
+    while (!BN_is_one(rest)) {
+        require(BN_mod(scratch, rest, divisor, context));
+        if (BN_is_one(scratch)) {
+            require(BN_mod_sqr(scratch, step, modulus, context) &&
+                    BN_mod_mul(step, step, scratch, modulus, context) && BN_mul_word(place, 3) &&
+                    BN_mul_word(divisor, 3));
+        } else {
+            require(BN_mod_mul(rest, rest, step, modulus, context) && BN_add(sum, sum, place));
+        }
+    }
+    const int bits = BN_num_bits(sum);
+    BN_CTX_end(context);
+    return bits;
+}
+
+/* A group with easy logarithms shows the exponents that went into a key and a packet. */
+static void elgamal_exponents_are_as_long_as_the_modulus(void **state)
+{
+    (void)state;
+    BN_CTX *context = BN_CTX_new();
+    BIGNUM *modulus = BN_new();
+    require(context != NULL && modulus != NULL && BN_one(modulus));
+    while (BN_num_bits(modulus) < 1024) {
+        require(BN_mul_word(modulus, 3));
+    }
+    uint8_t bytes[129];
+    const ru_span p = {bytes, (size_t)BN_bn2bin(modulus, bytes)};
+    ru_buffer numbers = {0};
+    ru_buffer secret = {0};
+    ru_buffer fields = {0};
+    ru_pgp_key key = {.algorithm = RU_PGP_ELGAMAL};
+    ru_pgp_padded padded;
+    assert_ok(ru_pgp_elgamal_generate(p, RU_SPAN_LITERAL("\4"), &numbers, &secret, &err));
+    ru_cursor in = ru_cursor_over(ru_buffer_span(&numbers));
+    for (size_t i = 0; i < 3; i++) {
+        key.numbers[i] = ru_pgp_mpi_read(&in);
+    }
+    assert_ok(ru_pgp_frame_pad(&key, &session, &padded, &err));
+    assert_ok(ru_pgp_elgamal_encrypt(&key, &padded, &fields, &err));
+    in = ru_cursor_over(ru_buffer_span(&fields));
+    const ru_span ephemeral = ru_pgp_mpi_read(&in);
+    require(!ru_span_equal(ephemeral, key.numbers[2]));
+    assert_in_range(logarithm_bits(key.numbers[2], modulus, context), 980, 1025);
+    assert_in_range(logarithm_bits(ephemeral, modulus, context), 980, 1025);
+    require(logarithm_bits(RU_SPAN_LITERAL("\1\0\0"), modulus, context) == 4); /* 4^8 */
+    ru_buffer_free(&numbers);
+    ru_buffer_free(&secret);
+    ru_buffer_free(&fields);
+    BN_free(modulus);
+    BN_CTX_free(context);
 }
 
 static ru_pgp_session_key through(const ru_pgp_ring *ring, const ru_pgp_padded *padded,
@@ -330,6 +397,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_cipher_goes_through_every_kind_of_key),
         cmocka_unit_test(agreements_with_leading_zeros),
+        cmocka_unit_test(elgamal_exponents_are_as_long_as_the_modulus),
         cmocka_unit_test(flawed_frames_give_a_stand_in),
         cmocka_unit_test(no_damage_after_the_key_id_is_an_error),
         cmocka_unit_test(a_stand_in_depends_on_the_number_and_the_private_key),

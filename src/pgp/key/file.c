@@ -25,10 +25,24 @@ static rsautl_status fail_no_key(bool is_signature, rsautl_error *err)
                         "is an OpenPGP %s, not a key", is_signature ? "signature" : "message");
 }
 
-static rsautl_status read_blocks(rsautl_source *text, ru_buffer *packets, rsautl_error *err)
+/* Counts PEM blocks too, and armor that is quoted or follows other text on its line. */
+static size_t count_end_lines(ru_span text)
+{
+    const ru_span mark = RU_SPAN_LITERAL("-----END ");
+    size_t count = 0;
+    for (const uint8_t *found; (found = memmem(text.data, text.length, mark.data, mark.length));
+         count++) {
+        text = ru_span_after(text, (size_t)(found - text.data) + mark.length);
+    }
+    return count;
+}
+
+static rsautl_status read_blocks(rsautl_source *text, size_t end_lines, ru_buffer *packets,
+                                 rsautl_error *err)
 {
     ru_armor_kind other = RU_ARMOR_NONE;
-    for (;;) {
+    size_t blocks = 0;
+    for (;; blocks++) {
         ru_armor_kind kind = RU_ARMOR_NONE;
         rsautl_source *block = NULL;
         RU_TRY(ru_armor_source(text, &kind, &block, err));
@@ -43,6 +57,12 @@ static rsautl_status read_blocks(rsautl_source *text, ru_buffer *packets, rsautl
         }
         rsautl_source_free(block);
         RU_TRY(status);
+    }
+    /* To pass over a key would leave its owner unable to restore. */
+    if (blocks < end_lines) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "give each key in a file of its own",
+                            "holds a PEM block, or armor with text before BEGIN on its line, "
+                            "beside an OpenPGP block");
     }
     const bool only_others = packets->length == 0 && other != RU_ARMOR_NONE;
     return only_others ? fail_no_key(other == RU_ARMOR_SIGNATURE, err) : RSAUTL_OK;
@@ -60,7 +80,7 @@ rsautl_status ru_pgp_file_packets(ru_span file, ru_buffer *packets, rsautl_error
     }
     rsautl_source *text = NULL;
     RU_TRY(rsautl_memory_source(file.data, file.length, &text, err));
-    rsautl_status status = read_blocks(text, packets, err);
+    rsautl_status status = read_blocks(text, count_end_lines(file), packets, err);
     rsautl_source_free(text);
     if (status == RSAUTL_ERR_DATA) {
         status = err->status = RSAUTL_ERR_KEY;

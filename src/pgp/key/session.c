@@ -190,6 +190,20 @@ static size_t count_trials(const search *s, const ru_pgp_key *key)
     return trials;
 }
 
+static rsautl_status try_hidden_with(search *s, ru_pgp_key *key, rsautl_error *err)
+{
+    if (count_trials(s, key) > 0) {
+        RU_TRY(try_unlock(s, key, err));
+    }
+    for (size_t i = 0; key->unlocked && i < s->count; i++) {
+        const packet p = read_packet(s->bodies[i]);
+        if (is_worth_trying(&p, key)) {
+            RU_TRY(try_packet(s, key, &p, err));
+        }
+    }
+    return RSAUTL_OK;
+}
+
 static rsautl_status try_hidden(search *s, rsautl_error *err)
 {
     size_t trials = 0;
@@ -203,15 +217,7 @@ static rsautl_status try_hidden(search *s, rsautl_error *err)
                             trials, RU_PGP_HIDDEN_TRIALS_MAX);
     }
     while ((key = ru_pgp_ring_next_key(s->ring, key)) != NULL) {
-        if (count_trials(s, key) > 0) {
-            RU_TRY(try_unlock(s, key, err));
-        }
-        for (size_t i = 0; key->unlocked && i < s->count; i++) {
-            const packet p = read_packet(s->bodies[i]);
-            if (is_worth_trying(&p, key)) {
-                RU_TRY(try_packet(s, key, &p, err));
-            }
-        }
+        RU_TRY(try_hidden_with(s, key, err));
     }
     return RSAUTL_OK;
 }
@@ -222,11 +228,12 @@ static rsautl_status explain_named(const search *s, rsautl_error *err)
     ru_pgp_key *key = NULL;
     while ((key = ru_pgp_ring_next_key(s->ring, key)) != NULL) {
         packet p;
-        if (find_named(s, key, &p)) {
-            RU_TRY(ru_about(key->origin.name, ru_pgp_key_check_supported(key, err), err));
-            if (can_decrypt(key)) {
-                RU_TRY(ru_pgp_key_unlock(key, err));
-            }
+        if (!find_named(s, key, &p)) {
+            continue;
+        }
+        RU_TRY(ru_about(key->origin.name, ru_pgp_key_check_supported(key, err), err));
+        if (can_decrypt(key)) {
+            RU_TRY(ru_pgp_key_unlock(key, err));
         }
     }
     return RSAUTL_OK;
@@ -238,10 +245,14 @@ static rsautl_status explain(const search *s, rsautl_error *err)
     char names[NAMED_RECIPIENTS_MAX * 32] = "";
     size_t named = 0;
     unsigned version = 0;
+    const char *hint = "rsakey info -k KEY shows the IDs of a key file";
     for (size_t i = 0; i < s->count; i++) {
         const packet p = read_packet(s->bodies[i]);
         const size_t at = strlen(names);
         version = p.version;
+        if (p.algorithm == RU_PGP_KYBER) {
+            hint = "Kyber keys are not supported: decrypt it with gpg 2.5 or later";
+        }
         if (p.id.length > 0 && named++ < NAMED_RECIPIENTS_MAX) {
             snprintf(names + at, sizeof names - at, "%s%s%s", at > 0 ? ", " : "",
                      is_hidden(&p) ? "a hidden recipient" : ru_pgp_hex(p.id).text,
@@ -254,8 +265,7 @@ static rsautl_status explain(const search *s, rsautl_error *err)
                                            "version 6 session key packets are not supported")
                             : RU_FAIL(err, RSAUTL_ERR_DATA, "the session key packet is damaged");
     }
-    return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "rsakey info -k KEY shows the IDs of a key file",
-                        "%s: it is encrypted to %s%s",
+    return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, hint, "%s: it is encrypted to %s%s",
                         ru_pgp_ring_count(s->ring) > 0 ? "the file is for another key"
                                                        : "a private key is needed",
                         names, named > NAMED_RECIPIENTS_MAX ? " and others" : "");

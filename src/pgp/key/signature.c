@@ -311,6 +311,24 @@ static rsautl_status put_head(ru_buffer *body, const ru_pgp_statement *statement
     return RSAUTL_OK;
 }
 
+/* A damaged key signs wrongly and without an error, which would show only at the restore. */
+static rsautl_status check_own(const ru_pgp_key *key, ru_span encoded, const hash_value *digest,
+                               rsautl_error *err)
+{
+    ru_cursor in = ru_cursor_over(encoded);
+    ru_span values[2];
+    values[0] = ru_pgp_mpi_read(&in);
+    values[1] = ru_pgp_mpi_read(&in);
+    errno = 0;
+    if (check_values(key, values, digest)) {
+        return RSAUTL_OK;
+    }
+    RU_TRY(ru_pgp_check_memory(err));
+    return ru_about(key->origin.name,
+                    RU_FAIL(err, RSAUTL_ERR_KEY, "the key is damaged: it makes bad signatures"),
+                    err);
+}
+
 static rsautl_status put_body(ru_buffer *body, const ru_pgp_statement *statement,
                               const EVP_MD_CTX *data, rsautl_error *err)
 {
@@ -320,9 +338,14 @@ static rsautl_status put_body(ru_buffer *body, const ru_pgp_statement *statement
     RU_TRY(finish_digest(data, statement->hash, ru_buffer_span(body), &digest, err));
     ru_buffer_put_be(body, 0, 2); /* no unhashed subpackets */
     ru_buffer_put(body, digest.bytes, 2);
+    const size_t values_at = body->length;
     const bool done = key->kind == RU_PGP_KIND_RSA ? put_rsa(body, key->private_key, &digest)
                                                    : put_ed25519(body, key->private_key, &digest);
-    return done ? RSAUTL_OK : RU_FAIL_OPENSSL(err, "cannot sign");
+    if (!done) {
+        return RU_FAIL_OPENSSL(err, "cannot sign");
+    }
+    RU_TRY(ru_buffer_check(body, err));
+    return check_own(key, ru_span_after(ru_buffer_span(body), values_at), &digest, err);
 }
 
 rsautl_status ru_pgp_signature_put(ru_buffer *out, const ru_pgp_statement *statement,

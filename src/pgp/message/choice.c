@@ -96,17 +96,32 @@ static rsautl_status choose_suite(const rsautl_encrypt_options *options, audienc
     return RSAUTL_OK;
 }
 
+/*
+ * gpg keeps every layer's key schedule in a locked pool of 32 KiB. Version 2.5 runs out of it at
+ * the fourth layer of Twofish or Blowfish, and at the thirteenth of 3DES.
+ */
+static rsautl_status check_cascade(const rsautl_encrypt_options *options, rsautl_error *err)
+{
+    size_t weight = 0;
+    for (size_t i = 0; i < options->cipher_count; i++) {
+        const rsautl_cipher cipher = options->ciphers[i];
+        weight += cipher == RSAUTL_CIPHER_TWOFISH || cipher == RSAUTL_CIPHER_BLOWFISH ? 3 : 1;
+    }
+    if (weight > RU_PGP_CASCADE_MAX) {
+        return RU_FAIL(err, RSAUTL_ERR_USAGE,
+                       "gpg could not open so long a cascade: the limit is %d ciphers, and twofish "
+                       "and blowfish count as three each",
+                       RU_PGP_CASCADE_MAX);
+    }
+    return RSAUTL_OK;
+}
+
 rsautl_status ru_pgp_choose(const rsautl_encrypt_options *options,
                             const ru_pgp_recipient *recipients, size_t count, ru_pgp_choice *choice,
                             rsautl_error *err)
 {
     const audience all = {recipients, count};
-    const bool compressed = options->compression > 0;
-    if (options->cipher_count > RU_PGP_LAYERS_MAX - (compressed ? 1U : 0U)) {
-        return RU_FAIL(err, RSAUTL_ERR_USAGE,
-                       "a message has at most %d layers, of which compression is one",
-                       RU_PGP_LAYERS_MAX);
-    }
+    RU_TRY(check_cascade(options, err));
     choice->count = ru_max(options->cipher_count, 1);
     for (size_t i = 0; i < choice->count; i++) {
         const ru_cipher_info *cipher = options->cipher_count > 0
@@ -115,7 +130,7 @@ rsautl_status ru_pgp_choose(const rsautl_encrypt_options *options,
         RU_TRY(choose_suite(options, all, cipher, &choice->suites[i], err));
     }
     choice->compression = RU_PGP_UNCOMPRESSED;
-    if (compressed) {
+    if (options->compression > 0) {
         choice->compression = all_take_zlib(all) ? RU_PGP_ZLIB : RU_PGP_ZIP;
     }
     return RSAUTL_OK;

@@ -8,7 +8,7 @@
 #include "rsautl/crypt.h"
 
 typedef struct ru_pgp_choice {
-    ru_pgp_suite suites[RU_PGP_LAYERS_MAX]; /* innermost first */
+    ru_pgp_suite suites[RU_PGP_CASCADE_MAX]; /* innermost first */
     size_t count;
     ru_pgp_compression compression;
 } ru_pgp_choice;

@@ -6,6 +6,7 @@
 
 /* Layers of encryption and of compression, together. */
 #define RU_PGP_LAYERS_MAX 16
+#define RU_PGP_CASCADE_MAX 9       /* layers of encryption that we write */
 #define RU_PGP_RECIPIENTS_MAX 1024 /* of one layer */
 #define RU_PGP_PASSPHRASES_MAX 32  /* passphrase packets, in all layers together */
 #define RU_PGP_SESSION_PACKET_MAX (8 * RU_KIB)
