@@ -79,14 +79,18 @@ static rsautl_status open_pgp(const rsautl_decrypt_options *options, rsautl_sour
     return ru_pgp_decrypt_open(options, keys, signers, in, plain, err);
 }
 
-/* The search for armor doubles its reach, so that a pipe is not kept waiting for a megabyte. */
+/*
+ * The search for armor doubles its reach, so that a pipe is not kept waiting for a megabyte. It
+ * ends at a NUL, or an archive would pass for an armored file within it.
+ */
 static rsautl_status is_pgp(rsautl_source *in, bool *found, rsautl_error *err)
 {
     ru_span start;
     for (size_t reach = RU_PGP_DETECT_SIZE;; reach = ru_min(2 * start.length, ARMOR_SEARCH_LIMIT)) {
         RU_TRY(ru_source_peek(in, reach, &start, err));
-        start.length = ru_min(start.length, ARMOR_SEARCH_LIMIT);
-        *found = ru_pgp_is_binary(start) || ru_armor_detect(start) != RU_ARMOR_NONE;
+        const bool binary = ru_pgp_is_binary(start);
+        start.length = strnlen((const char *)start.data, ru_min(start.length, ARMOR_SEARCH_LIMIT));
+        *found = binary || ru_armor_detect(start) != RU_ARMOR_NONE;
         if (*found || start.length < reach || start.length == ARMOR_SEARCH_LIMIT) {
             return RSAUTL_OK;
         }

@@ -47,6 +47,14 @@ rsautl_status ru_refuse_foreign(ru_span start, rsautl_error *err)
                                 "is %s, not an rsautl or OpenPGP message", kind->name);
         }
     }
+    const ru_span armor = RU_SPAN_LITERAL("MESSAGE-----");
+    if (memmem(start.data, ru_min(start.length, RU_FOREIGN_DETECT_SIZE), armor.data,
+               armor.length) != NULL ||
+        ru_span_starts_with(start, RU_SPAN_LITERAL("\xff\xfe-\0"))) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA,
+                            "it must be plain text, not UTF-16, with no quoting before its lines",
+                            "is ASCII armor whose BEGIN line was changed");
+    }
     const uint32_t version = ru_wholesale_version(start);
     if (version > 2) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "it is damaged, or a newer rsautl wrote it",
