@@ -2,11 +2,11 @@
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
 
+#include "base/pem.h"
 #include "base/ui.h"
 #include "key/contents.h"
 #include "key/key.h"
 #include "key/locked.h"
-#include "key/pem.h"
 
 #define RSA_BITS_ADVISED 2048
 
@@ -99,7 +99,8 @@ static rsautl_status collect(key_file *file, ru_span text, rsautl_error *err)
         /* Skipping a damaged block could leave somebody else's certificate to be chosen. */
         if (holds_key(block.label) || !block.is_whole) {
             clear_blob(&file->current);
-            RU_TRY(ru_pem_decode(&block, &file->current.headers, &file->current.der, err));
+            RU_TRY(ru_pem_decode(&block, RSAUTL_ERR_KEY, &file->current.headers, &file->current.der,
+                                 err));
             RU_TRY(take_blob(file, &taken, err));
             if (!taken) {
                 return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, RU_PEM_HINT,
@@ -113,16 +114,6 @@ static rsautl_status collect(key_file *file, ru_span text, rsautl_error *err)
         RU_TRY(take_blob(file, &taken, err));
     }
     return taken ? RSAUTL_OK : refuse_unknown(text, err);
-}
-
-static bool has_private(const ru_key_contents *contents)
-{
-    for (size_t i = 0; i < contents->count; i++) {
-        if (contents->items[i].is_private) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static bool is_authority(const ru_key_item *item)
@@ -144,22 +135,16 @@ static bool is_chain(const ru_key_contents *contents, const ru_key_item *item)
     return false;
 }
 
-/*
- * Whether the file shows the public half of its locked key. An authority's certificate is taken
- * for that only if it is alone and self-signed, which is what 'openssl req -x509' makes.
- */
-static bool shows_public_half(const ru_key_contents *contents)
+/* 'openssl req -x509' makes anyone an authority, but one that is self-signed and for any use. */
+static bool is_foreign_authority(const ru_key_item *item)
 {
-    for (size_t i = 0; i < contents->count; i++) {
-        if (!is_authority(&contents->items[i])) {
-            return !has_private(contents);
-        }
-    }
-    return contents->count == 1 && X509_self_signed(contents->items[0].certificate, 0) == 1;
+    return is_authority(item) &&
+           (X509_self_signed(item->certificate, 0) != 1 ||
+            (X509_get_key_usage(item->certificate) & KU_KEY_ENCIPHERMENT) == 0);
 }
 
 static rsautl_status choose(const ru_key_contents *contents, rsautl_key_part part,
-                            EVP_PKEY **chosen, rsautl_error *err)
+                            const ru_key_item **chosen, rsautl_error *err)
 {
     *chosen = NULL;
     for (size_t i = 0; i < contents->count; i++) {
@@ -167,11 +152,11 @@ static rsautl_status choose(const ru_key_contents *contents, rsautl_key_part par
         if (part == RSAUTL_KEY_PRIVATE ? !item->is_private : is_chain(contents, item)) {
             continue;
         }
-        if (*chosen != NULL && EVP_PKEY_eq(*chosen, item->pkey) != 1) {
+        if (*chosen != NULL && EVP_PKEY_eq((*chosen)->pkey, item->pkey) != 1) {
             return refuse_several(err);
         }
         if (*chosen == NULL || item->is_private) {
-            *chosen = item->pkey;
+            *chosen = item;
         }
     }
     if (*chosen != NULL) {
@@ -186,6 +171,19 @@ static rsautl_status choose(const ru_key_contents *contents, rsautl_key_part par
                                                                : "public key");
 }
 
+/* Also for its public half: the certificate beside a locked key may be another key's. */
+static rsautl_status unlock(key_file *file, const char *name, rsautl_key_part part,
+                            const rsautl_ui *ui, rsautl_error *err)
+{
+    const bool shows_a_key = part == RSAUTL_KEY_PUBLIC && file->contents.count > 0;
+    const rsautl_status status = ru_key_unlock(&file->locked, name, ui, &file->contents, err);
+    if (status == RSAUTL_ERR_KEY && shows_a_key) {
+        ru_error_hint(
+            err, "give it with --pass, or put the certificate in a file without the locked key");
+    }
+    return status;
+}
+
 static rsautl_status parse(key_file *file, ru_span text, const char *name, rsautl_key_part part,
                            const rsautl_ui *ui, ru_key **key, rsautl_error *err)
 {
@@ -193,14 +191,16 @@ static rsautl_status parse(key_file *file, ru_span text, const char *name, rsaut
         return RU_FAIL(err, RSAUTL_ERR_KEY, "is too large for a key file");
     }
     RU_TRY(collect(file, text, err));
-    const bool has_locked = file->locked.der.length > 0;
-    if (has_locked && (part == RSAUTL_KEY_PRIVATE || !shows_public_half(&file->contents))) {
-        RU_TRY(ru_key_unlock(&file->locked, name, ui, &file->contents, err));
+    if (file->locked.der.length > 0) {
+        RU_TRY(unlock(file, name, part, ui, err));
     }
-    EVP_PKEY *chosen = NULL;
+    const ru_key_item *chosen = NULL;
     RU_TRY(choose(&file->contents, part, &chosen, err));
-    RU_TRY(ru_key_from_pkey(chosen, name, key, err));
+    RU_TRY(ru_key_from_pkey(chosen->pkey, name, key, err));
     (*key)->is_der = file->is_der;
+    if (is_foreign_authority(chosen)) {
+        ru_warn(ui, name, "this is a certificate authority's key: only that authority can decrypt");
+    }
     if ((*key)->kind == RU_KEY_RSA && (*key)->bits < RSA_BITS_ADVISED) {
         ru_warn(ui, name, "a key of %zu bits is weak; use %d bits or more", (*key)->bits,
                 RSA_BITS_ADVISED);

@@ -2,15 +2,10 @@
 #include "prime/params.h"
 
 #include <ctype.h>
-#include <openssl/evp.h>
-#include <stdio.h>
 
-#include "base/buffer.h"
-#include "base/cursor.h"
+#include "base/pem.h"
 #include "prime/entry.h"
 
-#define BEGIN RU_SPAN_LITERAL("-----BEGIN ")
-#define END RU_SPAN_LITERAL("-----END ")
 #define FORMS "expected DH or DSA parameters as PEM or DER, moduli lines, or one number a line"
 
 /* Beside PEM blocks stands free text, in which only a number this long is taken for an entry. */
@@ -19,11 +14,9 @@
 typedef struct reader {
     ru_params_fn each; /* NULL in the first pass */
     void *context;
-    ru_cursor text;
-    size_t line; /* the last one taken */
+    size_t line; /* of the text that is being read */
     size_t entries;
     bool has_pem;
-    ru_span other_block; /* the label of a block that holds something else */
     /*
      * Bit n: some number of n digits has a letter. A short hexadecimal number can lack letters,
      * and is then known by its equals in length.
@@ -35,7 +28,7 @@ static bool skip_prefix(ru_span *text, ru_span prefix)
 {
     const bool found = ru_span_starts_with(*text, prefix);
     if (found) {
-        *text = (ru_span){text->data + prefix.length, text->length - prefix.length};
+        *text = ru_span_after(*text, prefix.length);
     }
     return found;
 }
@@ -45,7 +38,7 @@ static ru_span trim(ru_span text)
 {
     skip_prefix(&text, RU_SPAN_LITERAL("\xEF\xBB\xBF"));
     while (text.length > 0 && isspace(text.data[0])) {
-        text = (ru_span){text.data + 1, text.length - 1};
+        text = ru_span_after(text, 1);
     }
     while (text.length > 0 && isspace(text.data[text.length - 1])) {
         text.length--;
@@ -64,13 +57,11 @@ static ru_span take_until(ru_cursor *cursor, const char *ends)
     return ru_cursor_take(cursor, length);
 }
 
-static ru_span take_line(reader *self)
+/* Takes the end of a line, if one is next, and counts it. */
+static void take_line_end(reader *self, ru_cursor *text)
 {
-    const ru_span line = take_until(&self->text, "\r\n");
-    ru_cursor_take(&self->text,
-                   ru_span_starts_with(self->text.rest, RU_SPAN_LITERAL("\r\n")) ? 2 : 1);
-    self->line++;
-    return trim(line);
+    self->line += text->rest.length > 0;
+    ru_cursor_take(text, ru_span_starts_with(text->rest, RU_SPAN_LITERAL("\r\n")) ? 2 : 1);
 }
 
 static rsautl_status at_line(size_t line, rsautl_status status, rsautl_error *err)
@@ -89,67 +80,44 @@ static rsautl_status deliver(reader *self, ru_params *params, size_t line, rsaut
     return self->each != NULL ? self->each(self->context, params, err) : RSAUTL_OK;
 }
 
-static rsautl_status take_block(reader *self, ru_buffer *base64, rsautl_error *err)
+static ru_der_form form_of(const char *label)
 {
-    while (self->text.rest.length > 0) {
-        const ru_span line = take_line(self);
-        if (ru_span_starts_with(line, END)) {
-            return ru_buffer_check(base64, err);
-        }
-        if (ru_span_starts_with(line, BEGIN)) {
-            break;
-        }
-        ru_buffer_put_span(base64, line);
-    }
-    return RU_FAIL(err, RSAUTL_ERR_DATA, "the PEM block is cut off");
-}
-
-static rsautl_status decode_block(ru_span base64, ru_der_form form, ru_buffer *bytes,
-                                  ru_params *params, rsautl_error *err)
-{
-    RU_TRY(ru_buffer_reserve(bytes, base64.length, err));
-    const int length =
-        base64.length > 0 ? EVP_DecodeBlock(bytes->data, base64.data, (int)base64.length) : -1;
-    if (length < 0) {
-        return RU_FAIL(err, RSAUTL_ERR_DATA, "the PEM block is damaged");
-    }
-    ru_span der = {bytes->data, (size_t)length};
-    return ru_entry_from_der(&der, form, params, err);
-}
-
-static ru_der_form form_of(ru_span label)
-{
-    if (ru_span_equal(label, RU_SPAN_LITERAL("DH PARAMETERS"))) {
+    if (strcmp(label, "DH PARAMETERS") == 0) {
         return RU_DER_PKCS3;
     }
-    if (ru_span_equal(label, RU_SPAN_LITERAL("X9.42 DH PARAMETERS"))) {
+    if (strcmp(label, "X9.42 DH PARAMETERS") == 0) {
         return RU_DER_X942;
     }
-    return ru_span_equal(label, RU_SPAN_LITERAL("DSA PARAMETERS")) ? RU_DER_DSA : RU_DER_UNLABELLED;
+    return strcmp(label, "DSA PARAMETERS") == 0 ? RU_DER_DSA : RU_DER_UNLABELLED;
+}
+
+static rsautl_status decode_block(const ru_pem_block *block, ru_params *params, rsautl_error *err)
+{
+    ru_buffer headers = {0};
+    ru_buffer bytes = {0};
+    rsautl_status status = ru_pem_decode(block, RSAUTL_ERR_DATA, &headers, &bytes, err);
+    if (status == RSAUTL_OK) {
+        ru_span der = ru_buffer_span(&bytes);
+        status = ru_entry_from_der(&der, form_of(block->label), params, err);
+    }
+    ru_buffer_free(&headers);
+    ru_buffer_free(&bytes);
+    return status;
 }
 
 /* Other blocks are skipped: servers keep their parameters in one file with a certificate. */
-static rsautl_status read_block(reader *self, ru_span after_begin, rsautl_error *err)
+static rsautl_status read_block(reader *self, const ru_pem_block *block, rsautl_error *err)
 {
-    ru_cursor header = ru_cursor_over(after_begin);
-    const ru_span label = take_until(&header, "-");
-    const ru_der_form form = form_of(label);
-    const size_t line = self->line;
-    ru_buffer base64 = {0};
-    ru_buffer bytes = {0};
-    ru_params params;
-    rsautl_status status = take_block(self, &base64, err);
-    if (status == RSAUTL_OK && form != RU_DER_UNLABELLED) {
-        status = decode_block(ru_buffer_span(&base64), form, &bytes, &params, err);
+    if (form_of(block->label) != RU_DER_UNLABELLED || !block->is_whole) {
+        ru_params params;
+        RU_TRY(at_line(self->line, decode_block(block, &params, err), err));
+        RU_TRY(deliver(self, &params, self->line, err));
     }
-    ru_buffer_free(&base64);
-    ru_buffer_free(&bytes);
-    RU_TRY(at_line(line, status, err));
-    if (form == RU_DER_UNLABELLED) {
-        self->other_block = label;
-        return RSAUTL_OK;
+    for (ru_cursor body = ru_cursor_over(block->body); body.rest.length > 0;) {
+        take_until(&body, "\r\n");
+        take_line_end(self, &body);
     }
-    return deliver(self, &params, line, err);
+    return RSAUTL_OK;
 }
 
 /* Gives one more than RU_MODULI_FIELDS for any longer line. */
@@ -177,7 +145,7 @@ static bool is_hex(reader *self, ru_span digits)
 
 static rsautl_status read_line(reader *self, ru_span line, rsautl_error *err)
 {
-    if (ru_span_starts_with(line, END)) {
+    if (ru_span_starts_with(line, RU_SPAN_LITERAL("-----END "))) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "line %zu: a PEM block ends that did not begin",
                        self->line);
     }
@@ -208,22 +176,31 @@ static rsautl_status read_line(reader *self, ru_span line, rsautl_error *err)
     return deliver(self, &params, self->line, err);
 }
 
+static rsautl_status read_lines(reader *self, ru_span lines, rsautl_error *err)
+{
+    for (ru_cursor text = ru_cursor_over(lines); text.rest.length > 0; take_line_end(self, &text)) {
+        RU_TRY(read_line(self, trim(take_until(&text, "\r\n")), err));
+    }
+    return RSAUTL_OK;
+}
+
 static rsautl_status read_text(reader *self, ru_span file, rsautl_error *err)
 {
-    self->text = ru_cursor_over(file);
-    self->line = 0;
-    while (self->text.rest.length > 0) {
-        ru_span line = take_line(self);
-        RU_TRY(skip_prefix(&line, BEGIN) ? read_block(self, line, err)
-                                         : read_line(self, line, err));
+    ru_cursor text = ru_cursor_over(file);
+    ru_pem_block block;
+    self->line = 1;
+    while (ru_pem_next(&text, &block)) {
+        self->has_pem = true;
+        RU_TRY(read_lines(self, block.before, err));
+        RU_TRY(read_block(self, &block, err));
     }
+    RU_TRY(read_lines(self, block.before, err));
     if (self->entries > 0) {
         return RSAUTL_OK;
     }
-    if (self->other_block.length > 0) {
-        return RU_FAIL_HINT(
-            err, RSAUTL_ERR_DATA, FORMS, "holds a PEM block '%.*s', but no parameters",
-            (int)ru_min(self->other_block.length, 64), (const char *)self->other_block.data);
+    if (self->has_pem) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, FORMS,
+                            "holds a PEM block '%s', but no parameters", block.label);
     }
     return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, FORMS, "holds no parameters");
 }
@@ -257,10 +234,7 @@ rsautl_status ru_params_read(ru_span file, ru_params_fn each, void *context, rsa
         return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "convert it with iconv -f UTF-16 -t UTF-8",
                             "the text is in UTF-16");
     }
-    reader self = {
-        .context = context,
-        .has_pem = file.length > 0 && memmem(file.data, file.length, BEGIN.data, BEGIN.length),
-    };
+    reader self = {.context = context};
     rsautl_status (*const pass)(reader *, ru_span, rsautl_error *) =
         is_der(file) ? read_der : read_text;
     RU_TRY(pass(&self, file, err));

@@ -92,14 +92,22 @@ is_public reversed.pem
 is_private both.pem
 is_private no-leaf.pem
 
-check "a certificate beside a locked key encrypts without the passphrase, but no authority's does"
+check "a certificate beside a locked key counts only once it is known to be that key's"
+ssl req -x509 -key "$FIXTURES/rsa/3072.der" -subj /CN=other -out other.pem
 cat locked.pem reversed.pem >locked-chain.pem
-cat locked.pem self.pem >locked-self.pem
-cat locked.pem middle.pem >locked-middle.pem
-is_public locked-chain.pem
-is_public locked-self.pem
-is_refused locked-middle.pem 'passphrase is needed'
-is_locked locked-middle.pem
+cat locked.pem other.pem >locked-other.pem
+is_refused locked-other.pem 'passphrase is needed'
+said 'put the certificate in a file without'
+is_locked locked-chain.pem
+is_locked locked-other.pem
+
+check "an authority's certificate alone comes with a warning"
+ssl req -x509 -key key.pem -subj /CN=issuer -CA root.pem -CAkey root.key -out issuer.pem
+ssl req -x509 -key key.pem -subj /CN=top -addext keyUsage=keyCertSign -out top.pem
+for file in issuer.pem top.pem; do
+    exits 0 rsaenc -k $file -i plain -o cipher
+    said "$file: warning: .*only that authority can decrypt"
+done
 
 check "PKCS#12"
 bundle() {

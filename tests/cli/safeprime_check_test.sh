@@ -65,6 +65,9 @@ openssl req -x509 -newkey ed25519 -nodes -subj /CN=server -keyout key.pem -out c
     cat moduli
 } | sed 's/$/\r/' >bundle
 says 0 bundle ": good: " 4
+printf '%s%sDH="%s"' "$(cat dh.pem)" "$(cat x942.pem)" "$(cat dh.pem)" >joined
+says 0 joined ": good: " 3
+grep -q '^joined:4: X9.42' report || fail "$(cat report)"
 {
     printf '\357\273\277# Time Type Tests Tries Size Generator Modulus\n\n'
     tr 'A-F ' 'a-f\t' <moduli
@@ -121,7 +124,7 @@ refuses cert.pem "'CERTIFICATE', but no parameters"
 openssl x509 -in cert.pem -outform DER -out der
 refuses der "not DH or DSA parameters"
 { cat dh.pem && head -n 3 x942.pem; } >list
-refuses list "line 5: the PEM block is cut off"
+refuses list "line 5: the PEM block 'X9.42 DH PARAMETERS' is cut off"
 { cat dh.pem && sed 1d dh.pem; } >list
 refuses list "line 7: a PEM block ends that did not begin"
 sed '2s/.$/!/' dh.pem >list

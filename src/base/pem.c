@@ -1,4 +1,4 @@
-#include "key/pem.h"
+#include "base/pem.h"
 
 #include <ctype.h>
 #include <openssl/evp.h>
@@ -21,11 +21,11 @@ static ru_span take_until(ru_cursor *text, const char *marker)
 
 bool ru_pem_next(ru_cursor *text, ru_pem_block *block)
 {
-    take_until(text, "-----BEGIN ");
-    const ru_span label = take_until(text, "-----");
+    block->before = take_until(text, "-----BEGIN ");
     if (text->overrun) {
         return false;
     }
+    const ru_span label = take_until(text, "-----");
     snprintf(block->label, sizeof block->label, "%.*s",
              (int)ru_min(label.length, sizeof block->label), (const char *)label.data);
     block->body = take_until(text, "-----");
@@ -42,14 +42,8 @@ static ru_span take_line(ru_cursor *text)
     return ru_cursor_take(text, ru_pem_find((ru_span){text->rest.data, lf}, "\r"));
 }
 
-static rsautl_status refuse(const ru_pem_block *block, rsautl_error *err)
-{
-    return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, RU_PEM_HINT, "the PEM block '%s' is %s", block->label,
-                        block->is_whole ? "damaged" : "cut off");
-}
-
-rsautl_status ru_pem_decode(const ru_pem_block *block, ru_buffer *headers, ru_buffer *der,
-                            rsautl_error *err)
+rsautl_status ru_pem_decode(const ru_pem_block *block, rsautl_status refusal, ru_buffer *headers,
+                            ru_buffer *der, rsautl_error *err)
 {
     ru_cursor lines = ru_cursor_over(block->body);
     ru_span base64 = lines.rest;
@@ -75,5 +69,9 @@ rsautl_status ru_pem_decode(const ru_pem_block *block, ru_buffer *headers, ru_bu
         EVP_DecodeFinal(decoder, der->data + length, &rest) == 1;
     EVP_ENCODE_CTX_free(decoder);
     der->length = (size_t)length + (size_t)rest;
-    return decoded && der->length > 0 && block->is_whole ? RSAUTL_OK : refuse(block, err);
+    if (decoded && der->length > 0 && block->is_whole) {
+        return RSAUTL_OK;
+    }
+    return RU_FAIL_HINT(err, refusal, RU_PEM_HINT, "the PEM block '%s' is %s", block->label,
+                        block->is_whole ? "damaged" : "cut off");
 }
