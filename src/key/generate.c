@@ -10,7 +10,7 @@
 
 #include "base/ct.h"
 #include "base/memory.h"
-#include "key/key.h"
+#include "key/numbers.h"
 #include "prime/number.h"
 #include "prime/secret.h"
 
@@ -153,22 +153,15 @@ static rsautl_status check_conditions(parts *key, bool *met, rsautl_error *err)
 
 static bool push_parts(OSSL_PARAM_BLD *builder, const parts *key)
 {
-    static const char *const names[PRIMES_MAX][3] = {
-        {OSSL_PKEY_PARAM_RSA_FACTOR1, OSSL_PKEY_PARAM_RSA_EXPONENT1, NULL},
-        {OSSL_PKEY_PARAM_RSA_FACTOR2, OSSL_PKEY_PARAM_RSA_EXPONENT2,
-         OSSL_PKEY_PARAM_RSA_COEFFICIENT1},
-        {OSSL_PKEY_PARAM_RSA_FACTOR3, OSSL_PKEY_PARAM_RSA_EXPONENT3,
-         OSSL_PKEY_PARAM_RSA_COEFFICIENT2},
-        {OSSL_PKEY_PARAM_RSA_FACTOR4, OSSL_PKEY_PARAM_RSA_EXPONENT4,
-         OSSL_PKEY_PARAM_RSA_COEFFICIENT3},
-    };
     bool pushed = OSSL_PARAM_BLD_push_BN(builder, OSSL_PKEY_PARAM_RSA_N, key->n) &&
                   OSSL_PARAM_BLD_push_BN(builder, OSSL_PKEY_PARAM_RSA_E, key->e) &&
                   OSSL_PARAM_BLD_push_BN(builder, OSSL_PKEY_PARAM_RSA_D, key->d);
     for (size_t i = 0; pushed && i < key->count; i++) {
-        pushed = OSSL_PARAM_BLD_push_BN(builder, names[i][0], key->primes[i]) &&
-                 OSSL_PARAM_BLD_push_BN(builder, names[i][1], key->exponents[i]) &&
-                 (i == 0 || OSSL_PARAM_BLD_push_BN(builder, names[i][2], key->coefficients[i]));
+        const ru_prime_names *names = &ru_key_prime_names[i];
+        pushed =
+            OSSL_PARAM_BLD_push_BN(builder, names->prime, key->primes[i]) &&
+            OSSL_PARAM_BLD_push_BN(builder, names->exponent, key->exponents[i]) &&
+            (i == 0 || OSSL_PARAM_BLD_push_BN(builder, names->coefficient, key->coefficients[i]));
     }
     return pushed;
 }

@@ -8,19 +8,6 @@
 /* A blinding factor that a prime divides would spoil the result: this makes that unthinkable. */
 #define PRIME_BYTES_MIN 16
 
-/* In the order of Garner's recombination, where PKCS #1 starts with its second prime. */
-static const struct factor_names {
-    const char *prime;
-    const char *exponent;
-    const char *coefficient;
-} factor_names[RU_RSA_PRIMES_MAX] = {
-    {OSSL_PKEY_PARAM_RSA_FACTOR2, OSSL_PKEY_PARAM_RSA_EXPONENT2, NULL},
-    {OSSL_PKEY_PARAM_RSA_FACTOR1, OSSL_PKEY_PARAM_RSA_EXPONENT1, OSSL_PKEY_PARAM_RSA_COEFFICIENT1},
-    {OSSL_PKEY_PARAM_RSA_FACTOR3, OSSL_PKEY_PARAM_RSA_EXPONENT3, OSSL_PKEY_PARAM_RSA_COEFFICIENT2},
-    {OSSL_PKEY_PARAM_RSA_FACTOR4, OSSL_PKEY_PARAM_RSA_EXPONENT4, OSSL_PKEY_PARAM_RSA_COEFFICIENT3},
-    {OSSL_PKEY_PARAM_RSA_FACTOR5, OSSL_PKEY_PARAM_RSA_EXPONENT5, OSSL_PKEY_PARAM_RSA_COEFFICIENT4},
-};
-
 /* Reads a number as `length` big-endian bytes, making no other copy. False if it is longer. */
 static bool read_number(const ru_rsa *rsa, const char *name, uint8_t *out, size_t length)
 {
@@ -49,8 +36,11 @@ rsautl_status ru_rsa_read_public(ru_rsa *rsa, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-static bool read_factor(const ru_rsa *rsa, const struct factor_names *names, ru_rsa_factor *factor)
+/* Garner's recombination takes the first two primes of PKCS #1 the other way round. */
+static bool read_factor(const ru_rsa *rsa, size_t index, ru_rsa_factor *factor)
 {
+    const ru_prime_names *names = &ru_key_prime_names[index < 2 ? 1 - index : index];
+    const char *coefficient = ru_key_prime_names[index].coefficient;
     if (!read_number(rsa, names->prime, factor->prime, rsa->block_size)) {
         return false;
     }
@@ -66,7 +56,7 @@ static bool read_factor(const ru_rsa *rsa, const struct factor_names *names, ru_
     }
     /* A private exponent is odd, so this subtracts 1. */
     factor->exponent[length - 1] &= 0xfe;
-    return !names->coefficient || read_number(rsa, names->coefficient, factor->coefficient, length);
+    return !coefficient || read_number(rsa, coefficient, factor->coefficient, length);
 }
 
 bool ru_rsa_read_factors(ru_rsa *rsa)
@@ -74,7 +64,7 @@ bool ru_rsa_read_factors(ru_rsa *rsa)
     const size_t count = rsa->key->primes;
     bool usable = count >= 2 && count <= RU_RSA_PRIMES_MAX;
     for (size_t i = 0; usable && i < count; i++) {
-        usable = read_factor(rsa, &factor_names[i], &rsa->factors[i]);
+        usable = read_factor(rsa, i, &rsa->factors[i]);
     }
     ERR_clear_error();
     rsa->factor_count = usable ? count : 0;

@@ -2,10 +2,9 @@
 #ifndef RU_RSA_SHARED_H
 #define RU_RSA_SHARED_H
 
+#include "key/numbers.h"
 #include "modexp/modexp.h"
 #include "rsa/rsa.h"
-
-#define RU_RSA_PRIMES_MAX 5
 
 /* One prime's share of a private key. The numbers are big-endian and `length` bytes long. */
 typedef struct ru_rsa_factor {

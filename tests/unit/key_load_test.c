@@ -68,6 +68,28 @@ static void a_damaged_private_key_is_refused(void **state)
     ru_buffer_free(&file);
 }
 
+/* Nothing tells a damaged modulus for certain, but most have a small factor. */
+static void most_damaged_public_keys_are_refused(void **state)
+{
+    (void)state;
+    ru_key *key = fixture_key();
+    uint8_t *der = NULL;
+    const int length = i2d_PublicKey(key->pkey, &der);
+    require(length > 220);
+    size_t refused = 0;
+    for (size_t at = 20; at < 220; at++) {
+        ru_key *damaged = NULL;
+        der[at] ^= 4;
+        refused += parse((ru_span){der, (size_t)length}, &damaged) == RSAUTL_ERR_KEY &&
+                   strstr(err.message, "small factor") != NULL;
+        der[at] ^= 4;
+        ru_key_free(damaged);
+    }
+    assert_true(refused > 160);
+    OPENSSL_free(der);
+    ru_key_free(key);
+}
+
 static void a_cut_key_is_refused(void **state)
 {
     (void)state;
@@ -108,8 +130,8 @@ static rsautl_status try_public(int bits, unsigned low, const char *e_hex)
 static void the_limits_hold_on_both_sides(void **state)
 {
     (void)state;
-    assert_ok(try_public(1024, 3, "3"));
-    assert_ok(try_public(16384, 3, "FFFFFFFFFFFFFFFF"));
+    assert_ok(try_public(1024, 29, "3"));
+    assert_ok(try_public(16384, 9, "FFFFFFFFFFFFFFFF"));
     assert_fails(try_public(1023, 3, "10001"), RSAUTL_ERR_KEY, "1023 bits");
     assert_fails(try_public(16385, 3, "10001"), RSAUTL_ERR_KEY, "16385 bits");
     assert_fails(try_public(2048, 2, "10001"), RSAUTL_ERR_KEY, "even");
@@ -157,6 +179,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_digest_is_the_one_in_a_foreign_preamble),
         cmocka_unit_test(a_damaged_private_key_is_refused),
+        cmocka_unit_test(most_damaged_public_keys_are_refused),
         cmocka_unit_test(a_cut_key_is_refused),
         cmocka_unit_test(the_limits_hold_on_both_sides),
         cmocka_unit_test(an_absurd_passphrase_cost_is_refused),
