@@ -10,8 +10,8 @@
 /*
  * A sieving prime r costs one residue, and saves 2/r of the tests that are left. Their number grows
  * with bits^2 and the cost of each with bits^3, against bits for a residue, so the depth at which
- * the two are even grows with bits^4. The factor is measured for OpenSSL and AVX2, and estimated
- * for the others. A search takes bits^2 / 16 steps on average: an interval of four times that is
+ * the two are even grows with bits^4. The factor is measured, but for the GPU, where it is a guess.
+ * A search takes bits^2 / 16 steps on average: an interval of four times that is
  * enough in 98 of 100.
  */
 ru_sieve_plan ru_sieve_plan_for(size_t bits, rsautl_backend backend)
@@ -19,7 +19,7 @@ ru_sieve_plan ru_sieve_plan_for(size_t bits, rsautl_backend backend)
     static const unsigned depth_shift[] = {
         [RSAUTL_BACKEND_OPENSSL] = 17,
         [RSAUTL_BACKEND_AVX2] = 18,
-        [RSAUTL_BACKEND_AVX512] = 19,
+        [RSAUTL_BACKEND_AVX512] = 20,
         [RSAUTL_BACKEND_CUDA] = 22,
     };
     const uint64_t square = (uint64_t)bits * bits;
@@ -134,7 +134,7 @@ static rsautl_status search_naively(ru_quest *quest, const ru_trial *trial, rsau
 
 rsautl_status ru_method_naive(ru_quest *quest, rsautl_error *err)
 {
-    const uint32_t bound = ru_trial_bound(quest->bits);
+    const uint32_t bound = ru_trial_bound(quest->bits, ru_engine_backend(quest->crew.engine));
     /* By the twin-prime constant, 2q + 1 is prime for 1.32 / ln p of the primes q. */
     const double primes = (double)quest->bits * 0.6931 / 1.3203;
     quest->crew.expected_tests = (uint64_t)(primes * ru_trial_survivors(quest->bits, bound));

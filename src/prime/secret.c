@@ -144,7 +144,7 @@ rsautl_status ru_secret_primes(const ru_engine *engine, rsautl_pool *pool, const
                                size_t count, uint8_t *primes, rsautl_error *err)
 {
     ru_trial *trial = NULL;
-    RU_TRY(ru_trial_new(ru_trial_bound(range->bits), &trial, err));
+    RU_TRY(ru_trial_new(ru_trial_bound(range->bits, ru_engine_backend(engine)), &trial, err));
     ru_crew crew = {.pool = pool, .engine = engine};
     harvest shared = {.range = range, .trial = trial, .wanted = count};
     shared.primes = primes;

@@ -142,8 +142,9 @@ typedef rsautl_status (*attempt_fn)(builder *self, bool *found, rsautl_error *er
 static rsautl_status attempt_until_found(builder *self, attempt_fn attempt, rsautl_error *err)
 {
     ru_quest *quest = self->quest;
-    const uint32_t factor_bound = ru_trial_bound(self->range.bits);
-    const uint32_t bound = ru_trial_bound(quest->bits);
+    const rsautl_backend backend = ru_engine_backend(quest->crew.engine);
+    const uint32_t factor_bound = ru_trial_bound(self->range.bits, backend);
+    const uint32_t bound = ru_trial_bound(quest->bits, backend);
     const double factors = (double)(self->places << self->width);
     quest->crew.expected_tests =
         (uint64_t)(factors * ru_trial_survivors(self->range.bits, factor_bound) +

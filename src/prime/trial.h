@@ -4,12 +4,13 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "rsautl/backend.h"
 
 /* Read-only once it is made. */
 typedef struct ru_trial ru_trial;
 
 /* The bound at which one more division costs as much as it saves in tests of `bits` bits. */
-uint32_t ru_trial_bound(size_t bits);
+uint32_t ru_trial_bound(size_t bits, rsautl_backend backend);
 
 /* By the odd primes up to `bound`. */
 RSAUTL_MUST_CHECK rsautl_status ru_trial_new(uint32_t bound, ru_trial **trial, rsautl_error *err);
