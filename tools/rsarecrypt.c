@@ -2,6 +2,7 @@
 #include <archive.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "common/compute.h"
 #include "common/decrypting.h"
@@ -81,10 +82,15 @@ static rsautl_status parse(session *self, int argc, char **argv, rsautl_error *e
         .groups = groups,
         .examples = "  rsarecrypt -k private.pem -r partner.asc -i delivery.zip.gpg -d out\n"
                     "  rsarecrypt -k old.pem -r new.pem -i backup.enc -o backup.gpg\n"
-                    "  rsarecrypt -k private.pem -i delivery.zip.gpg --list\n"};
+                    "  rsarecrypt -k private.pem -i delivery.zip.gpg --list\n",
+        .stray_hint = "name the input with -i"};
     RU_TRY(cli_parse(&syntax, argc, argv, NULL, err));
     if ((self->folder != NULL) + (self->output_path != NULL) + self->list > 1) {
         return CLI_FAIL_USAGE(err, "give only one of -d, -o and --list");
+    }
+    if (self->folder == NULL && self->output_path == NULL && !self->list && isatty(STDOUT_FILENO) &&
+        !self->encrypting.options.armor) {
+        return CLI_FAIL_USAGE(err, "the output is a terminal: give -d DIR, -o FILE or --list");
     }
     return RSAUTL_OK;
 }
@@ -105,16 +111,12 @@ static rsautl_status start_encrypting(session *self, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-/* Errors with no file of their own are about the input. */
-static rsautl_status about_input(const session *self, rsautl_status status, rsautl_error *err)
-{
-    return ru_about(cli_input_name(self->input_path), status, err);
-}
-
 static rsautl_status open_plain(session *self, rsautl_error *err)
 {
+    RU_TRY(rsautl_decrypt_open(&self->decrypting.options, self->input, &self->plain, err));
     cli_progress_watch(&self->progress, self->input);
-    return rsautl_decrypt_open(&self->decrypting.options, self->input, &self->plain, err);
+    self->progress.visible &= !self->output.is_terminal;
+    return RSAUTL_OK;
 }
 
 static rsautl_status recrypt_whole(session *self, rsautl_error *err)
@@ -202,7 +204,7 @@ static rsautl_status work(session *self, int argc, char **argv, rsautl_error *er
     const rsautl_status status = self->list             ? list_members(self, err)
                                  : self->folder != NULL ? recrypt_members(self, err)
                                                         : recrypt_whole(self, err);
-    RU_TRY(about_input(self, status, err));
+    RU_TRY(ru_about(cli_input_name(self->input_path), status, err));
     summarize(self);
     return RSAUTL_OK;
 }

@@ -121,7 +121,10 @@ static rsautl_status read_to_end(rsautl_source *in, rsautl_error *err)
     bool ended;
     RU_TRY(ru_archive_skip_zeros(in, &ended, err));
     return ended ? RSAUTL_OK
-                 : RU_FAIL(err, RSAUTL_ERR_DATA, "there is other data after the archive's end");
+                 : RU_FAIL_HINT(err, RSAUTL_ERR_DATA,
+                                "it may have been updated by appending, or joined to another file: "
+                                "ask the sender to pack it afresh",
+                                "there is other data after the archive's end");
 }
 
 rsautl_status ru_archive_next(ru_archive *archive, rsautl_source **data, rsautl_error *err)

@@ -175,13 +175,7 @@ rsautl_status ru_entry_open(rsautl_source *in, const ru_entry_options *options, 
     self->in = in;
     self->has_descriptor = options->has_descriptor;
     snprintf(self->label, sizeof self->label, "%s", label);
-    const rsautl_status status = read_header(self, options, header, err);
-    if (status != RSAUTL_OK) {
-        rsautl_source_free(&self->base);
-        return status;
-    }
-    *entry = &self->base;
-    return RSAUTL_OK;
+    return ru_source_deliver(&self->base, read_header(self, options, header, err), entry);
 }
 
 void ru_entry_name(rsautl_source *entry, const char *name)

@@ -9,7 +9,6 @@
 enum {
     STORED = 0,
     DEFLATED = 8,
-    DEFLATE64 = 9,
     BZIP2 = 12
 };
 
@@ -49,6 +48,14 @@ static rsautl_status sum_data(ru_archive *archive, rsautl_error *err)
     return RSAUTL_OK;
 }
 
+static const char *method_name(uint16_t method)
+{
+    static const char *const names[] = {[9] = "Deflate64", [BZIP2] = "bzip2 of unstated size",
+                                        [14] = "LZMA",     [93] = "zstd",
+                                        [95] = "xz",       [98] = "PPMd"};
+    return method < RU_COUNT(names) && names[method] != NULL ? names[method] : "something rare";
+}
+
 static rsautl_status check_readable(const ru_zip_header *header, const char *label,
                                     rsautl_error *err)
 {
@@ -61,14 +68,10 @@ static rsautl_status check_readable(const ru_zip_header *header, const char *lab
         (header->method == BZIP2 && (header->flags & RU_ZIP_HAS_DESCRIPTOR) == 0)) {
         return RSAUTL_OK;
     }
-    const char *hint = "ask the sender for a ZIP with plain Deflate, or for a tar";
-    if (header->method == DEFLATE64) {
-        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, hint,
-                            "%s is compressed with Deflate64, which is not supported", label);
-    }
-    return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, hint,
-                        "%s is compressed with ZIP method %d, which is not supported", label,
-                        header->method);
+    return RU_FAIL_HINT(err, RSAUTL_ERR_DATA,
+                        "ask the sender for a ZIP with plain Deflate, or for a tar",
+                        "%s is compressed with %s (ZIP method %d), which is not supported", label,
+                        method_name(header->method), header->method);
 }
 
 /* The CRC is computed here, by libgcrypt, several times as fast as libarchive would. */

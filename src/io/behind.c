@@ -96,11 +96,5 @@ rsautl_status ru_behind_sink(rsautl_pool *pool, rsautl_sink *out, rsautl_sink **
         return RU_FAIL_MEMORY(err);
     }
     self->out = out;
-    const rsautl_status status = ru_pipeline_new(pool, &stage, &self->pipeline, err);
-    if (status != RSAUTL_OK) {
-        rsautl_sink_free(&self->sink);
-        return status;
-    }
-    *sink = &self->sink;
-    return RSAUTL_OK;
+    return ru_sink_deliver(&self->sink, ru_pipeline_new(pool, &stage, &self->pipeline, err), sink);
 }

@@ -111,6 +111,11 @@ static rsautl_status start(command_source *self, char *const argv[], rsautl_erro
         status = RU_FAIL(err, ru_class_of_errno(failure, RSAUTL_ERR_COMMAND),
                          "cannot run the command: %s", strerror(failure));
     }
+    if (failure == ENOENT && strchr(argv[0], ' ') != NULL) {
+        ru_error_hint(err, "no shell splits it: leave out the quotes, or use sh -c 'COMMAND'");
+    } else if (failure == ENOENT && strchr(argv[0], '/') == NULL) {
+        ru_error_hint(err, "it is not on the PATH, which is short under cron: give its whole path");
+    }
     close(ends[1]);
     return status;
 }

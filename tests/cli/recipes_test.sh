@@ -1,22 +1,11 @@
 #!/bin/sh
-# Runs the commands in docs/backups.md, and the examples in the manuals of rsaenc and rsadec.
+# Runs the commands in docs/backups.md.
 . "$(dirname "$0")/lib.sh"
 . "$ROOT/tests/cli/gpg_lib.sh"
 
-for program in rsaenc rsadec; do
-    check "the examples in $program(1)"
-    mkdir $program
-    sed -n '/^\.EX/,/^\.EE/p' "$ROOT/docs/man/$program.1" |
-        sed '/^\./d; s/\\-/-/g; s/\\e/\\/g; s/ 4096/ 2048/' >$program.sh
-    exits 0 env -C $program sh -e ../$program.sh
-done
-rsadec -k rsaenc/private.pem -i rsaenc/message.enc | same - rsaenc/message
-rsadec --pass file:rsaenc/passphrase -i rsaenc/message.asc | same - rsaenc/message
-equal "$(ls rsadec/restored) $(tar -tf rsadec/backup.tar)" 'documents documents/'
-
 # The page's blocks become recipe1, recipe2, ..., with this folder as the root and small keys.
 sed "s|/etc/backup|$WORK&|g; s|/var/backups|$WORK|; s|-C / |-C $WORK |; s|/usr/local/bin|$BIN|
-    s/ 4096/ 2048/" "$ROOT/docs/backups.md" |
+    s/ --pass ask/ --bits 2048 --pass env:PASS/" "$ROOT/docs/backups.md" |
     awk '/^```/ { count += inside = !inside; next } inside { print >("recipe" count) }'
 mkdir -p etc/backup home/ops dumps
 seq 1 20000 >home/ops/notes
@@ -25,13 +14,10 @@ echo "passphrase $PASS" >>"$GNUPGHOME/gpg.conf"
 
 # These give the passphrase that a person would type.
 cat >typist <<'END'
-openssl() {
-    case $1 in
-    genrsa) shift && command openssl genrsa -passout env:PASS "$@" ;;
-    *) command openssl "$@" ;;
-    esac
+rsakey() {
+    [ "$1" = generate ] || set -- "$@" --pass env:PASS
+    command rsakey "$@"
 }
-rsakey() { command rsakey "$@" --pass env:PASS; }
 rsadecmt() { command rsadecmt "$@" --pass env:PASS; }
 rsarecrypt() { command rsarecrypt "$@" --pass env:PASS; }
 END

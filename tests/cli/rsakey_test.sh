@@ -192,10 +192,12 @@ for words in '' sign generate 'generate dsa -o never' 'generate rsa' 'generate r
     'generate elgamal --group modp1536 --uid x -o never' \
     'generate elgamal --group none --uid x -o never' \
     'generate elgamal --bits 2048 --group modp2048 --uid x -o never' \
-    public 'public -k rsa.pem --secret' 'export -k rsa.pem' 'info -k rsa.pem -o never'; do
+    public 'info rsa.pem rsa.pem' 'info -k rsa.pem rsa.pem' 'public -k rsa.pem --secret' \
+    'export -k rsa.pem' 'info -k rsa.pem -o never'; do
     # shellcheck disable=SC2086
     exits 2 rsakey $words
 done
 exits 2 rsakey export -k rsa.pem --uid "$(printf %02049d 0)"
 absent never
+equal "$(rsakey info rsa.pem)" "$(rsakey info -k rsa.pem)"
 rsakey generate --help | grep -q '^Examples' || fail "no examples"

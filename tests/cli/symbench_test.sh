@@ -88,7 +88,7 @@ equal "$(values grouped.csv 1,2,4)" "cbc,decrypt,6 cbc,encrypt,6 ocb,decrypt,6 o
 tail -n +2 grouped.csv | cut -d, -f 5 | sort -c -g -r -s || fail "not sorted"
 equal "$(two_modes --format csv --max-median 0.0001 | wc -l)" 1
 equal "$(two_modes --format csv --max-cv 0 | wc -l)" 1
-equal "$(two_modes --format csv --max-median 1e9 --max-cv 1000 | wc -l)" 9
+equal "$(two_modes --format csv --max-median 1000000000 --max-cv 1000 | wc -l)" 9
 
 check "io counts the write calls and leaves nothing"
 mkdir disk

@@ -14,7 +14,7 @@ shows() {
 typist() {
     asked=0
     for answer in "$@"; do
-        wait_until shows '(assphrase.*|again): ' $((asked += 1))
+        wait_until shows '(assphrase.*|again): |until Ctrl-D' $((asked += 1))
         printf '%b' "$answer"
     done
     wait_until shows '^finished'
@@ -62,12 +62,25 @@ on_terminal 0 'rsaenc --symmetric -i key -o cipher' 'sesame\n' 'sesame\n'
 on_terminal 0 'rsadec -i cipher -o result' 'sesame\n'
 same result key
 
+check "a new key is locked with a typed passphrase"
+on_terminal 0 'rsakey generate ed25519 --pass ask -o typed' 'sesame\n' 'sesame\n'
+openssl pkey -in typed -passin pass:sesame -noout
+exits 1 openssl pkey -in typed -passin pass:other -noout
+exits 3 no_terminal rsakey generate ed25519 --pass ask -o refused
+absent refused
+
+check "waiting for typed data does not look like a hang"
+on_terminal 0 'rsaenc -k key -o cipher' 'typed\n\004'
+equal "$(rsadec -k key -i cipher)" typed
+
 check "binary ciphertext is not written to a terminal"
 ln -s /proc/self/fd/1 stdout
 for options in '-k key' '-k key -o stdout' --symmetric; do
     on_terminal 2 "rsaenc -i key $options"
     saw 'not written to a terminal'
 done
+on_terminal 2 'rsarecrypt -k key -r key -i message'
+saw 'give -d DIR, -o FILE or --list'
 
 check "but armor is"
 on_terminal 0 'rsaenc -k key -a -i message'

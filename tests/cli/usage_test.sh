@@ -53,6 +53,10 @@ wrong '-o: is given twice' rsaenc -k key -o a -o b
 wrong '-o: the argument is empty' rsaenc -k key -o ''
 wrong "unexpected argument 'plain'" rsaenc -k key plain
 wrong "unexpected argument 'cipher'" rsadec cipher -k key
+wrong "unexpected argument 'tar'" rsaenc -k key tar -c plain
+said 'a command after --'
+wrong "unexpected argument 'cipher'" rsadec -k key -- cipher
+wrong "-out is openssl's spelling of -o" rsaenc -k key -out refused
 for number in 0 -1 1025 2x '' ' 2' 99999999999999999999; do
     wrong "-j: '$number' is not a number from 1 to 1024" rsaencmt -k key -j "$number"
 done
@@ -80,6 +84,21 @@ wrong 'key: the output and the key are the same' rsadec -k ./key -i cipher -o ke
 wrong 'pass: .* passphrase are the same' rsadec -k key --pass file:pass -i cipher -o pass
 same key "$FIXTURES/wholesale/test2048.der"
 equal "$(cat pass)" sesame
+
+check "nor any other private key, unless it is a restored file"
+openssl pkey -inform DER -in key -out key.pem
+for private in key.pem "$FIXTURES/pgp/ocb.sec"; do
+    cp "$private" kept
+    wrong 'kept: holds a private key' rsaenc -k key -i plain -o kept
+    wrong 'kept: holds a private key' rsakey public -k key -o kept
+    same kept "$private"
+done
+quietly rsadec -k key -i cipher -o kept
+
+check "an error that shows only when standard output is closed, as on NFS"
+exits 4 env ASAN_OPTIONS="$ASAN_OPTIONS:detect_leaks=0" strace -o trace -e inject=dup:retval=999 \
+    rsaenc -k key -i plain >result
+said 'standard output: cannot write'
 
 check "missing files"
 exits 4 rsaenc -k key -i nowhere -o refused
@@ -124,6 +143,10 @@ exits 5 rsaenc -k key -o cipher --ok-status 1,24 -- sh -c 'exit 2'
 said '^rsaenc: sh: .*status 2$'
 exits 5 rsaenc -k key -o cipher -- ./nowhere
 said 'nowhere: cannot run'
+exits 5 rsaenc -k key -o cipher -- 'echo quoted'
+said 'no shell splits it'
+exits 5 rsaenc -k key -o cipher -- no-such-dump
+said 'not on the PATH'
 exits 5 env --ignore-signal=CHLD rsaenc -k key -o cipher -- false
 rsadec -k key -i cipher >result
 same result plain

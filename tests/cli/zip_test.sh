@@ -154,7 +154,7 @@ cp a.zip bad
 patch_at bad 8 '\011'
 refuses bad "member 'text' is compressed with Deflate64"
 patch_at bad 8 '\0142'
-refuses bad "ZIP method 98"
+refuses bad "PPMd .ZIP method 98"
 zip -q -Z bzip2 - text | cat >bad
 refuses bad "ZIP method 12"
 zip -q -P secret locked.zip text

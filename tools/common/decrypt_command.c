@@ -55,13 +55,9 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
                                 {NULL, threaded ? cli_jobs_options : NULL, &self->threads},
                                 {0}};
     const cli_syntax syntax = {threaded ? USAGE("rsadecmt") : USAGE("rsadec"), groups,
-                               threaded ? EXAMPLES("rsadecmt") : EXAMPLES("rsadec")};
-    cli_operands operands;
-    RU_TRY(cli_parse(&syntax, argc, argv, &operands, err));
-    if (operands.count > 0) {
-        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "name the input with -i",
-                            "unexpected argument '%s'", operands.words[0]);
-    }
+                               threaded ? EXAMPLES("rsadecmt") : EXAMPLES("rsadec"),
+                               "name the input with -i"};
+    RU_TRY(cli_parse(&syntax, argc, argv, NULL, err));
     if (self->verify && self->output_path != NULL) {
         return CLI_FAIL_USAGE(err, "--verify writes nothing, so it takes no -o");
     }

@@ -86,13 +86,10 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
                                 {NULL, threaded ? cli_jobs_options : NULL, &self->threads},
                                 {0}};
     const cli_syntax syntax = {threaded ? USAGE("rsaencmt") : USAGE("rsaenc"), groups,
-                               threaded ? EXAMPLES("rsaencmt") : EXAMPLES("rsaenc")};
+                               threaded ? EXAMPLES("rsaencmt") : EXAMPLES("rsaenc"),
+                               "name the input with -i, or a command after --"};
     cli_operands operands;
     RU_TRY(cli_parse(&syntax, argc, argv, &operands, err));
-    if (operands.before_dashes > 0) {
-        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "name the input with -i, or a command after --",
-                            "unexpected argument '%s'", operands.words[0]);
-    }
     if (operands.has_dashes && operands.count == 0) {
         return CLI_FAIL_USAGE(err, "no command follows --");
     }
@@ -120,8 +117,9 @@ static rsautl_status prepare(job *self, rsautl_error *err)
         encrypting->options.format = RSAUTL_FORMAT_PGP;
     }
     const unsigned flags = cli_encrypting_output_flags(encrypting);
-    /* Nobody should type a passphrase twice only to hear that the output is a terminal. */
-    if (encrypting->symmetric) {
+    /* Nobody should type a passphrase, or be asked for data, only to hear that the output is a
+     * terminal. */
+    if (encrypting->symmetric || encrypting->key_files.count > 0) {
         RU_TRY(cli_output_check(self->output_path, flags, err));
     }
     RU_TRY(cli_encrypting_start(encrypting, "-k", "--pass", err));

@@ -1,9 +1,11 @@
 #include "common/files.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/guard.h"
+#include "common/message.h"
 #include "common/program.h"
 
 static bool is_standard(const char *path)
@@ -46,6 +48,9 @@ rsautl_status cli_input_open(const char *path, rsautl_source **source, rsautl_er
     }
     RU_TRY(check_open(STDIN_FILENO, name, err));
     RU_TRY(ru_about(name, cli_guard_fd(STDIN_FILENO, CLI_ROLE_INPUT, err), err));
+    if (isatty(STDIN_FILENO)) {
+        cli_warn(name, "reading from the terminal, until Ctrl-D");
+    }
     return rsautl_fd_source(STDIN_FILENO, name, source, err);
 }
 
@@ -64,6 +69,20 @@ static bool is_our_terminal(const struct stat *target)
 static const char *output_name(const char *path)
 {
     return is_standard(path) ? "standard output" : path;
+}
+
+/* The first line of a PEM or armored key says so. */
+static bool is_private_key(const char *path)
+{
+    char line[64] = "";
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0) {
+        return false;
+    }
+    const bool has_text = read(fd, line, sizeof line - 1) > 0;
+    close(fd);
+    line[strcspn(line, "\n")] = '\0';
+    return has_text && strstr(line, "-----BEGIN ") != NULL && strstr(line, "PRIVATE KEY") != NULL;
 }
 
 /* Leaves *target all zeros if there is nothing yet. */
@@ -110,8 +129,18 @@ rsautl_status cli_output_open(const char *path, unsigned flags, cli_output *outp
     *output = (cli_output){0};
     struct stat target;
     RU_TRY(check_target(path, flags, &target, err));
+    /* One slip of the Tab key would lose every backup made to that key. */
+    if (!is_standard(path) && S_ISREG(target.st_mode) && (flags & RSAUTL_OUTPUT_PRIVATE) == 0 &&
+        is_private_key(path)) {
+        return ru_about(path,
+                        RU_FAIL_HINT(err, RSAUTL_ERR_USAGE,
+                                     "write to another file, or remove this one first",
+                                     "holds a private key, which is not replaced"),
+                        err);
+    }
     output->is_terminal = is_our_terminal(&target);
-    if (is_standard(path)) {
+    output->is_standard = is_standard(path);
+    if (output->is_standard) {
         RU_TRY(check_open(STDOUT_FILENO, output_name(path), err));
         return rsautl_fd_sink(STDOUT_FILENO, output_name(path), &output->sink, err);
     }
@@ -127,8 +156,14 @@ rsautl_status cli_output_open(const char *path, unsigned flags, cli_output *outp
 
 rsautl_status cli_output_commit(cli_output *output, rsautl_error *err)
 {
-    return output->file != NULL ? rsautl_output_commit(output->file, err)
-                                : rsautl_sink_finish(output->sink, err);
+    if (output->file != NULL) {
+        return rsautl_output_commit(output->file, err);
+    }
+    RU_TRY(rsautl_sink_finish(output->sink, err));
+    /* NFS reports a full disk only when a descriptor is closed, and exit would drop that. */
+    const int copy = output->is_standard ? dup(STDOUT_FILENO) : -1;
+    return copy < 0 || close(copy) == 0 ? RSAUTL_OK
+                                        : RU_FAIL_ERRNO(err, output_name(NULL), "cannot write");
 }
 
 void cli_output_close(cli_output *output)

@@ -28,6 +28,7 @@ RSAUTL_MUST_CHECK rsautl_status cli_input_open(const char *path, rsautl_source *
 typedef struct cli_output {
     rsautl_sink *sink;
     bool is_terminal;
+    bool is_standard;
     rsautl_output *file; /* NULL for standard output */
     cli_litter litter;
 } cli_output;
@@ -36,6 +37,7 @@ typedef struct cli_output {
 RSAUTL_MUST_CHECK rsautl_status cli_output_check(const char *path, unsigned flags,
                                                  rsautl_error *err);
 
+/* Only an output with RSAUTL_OUTPUT_PRIVATE can replace a private key. */
 RSAUTL_MUST_CHECK rsautl_status cli_output_open(const char *path, unsigned flags,
                                                 cli_output *output, rsautl_error *err);
 

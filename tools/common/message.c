@@ -1,13 +1,15 @@
 #include "common/message.h"
 
 #include <stdarg.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "base/bytes.h"
 #include "common/program.h"
 
 cli_verbosity cli_volume;
 
-static int status_width;
+static size_t status_width;
 
 static bool is_printable(uint32_t code)
 {
@@ -120,9 +122,14 @@ const rsautl_ui cli_warnings = {.warn = pass_on_warning};
 /* Spaces and carriage returns work on every terminal, which escape sequences do not. */
 void cli_status_show(const char *text)
 {
-    fprintf(stderr, "\r%-*s\r", status_width, text);
+    /* A line that wrapped could not be erased. */
+    struct winsize size;
+    const bool is_known = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+    const size_t room = (is_known ? size.ws_col : 80U) - 1;
+    const size_t length = strnlen(text, room);
+    fprintf(stderr, "\r%-*.*s\r", (int)ru_min(status_width, room), (int)length, text);
     fflush(stderr);
-    status_width = (int)strlen(text);
+    status_width = length;
 }
 
 void cli_status_clear(void)

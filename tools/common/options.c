@@ -102,6 +102,25 @@ static const entry *find_entry(const parser *p, int code)
     return NULL;
 }
 
+static rsautl_status refuse_stray(const cli_syntax *syntax, const char *word, rsautl_error *err)
+{
+    return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, syntax->stray_hint, "unexpected argument '%s'",
+                        word);
+}
+
+/* getopt would take openssl's -out for -o with the file name "ut". */
+static rsautl_status check_spelling(const char *word, rsautl_error *err)
+{
+    static const char *const spellings[][2] = {
+        {"-in", "-i"}, {"-out", "-o"}, {"-key", "-k"}, {"-inkey", "-k"}};
+    for (size_t i = 0; i < RU_COUNT(spellings); i++) {
+        if (strcmp(word, spellings[i][0]) == 0) {
+            return CLI_FAIL_USAGE(err, "%s is openssl's spelling of %s", word, spellings[i][1]);
+        }
+    }
+    return RSAUTL_OK;
+}
+
 /* `word` is the element of argv that getopt_long was at when it returned `code`. */
 static rsautl_status apply(const parser *p, int code, const char *word, rsautl_error *err)
 {
@@ -137,8 +156,7 @@ rsautl_status cli_parse(const cli_syntax *syntax, int argc, char **argv, cli_ope
     requests asked = {0};
     const cli_group general[] = {
         {"General", volume_options, &cli_volume}, {NULL, request_options, &asked}, {0}};
-    /* "-" returns operands in their place, whatever POSIXLY_CORRECT says; ":" leaves us the errors.
-     */
+    /* "-" returns operands in place, whatever POSIXLY_CORRECT says; ":" leaves us the errors. */
     parser p = {.letters = "-:"};
     add_groups(&p, syntax->groups);
     add_groups(&p, general);
@@ -151,17 +169,20 @@ rsautl_status cli_parse(const cli_syntax *syntax, int argc, char **argv, cli_ope
             found.has_dashes = true;
             break;
         }
+        if (code == OPERAND_CODE && syntax->stray_hint != NULL) {
+            return refuse_stray(syntax, optarg, err);
+        }
         if (code == OPERAND_CODE) {
             found.words[found.count++] = optarg;
             continue;
         }
+        RU_TRY(check_spelling(argv[at], err));
         RU_TRY(apply(&p, code, argv[at], err));
         if (asked.help || asked.version) {
             asked.help ? print_help(&p, syntax) : cli_print_version();
             cli_exit_early();
         }
     }
-    found.before_dashes = found.count;
     while (found.has_dashes && optind < argc) {
         found.words[found.count++] = argv[optind++];
     }
@@ -171,7 +192,7 @@ rsautl_status cli_parse(const cli_syntax *syntax, int argc, char **argv, cli_ope
     if (operands != NULL) {
         *operands = found;
     } else if (found.count > 0) {
-        return CLI_FAIL_USAGE(err, "unexpected argument '%s'", found.words[0]);
+        return refuse_stray(syntax, found.words[0], err);
     }
     return RSAUTL_OK;
 }

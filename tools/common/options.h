@@ -31,19 +31,20 @@ typedef struct cli_syntax {
     const char *usage;       /* the help before the options, ending in a newline */
     const cli_group *groups; /* -v, -s, -h and -V are added after the last */
     const char *examples;    /* the help after "Examples:", ending in a newline */
+    /* If set, no word may stand before "--", and this is the hint for one that does. */
+    const char *stray_hint;
 } cli_syntax;
 
 /* The words that are no options, in their order. They point into argv, and NULL follows them. */
 typedef struct cli_operands {
     char **words;
     size_t count;
-    bool has_dashes;      /* "--" was given */
-    size_t before_dashes; /* all of them, without it */
+    bool has_dashes; /* "--" was given */
 } cli_operands;
 
 /*
  * Parses from argv[1] on, reordering argv; for a subcommand pass argc - 1 and argv + 1. -h and -V
- * print and exit. With NULL for `operands`, any operand is an error.
+ * print and exit. With NULL for `operands`, any operand is an error with the syntax's hint.
  */
 RSAUTL_MUST_CHECK rsautl_status cli_parse(const cli_syntax *syntax, int argc, char **argv,
                                           cli_operands *operands, rsautl_error *err);

@@ -66,8 +66,12 @@ static const char *after(const char *prefix, const char *text)
 rsautl_status cli_set_pass(void *field, const char *text, rsautl_error *err)
 {
     cli_pass *pass = field;
-    if (pass->given) {
+    if (cli_pass_wanted(pass)) {
         return CLI_FAIL_USAGE(err, "is given twice");
+    }
+    if (strcmp(text, "ask") == 0) {
+        pass->typed = true;
+        return RSAUTL_OK;
     }
     pass->given = true;
     const char *path = after("file:", text);
@@ -87,7 +91,7 @@ rsautl_status cli_set_pass(void *field, const char *text, rsautl_error *err)
     /* The text is not repeated: it may be the passphrase itself. */
     return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE,
                         "other users can see a command line, so a passphrase is not taken from it",
-                        "must be file:PATH, env:NAME or fd:N");
+                        "must be file:PATH, env:NAME or fd:N, or ask for the terminal");
 }
 
 /* Copies the line with only those wrappings that `keep` names. False if it lacks one of them. */

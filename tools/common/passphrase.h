@@ -8,6 +8,7 @@
 /* {0} is one whose option was not given. Wipe it with cli_pass_clear. */
 typedef struct cli_pass {
     bool given;
+    bool typed;             /* the option says "ask", which leaves `given` false */
     rsautl_passphrase line; /* as it was read, without the LF */
     const char *option;
     rsautl_ui ui;
@@ -15,6 +16,12 @@ typedef struct cli_pass {
 
 /* The setter for a cli_pass. It reads file:PATH, env:NAME or fd:N at once, up to the first LF. */
 rsautl_status cli_set_pass(void *field, const char *text, rsautl_error *err);
+
+/* Whether the option was there, in any form. */
+static inline bool cli_pass_wanted(const cli_pass *pass)
+{
+    return pass->given || pass->typed;
+}
 
 /*
  * For unlocking; it prints warnings too, and lives in `pass`. `option` is what to name, such as

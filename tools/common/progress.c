@@ -1,7 +1,6 @@
 #include "common/progress.h"
 
 #include <inttypes.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -38,12 +37,6 @@ cli_text cli_duration_text(double seconds)
     return out;
 }
 
-static size_t terminal_columns(void)
-{
-    struct winsize size;
-    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
 static void draw(const cli_progress *progress, uint64_t done)
 {
     const double seconds = cli_progress_seconds(progress);
@@ -56,15 +49,13 @@ static void draw(const cli_progress *progress, uint64_t done)
         snprintf(amount, sizeof amount, "%" PRIu64 " %s  %.*f/s", done, progress->unit,
                  rate < 100 ? 2 : 0, rate);
     }
-    /* A line that wrapped could not be erased. */
     char line[160];
-    const size_t room = ru_min(sizeof line, terminal_columns());
     if (progress->total == RSAUTL_LENGTH_UNKNOWN || done == 0 || done > progress->total) {
-        snprintf(line, room, "%s  %s", amount, cli_duration_text(seconds).text);
+        snprintf(line, sizeof line, "%s  %s", amount, cli_duration_text(seconds).text);
     } else {
         const int width = sizeof BAR - 1;
         const double part = (double)done / (double)progress->total;
-        snprintf(line, room, "[%-*.*s] %3d%%  %s  %s left", width, (int)(part * width), BAR,
+        snprintf(line, sizeof line, "[%-*.*s] %3d%%  %s  %s left", width, (int)(part * width), BAR,
                  (int)(part * 100), amount,
                  cli_duration_text((double)(progress->total - done) / rate).text);
     }

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <strings.h>
 
 #include "base/bytes.h"
@@ -25,6 +26,17 @@ rsautl_status cli_parse_number(const char *text, uint64_t min, uint64_t max, uin
     if (rest == NULL || *rest != '\0' || *value < min || *value > max) {
         return CLI_FAIL_USAGE(err, "'%s' is not a number from %" PRIu64 " to %" PRIu64, text, min,
                               max);
+    }
+    return RSAUTL_OK;
+}
+
+rsautl_status cli_parse_decimal(const char *text, double *value, rsautl_error *err)
+{
+    char *end = NULL;
+    *value = strtod(text, &end);
+    if (end == text || *end != '\0' || text[strspn(text, "0123456789.")] != '\0' || *value > 1e9) {
+        return CLI_FAIL_USAGE(err, "'%s' is not a number, such as 30 or 0.5, up to a billion",
+                              text);
     }
     return RSAUTL_OK;
 }

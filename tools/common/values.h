@@ -11,6 +11,10 @@
 RSAUTL_MUST_CHECK rsautl_status cli_parse_number(const char *text, uint64_t min, uint64_t max,
                                                  uint64_t *value, rsautl_error *err);
 
+/* Digits with an optional point, up to a billion. */
+RSAUTL_MUST_CHECK rsautl_status cli_parse_decimal(const char *text, double *value,
+                                                  rsautl_error *err);
+
 /* Bytes, with an optional K, M, G or T (also KB, KiB and so on) for powers of 1024. */
 RSAUTL_MUST_CHECK rsautl_status cli_parse_size(const char *text, uint64_t min, uint64_t max,
                                                uint64_t *value, rsautl_error *err);

@@ -55,7 +55,7 @@ static rsautl_status convert_to_pgp(job *j, const rsautl_ui *ui, rsautl_error *e
                             "is a public key, and a private key is needed");
     }
     /* A key that was locked stays so. */
-    if (asked->secret && asked->pass.given) {
+    if (asked->secret && (asked->pass.given || (asked->pass.typed && j->passphrase.length == 0))) {
         RU_TRY(cli_pass_new(&asked->pass, "--pass", &j->passphrase, err));
     }
     const bool locks = asked->pass.given || j->passphrase.length > 0;

@@ -55,7 +55,7 @@ static rsautl_status write_key(job *j, rsautl_error *err)
                                             [GENERATE_ED25519] = RU_PGP_SUBKEY_CV25519,
                                             [GENERATE_ELGAMAL] = RU_PGP_SUBKEY_ELGAMAL};
     const request *asked = j->asked;
-    const rsautl_passphrase *passphrase = asked->pass.given ? &j->passphrase : NULL;
+    const rsautl_passphrase *passphrase = cli_pass_wanted(&asked->pass) ? &j->passphrase : NULL;
     if (asked->format == FORMAT_PEM) {
         RU_TRY(ru_key_save_private(j->key, passphrase, &j->file, err));
         return deliver(&j->output, &j->file, RU_ARMOR_NONE, err);
@@ -74,20 +74,20 @@ static rsautl_status write_key(job *j, rsautl_error *err)
 static rsautl_status run_job(job *j, rsautl_error *err)
 {
     const request *asked = j->asked;
-    const uint64_t started = ru_now();
-    if (asked->pass.given) {
-        RU_TRY(cli_pass_new(&asked->pass, "--pass", &j->passphrase, err));
-    }
     if (asked->command == GENERATE_ELGAMAL) {
         RU_TRY(elgamal_group(asked, &j->group, err));
     }
     RU_TRY(open_private_output(asked, &j->output, err));
+    if (cli_pass_wanted(&asked->pass)) {
+        RU_TRY(cli_pass_new(&asked->pass, "--pass", &j->passphrase, err));
+    }
+    const uint64_t started = ru_now();
     RU_TRY(asked->command == GENERATE_RSA ? make_rsa(j, err) : make_ed25519(j, err));
     RU_TRY(ru_key_from_pkey(j->pkey, asked->output, &j->key, err));
     RU_TRY(write_key(j, err));
     cli_note("%s: %s private key, %s, made in %.3f s", asked->output,
              asked->format == FORMAT_PEM ? "PKCS #8" : "OpenPGP",
-             asked->pass.given ? "locked" : "not locked",
+             cli_pass_wanted(&asked->pass) ? "locked" : "not locked",
              (double)(ru_now() - started) / (double)RU_SECOND);
     return RSAUTL_OK;
 }

@@ -42,11 +42,11 @@ static rsautl_status set_user_id(void *field, const char *text, rsautl_error *er
 }
 
 static const cli_option file_options[] = {
-    {'k', "key", "FILE", cli_set_text, FIELD(key), "the key to read"},
+    {'k', "key", "FILE", cli_set_text, FIELD(key), "the key to read; the -k may be left out"},
     {'o', "output", "FILE", cli_set_text, FIELD(output), "write FILE, whole or not at all"},
     {0, "force", NULL, cli_set_flag, FIELD(force), "let a private key replace an existing file"},
     {0, "pass", "SPEC", cli_set_pass, FIELD(pass),
-     "file:PATH, env:NAME or fd:N; unlocks the key that\nis read and locks the one that is "
+     "file:PATH, env:NAME, fd:N or ask; unlocks the key\nthat is read and locks the one that is "
      "written"},
     {0},
 };
@@ -83,6 +83,9 @@ static rsautl_status read_command(const cli_operands *operands, request *asked, 
             return CLI_FAIL_USAGE(err, "say what to generate: rsa, ed25519 or elgamal");
         }
         RU_TRY(cli_parse_choice(operands->words[used++], kinds, RU_COUNT(kinds), &index, err));
+    }
+    if (index >= PUBLIC && operands->count > used && asked->key == NULL) {
+        RU_TRY(cli_set_text(&asked->key, operands->words[used++], err));
     }
     if (operands->count > used) {
         return CLI_FAIL_USAGE(err, "unexpected argument '%s'", operands->words[used]);
@@ -163,7 +166,7 @@ rsautl_status parse_request(int argc, char **argv, request *asked, rsautl_error 
                  "Makes a private key, writes a key's public half, turns a PEM key into one that\n"
                  "gpg imports, or describes a key.\n",
         .groups = groups,
-        .examples = "  rsakey generate rsa -o private.pem\n"
+        .examples = "  rsakey generate rsa --pass ask -o private.pem\n"
                     "  rsakey public -k private.pem -o public.pem\n"
                     "  rsakey generate ed25519 --format pgp --uid backup -o backup.asc\n"
                     "  rsakey export -k private.pem --uid backup --secret | gpg --import\n"

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <openssl/crypto.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
 
 #include "base/bytes.h"
@@ -53,12 +52,8 @@ static rsautl_status set_seed(void *field, const char *text, rsautl_error *err)
 
 static rsautl_status set_timeout(void *field, const char *text, rsautl_error *err)
 {
-    char *end = NULL;
-    const double seconds = strtod(text, &end);
-    if (end == text || *end != '\0' || text[strspn(text, "0123456789.")] != '\0' || seconds > 1e9) {
-        return RU_FAIL(err, RSAUTL_ERR_USAGE, "'%s' is not a number of seconds, such as 30 or 0.5",
-                       text);
-    }
+    double seconds = 0;
+    RU_TRY(cli_parse_decimal(text, &seconds, err));
     *(uint64_t *)field = (uint64_t)ceil(seconds * 1000);
     return RSAUTL_OK;
 }

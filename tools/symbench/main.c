@@ -1,5 +1,4 @@
 /* symbench: which cipher, key size and buffer are the fastest on this machine. */
-#include <ctype.h>
 #include <gpgme.h>
 #include <math.h>
 #include <stdlib.h>
@@ -55,12 +54,7 @@ static rsautl_status set_format(void *field, const char *text, rsautl_error *err
 
 static rsautl_status set_limit(void *field, const char *text, rsautl_error *err)
 {
-    char *end = NULL;
-    *(double *)field = strtod(text, &end);
-    if (!(isdigit((unsigned char)text[0]) || text[0] == '.') || *end != '\0') {
-        return CLI_FAIL_USAGE(err, "'%s' is not a number, such as 2 or 0.5", text);
-    }
-    return RSAUTL_OK;
+    return cli_parse_decimal(text, field, err);
 }
 
 static const cli_option size_options[] = {
@@ -106,7 +100,8 @@ static rsautl_status parse(invocation *self, int argc, char **argv, rsautl_error
         {NULL, cli_jobs_options, &b->threads},
         {"Output", output_options, self},
         {0}};
-    const cli_syntax syntax = {suite->usage, groups, suite->examples};
+    const cli_syntax syntax = {suite->usage, groups, suite->examples,
+                               "a suite comes first, and only options follow it"};
     RU_TRY(cli_parse(&syntax, argc - named, argv + named, NULL, err));
     b->threads = b->threads != 0 ? b->threads : rsautl_cpu_count();
     if (b->raw_name != NULL && self->plot_name != NULL &&
