@@ -99,10 +99,5 @@ rsautl_status ru_armor_sink(ru_armor_kind kind, rsautl_sink *out, rsautl_sink **
     self->text_length = (size_t)snprintf(
         self->text, LINE_ROOM, RU_ARMOR_BEGIN "%s" RU_ARMOR_DASHES "\n\n", ru_armor_label(kind));
     const rsautl_status status = ru_armor_checksum_new(&self->checksum, err);
-    if (status == RSAUTL_OK) {
-        *sink = &self->base;
-    } else {
-        rsautl_sink_free(&self->base);
-    }
-    return status;
+    return ru_sink_deliver(&self->base, status, sink);
 }

@@ -130,3 +130,18 @@ void ru_cipher_free(ru_cipher *cipher)
         free(cipher);
     }
 }
+
+rsautl_status ru_cipher_cfb(const ru_cipher_info *info, const uint8_t *key, const uint8_t *iv,
+                            ru_direction direction, uint8_t *out, ru_span in, rsautl_error *err)
+{
+    static const uint8_t zeros[RU_CIPHER_BLOCK_MAX];
+    const ru_span block = {iv != NULL ? iv : zeros, info->block_size};
+    ru_cipher *cipher = NULL;
+    RU_TRY(ru_cipher_new(info, RU_CIPHER_CFB, direction, key, &cipher, err));
+    rsautl_status status = ru_cipher_start(cipher, block, (ru_span){0}, err);
+    if (status == RSAUTL_OK) {
+        status = ru_cipher_update(cipher, out, in, err);
+    }
+    ru_cipher_free(cipher);
+    return status;
+}

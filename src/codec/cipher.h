@@ -81,4 +81,9 @@ RSAUTL_MUST_CHECK rsautl_status ru_cipher_unseal(ru_cipher *cipher, uint8_t *out
 /* Wipes the key. */
 void ru_cipher_free(ru_cipher *cipher);
 
+/* A whole CFB message. `iv` is a block, or NULL for one of zeros. `out` may be `in.data`. */
+RSAUTL_MUST_CHECK rsautl_status ru_cipher_cfb(const ru_cipher_info *info, const uint8_t *key,
+                                              const uint8_t *iv, ru_direction direction,
+                                              uint8_t *out, ru_span in, rsautl_error *err);
+
 #endif

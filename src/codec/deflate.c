@@ -237,10 +237,5 @@ rsautl_status ru_deflate_sink(ru_compression format, unsigned level, rsautl_pool
                             .clear_slot = clear_slot,
                             .clear_state = clear_state};
     const rsautl_status status = ru_pipeline_new(pool, &stage, &self->pipeline, err);
-    if (status == RSAUTL_OK) {
-        *sink = &self->base;
-    } else {
-        rsautl_sink_free(&self->base);
-    }
-    return status;
+    return ru_sink_deliver(&self->base, status, sink);
 }

@@ -19,6 +19,9 @@ typedef enum ru_pgp_algorithm {
     RU_PGP_EDDSA = 22
 } ru_pgp_algorithm;
 
+/* Among the modes with a tag. */
+#define RU_PGP_AEAD_OCB 2
+
 typedef enum ru_pgp_compression {
     RU_PGP_UNCOMPRESSED = 0,
     RU_PGP_ZIP = 1,

@@ -4,9 +4,7 @@ enum {
     HEADER_BIT = 0x80,
     NEW_FORMAT_BIT = 0x40,
     TWO_BYTE_FIRST = 192,
-    TWO_BYTE_END = 8384,
-    PARTIAL_FIRST = 224,
-    FIVE_BYTE_MARK = 255
+    TWO_BYTE_END = 8384
 };
 
 void ru_pgp_length_read(ru_cursor *in, ru_pgp_header *header)
@@ -15,13 +13,13 @@ void ru_pgp_length_read(ru_cursor *in, ru_pgp_header *header)
     header->extent = RU_PGP_WHOLE;
     if (first < TWO_BYTE_FIRST) {
         header->length = first;
-    } else if (first < PARTIAL_FIRST) {
+    } else if (first < RU_PGP_PARTIAL_LENGTH) {
         header->length = ((first - TWO_BYTE_FIRST) << 8) + ru_cursor_u8(in) + TWO_BYTE_FIRST;
-    } else if (first == FIVE_BYTE_MARK) {
+    } else if (first == RU_PGP_FIVE_BYTE_LENGTH) {
         header->length = ru_cursor_be32(in);
     } else {
         header->extent = RU_PGP_PARTIAL;
-        header->length = UINT32_C(1) << (first - PARTIAL_FIRST);
+        header->length = UINT32_C(1) << (first - RU_PGP_PARTIAL_LENGTH);
     }
 }
 
@@ -57,7 +55,7 @@ size_t ru_pgp_length_write(uint8_t out[RU_PGP_LENGTH_MAX], uint32_t length)
         ru_store_be(out, length - TWO_BYTE_FIRST + (TWO_BYTE_FIRST << 8), 2);
         return 2;
     }
-    out[0] = FIVE_BYTE_MARK;
+    out[0] = RU_PGP_FIVE_BYTE_LENGTH;
     ru_store_be(out + 1, length, 4);
     return 5;
 }
@@ -73,7 +71,7 @@ bool ru_pgp_packet_read(ru_cursor *in, ru_pgp_tag *tag, ru_span *body)
 
 void ru_pgp_packet_put_span(ru_buffer *out, ru_pgp_tag tag, ru_span body)
 {
-    uint8_t header[RU_PGP_HEADER_MAX] = {(uint8_t)(HEADER_BIT | NEW_FORMAT_BIT | (unsigned)tag)};
+    uint8_t header[RU_PGP_HEADER_MAX] = {(uint8_t)(RU_PGP_NEW_HEADER | tag)};
     ru_buffer_put(out, header, 1 + ru_pgp_length_write(header + 1, (uint32_t)body.length));
     ru_buffer_put_span(out, body);
 }

@@ -7,6 +7,11 @@
 
 #define RU_PGP_HEADER_MAX 6
 #define RU_PGP_LENGTH_MAX 5
+/* The first byte of a new-format header is this and the tag. */
+#define RU_PGP_NEW_HEADER 0xC0U
+/* The first byte of a length: this and the logarithm of a part's size, or the mark of be32. */
+#define RU_PGP_PARTIAL_LENGTH 0xE0U
+#define RU_PGP_FIVE_BYTE_LENGTH 0xFFU
 
 typedef enum ru_pgp_tag {
     RU_PGP_TAG_PUBLIC_SESSION = 1,

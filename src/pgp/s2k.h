@@ -6,9 +6,6 @@
 #include "base/cursor.h"
 #include "pgp/algorithm.h"
 
-/* The most that the format can ask for, in bytes hashed, and what we write. */
-#define RU_PGP_S2K_COUNT_MAX 65011712
-
 typedef enum ru_pgp_s2k_kind {
     RU_PGP_S2K_SIMPLE = 0,
     RU_PGP_S2K_SALTED = 1,
@@ -31,8 +28,8 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_s2k_read(ru_cursor *in, ru_pgp_s2k *s2k, 
 void ru_pgp_s2k_put(ru_buffer *out, const ru_pgp_s2k *s2k);
 
 /*
- * For a key of up to 32 bytes this hashes at most twice RU_PGP_S2K_COUNT_MAX bytes, so a limit on
- * the number of derivations limits the work.
+ * For a key of up to 32 bytes this hashes at most twice the highest count, 65,011,712 bytes, so a
+ * limit on the number of derivations limits the work.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_s2k_derive(const ru_pgp_s2k *s2k, ru_span passphrase,
                                                   uint8_t *key, size_t length, rsautl_error *err);

@@ -30,8 +30,8 @@ static ru_span envelope(void)
         session[0] = RSAUTL_CIPHER_AES256;
         memcpy(session + 1, forged_session.bytes, sizeof key);
         assert_ok(ru_pgp_s2k_derive(&s2k, RU_SPAN_LITERAL(FUZZ_PASSPHRASE), key, sizeof key, &err));
-        assert_ok(ru_pgp_cfb_run(ru_cipher_by_id(RSAUTL_CIPHER_AES256), key, RU_ENCRYPT, session,
-                                 (ru_span){session, 1 + sizeof key}, &err));
+        assert_ok(ru_cipher_cfb(ru_cipher_by_id(RSAUTL_CIPHER_AES256), key, NULL, RU_ENCRYPT,
+                                session, (ru_span){session, 1 + sizeof key}, &err));
         made = true;
     }
     return (ru_span){packet, sizeof packet};

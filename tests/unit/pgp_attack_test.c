@@ -1,6 +1,5 @@
 /* Attacks on OpenPGP messages: signatures that prove too little, oracles and downgrades. */
 #include "crypt/keys.h"
-#include "pgp/message/cfb.h"
 #include "pgp/message/passphrase.h"
 #include "support/pgp_trial.h"
 
@@ -126,8 +125,8 @@ static void we_name_the_recipients_in_a_signature(void **state)
     assert_ok(ru_pgp_session_unwrap(ring, &body, 1, 0, &found, &err));
     require(ru_pgp_packet_read(&in, &tag, &body) && tag == RU_PGP_TAG_CFB);
     forge_set(&other, ru_span_after(body, 1));
-    assert_ok(ru_pgp_cfb_run(ru_cipher_by_id(found.session.cipher), found.session.bytes, RU_DECRYPT,
-                             other.data, ru_buffer_span(&other), &err));
+    assert_ok(ru_cipher_cfb(ru_cipher_by_id(found.session.cipher), found.session.bytes, NULL,
+                            RU_DECRYPT, other.data, ru_buffer_span(&other), &err));
     uint8_t subpacket[3 + RU_PGP_FINGERPRINT_SIZE] = {22, 35, 4};
     memcpy(subpacket + 3, recipient.primary.bytes, RU_PGP_FINGERPRINT_SIZE);
     require(memmem(other.data, other.length, subpacket, sizeof subpacket) != NULL);

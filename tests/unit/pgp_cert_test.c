@@ -401,7 +401,7 @@ static void a_signature_names_its_recipients(void **state)
     (void)state;
     ru_pgp_ring *meant = test_pgp_add(NULL, "rsa.sec", NULL);
     ru_pgp_recipient recipient;
-    const ru_pgp_signer signer = {owner, RU_PGP_SHA256, ""};
+    const ru_pgp_signer signer = {owner, RU_PGP_SHA256};
     EVP_MD_CTX *data = NULL;
     ru_buffer packet = {0};
     assert_ok(ru_pgp_ring_recipient(meant, 0, NULL, &recipient, &err));

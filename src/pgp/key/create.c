@@ -9,7 +9,6 @@
 #include "pgp/key/signature.h"
 
 enum {
-    AEAD_OCB = 2,
     PREFERENCES_MAX = 32
 };
 
@@ -108,7 +107,7 @@ static rsautl_status put_user_id(work *w, ru_buffer *out, rsautl_error *err)
     state_list(w, RU_PGP_SUB_HASHES, preferences->hashes);
     state_list(w, RU_PGP_SUB_COMPRESSIONS, preferences->compressions);
     if (preferences->ocb) {
-        state_byte(w, RU_PGP_SUB_AEAD_MODES, AEAD_OCB);
+        state_byte(w, RU_PGP_SUB_AEAD_MODES, RU_PGP_AEAD_OCB);
     }
     state_byte(w, RU_PGP_SUB_FEATURES,
                RU_PGP_FEATURE_MDC | (preferences->ocb ? RU_PGP_FEATURE_OCB : 0));

@@ -15,7 +15,7 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_frame_pad(const ru_pgp_key *key,
 typedef struct ru_pgp_candidate {
     ru_mask genuine;
     size_t cipher;
-    uint8_t key[RU_PGP_SESSION_KEY_MAX];
+    uint8_t key[RU_CIPHER_KEY_MAX];
 } ru_pgp_candidate;
 
 /*

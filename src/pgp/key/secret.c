@@ -85,20 +85,13 @@ static rsautl_status turn_lock(const protection *lock, ru_span passphrase, ru_di
                                ru_buffer *data, rsautl_error *err)
 {
     uint8_t key[RU_CIPHER_KEY_MAX];
-    ru_cipher *cipher = NULL;
     RU_TRY(ru_buffer_check(data, err));
     rsautl_status status =
         ru_pgp_s2k_derive(&lock->s2k, passphrase, key, lock->cipher->key_size, err);
     if (status == RSAUTL_OK) {
-        status = ru_cipher_new(lock->cipher, RU_CIPHER_CFB, direction, key, &cipher, err);
+        status = ru_cipher_cfb(lock->cipher, key, lock->iv.data, direction, data->data,
+                               ru_buffer_span(data), err);
     }
-    if (status == RSAUTL_OK) {
-        status = ru_cipher_start(cipher, lock->iv, (ru_span){0}, err);
-    }
-    if (status == RSAUTL_OK) {
-        status = ru_cipher_update(cipher, data->data, ru_buffer_span(data), err);
-    }
-    ru_cipher_free(cipher);
     ru_wipe(key, sizeof key);
     return status;
 }

@@ -3,15 +3,15 @@
 #define RU_PGP_KEY_SESSION_H
 
 #include "base/buffer.h"
+#include "codec/cipher.h"
 #include "pgp/key/ring.h"
 
-#define RU_PGP_SESSION_KEY_MAX 32
 /* Private-key operations that hidden recipients may cost for one layer of a message. */
 #define RU_PGP_HIDDEN_TRIALS_MAX 256
 
 typedef struct ru_pgp_session_key {
     rsautl_cipher cipher; /* which gives the length */
-    uint8_t bytes[RU_PGP_SESSION_KEY_MAX];
+    uint8_t bytes[RU_CIPHER_KEY_MAX];
 } ru_pgp_session_key;
 
 /* Appends a whole packet. */

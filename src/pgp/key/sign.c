@@ -53,7 +53,7 @@ rsautl_status ru_pgp_signer_init(ru_pgp_signer *signer, const ru_pgp_ring *ring,
     RU_TRY(find_owner(ring, &cert, err));
     RU_TRY(ru_pgp_cert_choose(cert, RU_PGP_USE_SIGN, ui, &key, err));
     RU_TRY(ru_pgp_key_unlock(key, err));
-    *signer = (ru_pgp_signer){key, choose_hash(cert->preferences.hashes), key->description};
+    *signer = (ru_pgp_signer){key, choose_hash(cert->preferences.hashes)};
     return RSAUTL_OK;
 }
 

@@ -8,11 +8,9 @@
 typedef struct ru_pgp_signer {
     const ru_pgp_key *key;
     ru_pgp_hash hash; /* SHA-256, unless the key's preferences list only others of its family */
-    const char *description;
 } ru_pgp_signer;
 
-/* Chooses and unlocks the signing key of a ring that holds one certificate. `ui` is for warnings.
- */
+/* Chooses and unlocks the signing key of a ring with one certificate. `ui` is for warnings. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_signer_init(ru_pgp_signer *signer, const ru_pgp_ring *ring,
                                                    const rsautl_ui *ui, rsautl_error *err);
 

@@ -24,27 +24,12 @@ static rsautl_status start(const ru_cipher_info *info, ru_cipher *cipher, const 
     return ru_cipher_start(cipher, (ru_span){iv, info->block_size}, (ru_span){0}, err);
 }
 
-rsautl_status ru_pgp_cfb_run(const ru_cipher_info *info, const uint8_t *key, ru_direction direction,
-                             uint8_t *out, ru_span in, rsautl_error *err)
-{
-    ru_cipher *cipher = NULL;
-    RU_TRY(ru_cipher_new(info, RU_CIPHER_CFB, direction, key, &cipher, err));
-    rsautl_status status = start(info, cipher, zeros, err);
-    if (status == RSAUTL_OK) {
-        status = ru_cipher_update(cipher, out, in, err);
-    }
-    ru_cipher_free(cipher);
-    return status;
-}
-
 rsautl_status ru_pgp_mdc_finish(EVP_MD_CTX *hash, uint8_t out[RU_PGP_MDC_SIZE], rsautl_error *err)
 {
     const ru_span header = RU_PGP_MDC_HEADER;
     memcpy(out, header.data, header.length);
     RU_TRY(ru_pgp_hash_add(hash, header, err));
-    return EVP_DigestFinal_ex(hash, out + header.length, NULL) == 1
-               ? RSAUTL_OK
-               : RU_FAIL_OPENSSL(err, "hashing");
+    return ru_pgp_hash_end(hash, out + header.length, err);
 }
 
 rsautl_status ru_pgp_cfb_seal(const void *context, void *state, void *slot, rsautl_error *err)

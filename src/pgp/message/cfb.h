@@ -23,11 +23,6 @@ static inline size_t ru_pgp_cfb_prefix_size(const ru_cipher_info *cipher)
 /* Checks the version. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_cfb_header_read(ru_pgp_body *body, rsautl_error *err);
 
-/* A whole CFB message with an IV of zeros. `out` may be `in.data`. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_cfb_run(const ru_cipher_info *info, const uint8_t *key,
-                                               ru_direction direction, uint8_t *out, ru_span in,
-                                               rsautl_error *err);
-
 /* Ends `hash`, which has seen all that comes before the code, and writes the code. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_mdc_finish(EVP_MD_CTX *hash, uint8_t out[RU_PGP_MDC_SIZE],
                                                   rsautl_error *err);

@@ -140,10 +140,5 @@ rsautl_status ru_pgp_decrypt_open(const rsautl_decrypt_options *options, const r
     self->in = in;
     const rsautl_status status =
         ru_pgp_reader_settle(&self->reader, start(self, options, keys, signers, err), err);
-    if (status != RSAUTL_OK) {
-        rsautl_source_free(&self->source);
-        return status;
-    }
-    *plain = &self->source;
-    return RSAUTL_OK;
+    return ru_source_deliver(&self->source, status, plain);
 }

@@ -26,7 +26,7 @@ struct ru_pgp_encryptor {
     ru_pgp_signing signing;
     rsautl_summary summary;
     const rsautl_passphrase *passphrase;
-    ru_pgp_derived derived[RU_PGP_LAYERS_MAX]; /* for the OCB layers, which can share one */
+    ru_pgp_derived derived[RU_PGP_CASCADE_MAX]; /* for the OCB layers, which can share one */
     size_t recipient_count;
     ru_pgp_recipient recipients[];
 };
@@ -82,9 +82,6 @@ rsautl_status ru_pgp_encryptor_new(const rsautl_encrypt_options *options,
                                    ru_pgp_encryptor **encryptor, rsautl_error *err)
 {
     const size_t count = ru_pgp_ring_count(recipients);
-    if (count == 0 && options->passphrase == NULL) {
-        return RU_FAIL(err, RSAUTL_ERR_USAGE, "there is no key or passphrase to encrypt to");
-    }
     if (count > RU_PGP_RECIPIENTS_MAX) {
         return RU_FAIL(err, RSAUTL_ERR_USAGE, "there are %zu recipients, and the limit is %d",
                        count, RU_PGP_RECIPIENTS_MAX);

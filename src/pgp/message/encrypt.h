@@ -10,7 +10,7 @@ typedef struct ru_pgp_encryptor ru_pgp_encryptor;
 /*
  * Chooses the keys and algorithms, unlocks the signing key, stretches the passphrase and gives
  * the warnings, all once. The rings stand in for the key sets in `options`; either may be NULL.
- * They and the pool must outlive the encryptor.
+ * There must be a recipient or a passphrase. The rings and the pool must outlive the encryptor.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_encryptor_new(const rsautl_encrypt_options *options,
                                                      const ru_pgp_ring *recipients,

@@ -9,9 +9,6 @@
 #define FIRST_PART_MIN 512 /* the format's rule */
 #define PART_MIN (4 * RU_KIB)
 #define PART_LOG_MAX 30
-#define NEW_FORMAT 0xC0
-#define PARTIAL_LENGTH 0xE0
-#define FIVE_BYTE_LENGTH 0xFF
 /* Always held, so that there are bytes to lengthen the packet with and some left after them. */
 #define RESERVE (2 * RU_PGP_SHORT_TAIL)
 /* Less is not worth a promise of its length, which the files in /proc and /sys would break. */
@@ -36,7 +33,7 @@ static void hold(framer *self, ru_span data)
 
 static rsautl_status put_header(framer *self, const uint8_t *length, size_t size, rsautl_error *err)
 {
-    uint8_t header[RU_PGP_HEADER_MAX] = {(uint8_t)(NEW_FORMAT | self->frame.tag)};
+    uint8_t header[RU_PGP_HEADER_MAX] = {(uint8_t)(RU_PGP_NEW_HEADER | self->frame.tag)};
     memcpy(header + 1, length, size);
     const size_t skip = self->started ? 1 : 0;
     self->started = true;
@@ -51,7 +48,7 @@ static rsautl_status start_part(framer *self, uint64_t available, size_t *missin
     while (log < PART_LOG_MAX && (UINT64_C(2) << log) <= available) {
         log++;
     }
-    const uint8_t length = (uint8_t)(PARTIAL_LENGTH | log);
+    const uint8_t length = (uint8_t)(RU_PGP_PARTIAL_LENGTH | log);
     const size_t size = (size_t)1 << log;
     const size_t used = ru_min(size, self->held);
     RU_TRY(put_header(self, &length, 1, err));
@@ -144,7 +141,7 @@ static rsautl_status framer_finish(rsautl_sink *sink, rsautl_error *err)
     if (self->frame.sealed && ru_pgp_sealer_ends_short(self->out, more)) {
         RU_TRY(lengthen(self, err));
         /* The longest form, so that a shorter length cannot take back what was added. */
-        length[0] = FIVE_BYTE_LENGTH;
+        length[0] = RU_PGP_FIVE_BYTE_LENGTH;
         ru_store_be(length + 1, self->held, 4);
         size = sizeof length;
     }

@@ -74,10 +74,5 @@ rsautl_status ru_pgp_literal_sink(const ru_pgp_signing *signing, bool sealed, rs
     }
     self->signing = signing;
     const rsautl_status status = start_signed(self, sealed, out, err);
-    if (status != RSAUTL_OK) {
-        rsautl_sink_free(&self->sink);
-        return status;
-    }
-    *sink = &self->sink;
-    return RSAUTL_OK;
+    return ru_sink_deliver(&self->sink, status, sink);
 }

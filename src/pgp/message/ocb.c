@@ -50,7 +50,7 @@ rsautl_status ru_pgp_ocb_header_read(ru_pgp_body *body, ru_pgp_layer *layer, rsa
 static rsautl_status start(const ru_pgp_layer *layer, ru_cipher *cipher, uint64_t index,
                            const uint64_t *total, rsautl_error *err)
 {
-    uint8_t ad[21] = {0xC0 | RU_PGP_TAG_OCB};
+    uint8_t ad[21] = {RU_PGP_NEW_HEADER | RU_PGP_TAG_OCB};
     write_parameters(layer, ad + 1);
     ru_store_be(ad + 5, index, 8);
     if (total != NULL) {

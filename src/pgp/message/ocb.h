@@ -6,8 +6,6 @@
 
 #define RU_PGP_OCB_BLOCK_SIZE 16
 #define RU_PGP_OCB_HEADER_SIZE (4 + RU_PGP_OCB_NONCE_SIZE)
-/* OCB's number among the modes with a tag. */
-#define RU_PGP_AEAD_OCB 2
 /* We write chunks of 64 KiB, which stay in the cache and soon reach the reader of a pipe. */
 #define RU_PGP_OCB_CHUNK_CODE 10
 _Static_assert(64 << RU_PGP_OCB_CHUNK_CODE <= RU_PGP_PIECE_SIZE, "we seal a chunk in one piece");

@@ -37,8 +37,8 @@ static rsautl_status start_ocb(const ru_cipher_info *info, const uint8_t *key,
                                ru_direction direction, ru_span nonce, ru_cipher **cipher,
                                rsautl_error *err)
 {
-    const uint8_t ad[] = {0xC0 | RU_PGP_TAG_SYMMETRIC_SESSION, VERSION_OCB, (uint8_t)info->id,
-                          RU_PGP_AEAD_OCB};
+    const uint8_t ad[] = {RU_PGP_NEW_HEADER | RU_PGP_TAG_SYMMETRIC_SESSION, VERSION_OCB,
+                          (uint8_t)info->id, RU_PGP_AEAD_OCB};
     RU_TRY(ru_cipher_new(info, RU_CIPHER_OCB, direction, key, cipher, err));
     return ru_cipher_start(*cipher, nonce, (ru_span){ad, sizeof ad}, err);
 }
@@ -75,8 +75,8 @@ static rsautl_status put_cfb(const ru_pgp_derived *derived, const ru_pgp_layer *
     ru_buffer_put_be(body, info->id, 1);
     ru_buffer_put(body, layer->key, info->key_size);
     RU_TRY(ru_buffer_check(body, err));
-    return ru_pgp_cfb_run(info, derived->key, RU_ENCRYPT, body->data + begin,
-                          ru_span_after(ru_buffer_span(body), begin), err);
+    return ru_cipher_cfb(info, derived->key, NULL, RU_ENCRYPT, body->data + begin,
+                         ru_span_after(ru_buffer_span(body), begin), err);
 }
 
 rsautl_status ru_pgp_passphrase_wrap(const ru_pgp_derived *derived, const ru_pgp_layer *layer,
@@ -156,8 +156,8 @@ static rsautl_status open_untagged(const packet *parsed, const ru_pgp_layer *lay
     if (parsed->wrapped.length == 0) {
         memcpy(secret->session + 1, secret->derived, info->key_size);
     } else {
-        RU_TRY(ru_pgp_cfb_run(info, secret->derived, RU_DECRYPT, secret->session, parsed->wrapped,
-                              err));
+        RU_TRY(ru_cipher_cfb(info, secret->derived, NULL, RU_DECRYPT, secret->session,
+                             parsed->wrapped, err));
         info = ru_cipher_by_id(secret->session[0]);
         if (info == NULL || 1 + info->key_size != parsed->wrapped.length) {
             return RSAUTL_OK;
@@ -167,7 +167,7 @@ static rsautl_status open_untagged(const packet *parsed, const ru_pgp_layer *lay
         *cipher = info == layer->suite.cipher ? info : NULL;
         return RSAUTL_OK;
     }
-    RU_TRY(ru_pgp_cfb_run(info, secret->session + 1, RU_DECRYPT, secret->prefix, prefix, err));
+    RU_TRY(ru_cipher_cfb(info, secret->session + 1, NULL, RU_DECRYPT, secret->prefix, prefix, err));
     const uint8_t *repeat = secret->prefix + info->block_size;
     *cipher = memcmp(repeat - 2, repeat, 2) == 0 ? info : NULL;
     return RSAUTL_OK;

@@ -240,10 +240,5 @@ rsautl_status ru_pgp_sealer(const ru_pgp_layer *layer, rsautl_pool *pool, size_t
     if (status == RSAUTL_OK) {
         status = ocb ? start_ocb(self, err) : start_cfb(self, err);
     }
-    if (status != RSAUTL_OK) {
-        rsautl_sink_free(&self->sink);
-        return status;
-    }
-    *sink = &self->sink;
-    return RSAUTL_OK;
+    return ru_sink_deliver(&self->sink, status, sink);
 }

@@ -1,19 +1,19 @@
 #include "pgp/message/signatures.h"
 
-#define TYPE_TEXT 1
+#include "pgp/key/signature.h"
 
 /* Whether a one-pass packet or a signature is for text. */
 static bool is_text(ru_span body)
 {
     ru_cursor in = ru_cursor_over(body);
     ru_cursor_u8(&in); /* the version */
-    return ru_cursor_u8(&in) == TYPE_TEXT;
+    return ru_cursor_u8(&in) == RU_PGP_SIGNS_TEXT;
 }
 
-static rsautl_status start_hash(const ru_pgp_signatures *all, ru_pgp_candidate *candidate,
+static rsautl_status start_hash(const ru_pgp_signatures *all, ru_pgp_claim *candidate,
                                 rsautl_error *err)
 {
-    for (const ru_pgp_candidate *earlier = all->candidates; earlier < candidate; earlier++) {
+    for (const ru_pgp_claim *earlier = all->candidates; earlier < candidate; earlier++) {
         if (earlier->hash == candidate->hash) {
             candidate->data = earlier->data;
             return RSAUTL_OK;
@@ -30,7 +30,7 @@ rsautl_status ru_pgp_signatures_lead(ru_pgp_signatures *all, ru_pgp_body *body, 
                        RU_PGP_SIGNATURES_MAX);
     }
     const ru_pgp_tag tag = body->part.tag;
-    ru_pgp_candidate *candidate = &all->candidates[all->candidate_count];
+    ru_pgp_claim *candidate = &all->candidates[all->candidate_count];
     candidate->ordinal = all->announced++;
     if (tag == RU_PGP_TAG_ONE_PASS) {
         all->due[all->due_count++] = candidate->ordinal;
@@ -90,7 +90,7 @@ rsautl_status ru_pgp_signatures_trail(ru_pgp_signatures *all, ru_pgp_body *body,
 {
     const size_t ordinal = all->due[--all->due_count];
     for (size_t i = 0; i < all->candidate_count; i++) {
-        ru_pgp_candidate *candidate = &all->candidates[i];
+        ru_pgp_claim *candidate = &all->candidates[i];
         if (candidate->ordinal == ordinal) {
             candidate->body.length = 0;
             RU_TRY(ru_pgp_body_slurp(body, RU_PGP_SIGNATURE_PACKET_MAX, &candidate->body, err));
@@ -108,7 +108,7 @@ rsautl_status ru_pgp_signatures_verify(const ru_pgp_signatures *all,
 {
     rsautl_error failure = {0};
     for (size_t i = 0; i < all->candidate_count && failure.status != RSAUTL_ERR_SYSTEM; i++) {
-        const ru_pgp_candidate *candidate = &all->candidates[i];
+        const ru_pgp_claim *candidate = &all->candidates[i];
         if (ru_pgp_verify(all->signers, ru_buffer_span(&candidate->body), candidate->data, audience,
                           &failure) == RSAUTL_OK) {
             return RSAUTL_OK;

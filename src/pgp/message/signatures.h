@@ -6,14 +6,14 @@
 #include "pgp/message/body.h"
 #include "pgp/message/limits.h"
 
-typedef struct ru_pgp_candidate {
+typedef struct ru_pgp_claim {
     size_t ordinal; /* among the signatures that the message announces */
     ru_pgp_hash hash;
     EVP_MD_CTX *data; /* borrowed from an earlier candidate with the same hash, if there is one */
     bool owns_data;
     bool is_text;
     ru_buffer body;
-} ru_pgp_candidate;
+} ru_pgp_claim;
 
 /* Zero but for the first field to start with. */
 typedef struct ru_pgp_signatures {
@@ -23,7 +23,7 @@ typedef struct ru_pgp_signatures {
     size_t due[RU_PGP_SIGNATURES_MAX];
     size_t due_count;
     /* The signatures that claim to be by one of the signers, and why another does not. */
-    ru_pgp_candidate candidates[RU_PGP_SIGNATURES_MAX];
+    ru_pgp_claim candidates[RU_PGP_SIGNATURES_MAX];
     size_t candidate_count;
     rsautl_error rejection;
 } ru_pgp_signatures;

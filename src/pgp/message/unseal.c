@@ -234,10 +234,5 @@ rsautl_status ru_pgp_unsealer(const ru_pgp_sealed *sealed, rsautl_pool *pool, si
     }
     self->sealed = *sealed;
     const rsautl_status status = start(self, pool, memory, err);
-    if (status != RSAUTL_OK) {
-        rsautl_source_free(&self->source);
-        return status;
-    }
-    *source = &self->source;
-    return RSAUTL_OK;
+    return ru_source_deliver(&self->source, status, source);
 }
