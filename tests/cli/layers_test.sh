@@ -32,7 +32,7 @@ if grep -rE '^# *include "' "$ROOT/include" | grep -v '"rsautl/'; then
 fi
 
 check "the library never prints, exits or handles signals"
-nm "$BIN/../lib/librsautl.a" >symbols
+nm "$BIN"/../lib/librsautl*.a >symbols
 grep -q ' U pthread_create$' symbols || fail "no symbols were found"
 if grep -E ' U _*(stdout|stderr|printf|printf_chk|puts|perror|exit|abort|signal|sigaction)$' symbols; then
     fail "see above"
