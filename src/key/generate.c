@@ -4,13 +4,13 @@
  */
 #include "key/generate.h"
 
-#include <openssl/core_names.h>
-#include <openssl/param_build.h>
+#include <openssl/asn1.h>
 #include <openssl/rsa.h>
 
+#include "base/buffer.h"
 #include "base/ct.h"
 #include "base/memory.h"
-#include "key/numbers.h"
+#include "key/key.h"
 #include "prime/number.h"
 #include "prime/secret.h"
 
@@ -151,34 +151,71 @@ static rsautl_status check_conditions(parts *key, bool *met, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-static bool push_parts(OSSL_PARAM_BLD *builder, const parts *key)
+/* Appends a DER element, and gives the room for its content or NULL. */
+static uint8_t *put_element(ru_buffer *der, int tag, int length)
 {
-    bool pushed = OSSL_PARAM_BLD_push_BN(builder, OSSL_PKEY_PARAM_RSA_N, key->n) &&
-                  OSSL_PARAM_BLD_push_BN(builder, OSSL_PKEY_PARAM_RSA_E, key->e) &&
-                  OSSL_PARAM_BLD_push_BN(builder, OSSL_PKEY_PARAM_RSA_D, key->d);
-    for (size_t i = 0; pushed && i < key->count; i++) {
-        const ru_prime_names *names = &ru_key_prime_names[i];
-        pushed =
-            OSSL_PARAM_BLD_push_BN(builder, names->prime, key->primes[i]) &&
-            OSSL_PARAM_BLD_push_BN(builder, names->exponent, key->exponents[i]) &&
-            (i == 0 || OSSL_PARAM_BLD_push_BN(builder, names->coefficient, key->coefficients[i]));
+    const int constructed = tag == V_ASN1_SEQUENCE;
+    uint8_t *room = ru_buffer_extend(der, (size_t)ASN1_object_size(constructed, length, tag));
+    if (room != NULL) {
+        ASN1_put_object(&room, constructed, length, tag, V_ASN1_UNIVERSAL);
     }
-    return pushed;
+    return room;
 }
 
-/* The numbers are marked secure, so OpenSSL wipes its copies of them. */
+static void put_integers(ru_buffer *der, BIGNUM *const *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const int length = BN_num_bits(numbers[i]) / 8 + 1;
+        uint8_t *room = put_element(der, V_ASN1_INTEGER, length);
+        der->failed |= room == NULL || BN_bn2binpad(numbers[i], room, length) < 0;
+    }
+}
+
+/* Frees `content`. */
+static void put_sequence(ru_buffer *der, ru_buffer *content)
+{
+    uint8_t *room = put_element(der, V_ASN1_SEQUENCE, (int)content->length);
+    der->failed |= content->failed;
+    if (room != NULL && content->length > 0) {
+        memcpy(room, content->data, content->length);
+    }
+    ru_buffer_free(content);
+}
+
+/*
+ * By way of RFC 8017's RSAPrivateKey. EVP_PKEY_fromdata would be shorter, but in OpenSSL 4.0 the
+ * key that it makes of four primes has the wrong coefficients.
+ */
 static bool assemble(const parts *key, EVP_PKEY **pkey)
 {
-    OSSL_PARAM_BLD *builder = OSSL_PARAM_BLD_new();
-    OSSL_PARAM *params =
-        builder != NULL && push_parts(builder, key) ? OSSL_PARAM_BLD_to_param(builder) : NULL;
-    EVP_PKEY_CTX *maker = EVP_PKEY_CTX_new_from_name(NULL, "RSA", NULL);
-    const bool made = params != NULL && maker != NULL && EVP_PKEY_fromdata_init(maker) > 0 &&
-                      EVP_PKEY_fromdata(maker, pkey, EVP_PKEY_KEYPAIR, params) > 0;
-    EVP_PKEY_CTX_free(maker);
-    OSSL_PARAM_free(params);
-    OSSL_PARAM_BLD_free(builder);
-    return made;
+    ru_buffer fields = {0};
+    ru_buffer others = {0};
+    const uint8_t version[] = {V_ASN1_INTEGER, 1, key->count > 2};
+    BIGNUM *const numbers[] = {key->n,
+                               key->e,
+                               key->d,
+                               key->primes[0],
+                               key->primes[1],
+                               key->exponents[0],
+                               key->exponents[1],
+                               key->coefficients[1]};
+    ru_buffer_put(&fields, version, sizeof version);
+    put_integers(&fields, numbers, RU_COUNT(numbers));
+    for (size_t i = 2; i < key->count; i++) {
+        ru_buffer other = {0};
+        BIGNUM *const triple[] = {key->primes[i], key->exponents[i], key->coefficients[i]};
+        put_integers(&other, triple, RU_COUNT(triple));
+        put_sequence(&others, &other);
+    }
+    if (key->count > 2) {
+        put_sequence(&fields, &others);
+    }
+    ru_buffer der = {0};
+    put_sequence(&der, &fields);
+    const uint8_t *next = der.data;
+    *pkey = der.failed ? NULL : d2i_PrivateKey(EVP_PKEY_RSA, NULL, &next, (long)der.length);
+    ru_buffer_free(&der);
+    return *pkey != NULL;
 }
 
 /* The pairwise test: OpenSSL undoes with the private key what it did with the public one. */
