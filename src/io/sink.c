@@ -88,8 +88,8 @@ rsautl_status rsautl_sink_finish(rsautl_sink *sink, rsautl_error *err)
 }
 
 /* A failure of the source sticks to the sink too, so that a part cannot be finished as a whole. */
-rsautl_status ru_sink_absorb(rsautl_sink *sink, rsautl_source *source, bool *ended,
-                             rsautl_error *err)
+static rsautl_status absorb(rsautl_sink *sink, rsautl_source *source, bool *ended,
+                            rsautl_error *err)
 {
     *ended = false;
     RU_TRY(check_open(sink, err));
@@ -111,7 +111,7 @@ rsautl_status rsautl_copy(rsautl_source *source, rsautl_sink *sink, rsautl_error
             RU_TRY(ru_sink_flush(sink, err));
             deadline = 0;
         }
-        RU_TRY(ru_sink_absorb(sink, source, &ended, err));
+        RU_TRY(absorb(sink, source, &ended, err));
         if (deadline == 0) {
             deadline = ru_now() + RU_PATIENCE;
         }

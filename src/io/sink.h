@@ -54,10 +54,6 @@ void ru_sink_adopt(rsautl_sink *outer, rsautl_sink *inner);
 /* Passes on whatever the format lets go already, because no more input is in sight. */
 RSAUTL_MUST_CHECK rsautl_status ru_sink_flush(rsautl_sink *sink, rsautl_error *err);
 
-/* One step of rsautl_copy: the sink's `absorb`, or else one lent span written. */
-RSAUTL_MUST_CHECK rsautl_status ru_sink_absorb(rsautl_sink *sink, rsautl_source *source,
-                                               bool *ended, rsautl_error *err);
-
 /* A sink that appends to `buffer`. */
 RSAUTL_MUST_CHECK rsautl_status ru_buffer_sink(ru_buffer *buffer, rsautl_sink **sink,
                                                rsautl_error *err);

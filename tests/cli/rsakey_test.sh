@@ -120,7 +120,8 @@ equal "$(field primes -k three.pem)" 3
 exits 3 rsakey export -k three.pem --uid three --secret -o never
 said '3 primes'
 rsakey export -k three.pem --uid three | gpg_import
-gpg -e -r =three <plain | quietly rsadec -k three.pem | same - plain
+gpg -e -r =three <plain | quietly rsadec -k three.pem >opened
+same opened plain
 exits 0 rsakey generate rsa --bits 1024 -o weak.pem
 said 'warning: .*weak'
 
