@@ -7,6 +7,7 @@
 #include "rsa/evp.h"
 #include "rsa/numbers.h"
 #include "rsa/oaep.h"
+#include "rsa/probe.h"
 #include "rsa/shared.h"
 #include "rsa/tuned.h"
 
@@ -15,7 +16,7 @@
  * it is, under three of OpenSSL's operations, and the set-up outweighs a few public ones.
  */
 #define DECRYPT_TUNED_FROM 3
-#define ENCRYPT_TUNED_FROM 16
+#define ENCRYPT_TUNED_FROM 32
 
 /* Batches for a two-prime key of 2048 bits, in vectors. */
 #define DECRYPT_VECTORS 3
@@ -143,6 +144,9 @@ void ru_rsa_worker_free(ru_rsa_worker *worker)
 static rsautl_status pick_path(ru_rsa_worker *worker, size_t count, bool *tuned, rsautl_error *err)
 {
     *tuned = count >= worker->rsa->tuned_from;
+    if (*tuned && !worker->tuned && worker->rsa->direction == RU_RSA_ENCRYPT) {
+        RU_TRY(ru_rsa_probe(worker->rsa, err));
+    }
     if (*tuned) {
         return worker->tuned ? RSAUTL_OK : ru_rsa_tuned_new(worker->rsa, &worker->tuned, err);
     }

@@ -1,6 +1,8 @@
 /* Batch RSA-OAEP on every engine against OpenSSL's own, and the choice between them. */
 #include "support/rsa.h"
 
+#include "modexp/kernel.h"
+
 #define MOST_BLOCKS 300
 
 static const char *const key_files[] = {
@@ -116,6 +118,35 @@ static void equal_messages_never_give_equal_blocks(void **state)
     ru_key_free(key);
 }
 
+static void square_wrongly_when_long(const ru_montgomery *m, void *out, const void *a)
+{
+    const ru_engine *engine = test_rsa_fastest();
+    engine->kernel->square(m, out, a);
+    if (m->limbs * engine->kernel->limb_bits > 4096) {
+        ((uint64_t *)out)[engine->lanes - 1] ^= 1;
+    }
+}
+
+static void an_engine_that_is_wrong_for_the_key_encrypts_nothing(void **state)
+{
+    (void)state;
+    ru_engine engine = *test_rsa_fastest();
+    ru_kernel kernel = *engine.kernel;
+    kernel.square = square_wrongly_when_long;
+    engine.kernel = &kernel;
+    bool right = false;
+    assert_ok(ru_engine_self_test(&engine, &right, &err));
+    assert_true(right);
+
+    ru_key *key = test_rsa_key("wholesale/test4096.der");
+    test_rsa encrypting = test_rsa_open(key, RU_RSA_SHA256, RU_RSA_ENCRYPT, &engine);
+    memset(messages, 0, sizeof messages);
+    assert_fails(ru_rsa_encrypt(encrypting.worker, messages, 1, blocks, &err), RSAUTL_ERR_SYSTEM,
+                 "miscalculates");
+    test_rsa_close(&encrypting);
+    ru_key_free(key);
+}
+
 static void batches_are_whole_vectors(void **state)
 {
     (void)state;
@@ -162,6 +193,7 @@ int main(void)
         cmocka_unit_test(every_key_agrees_with_openssl),
         cmocka_unit_test(any_count_works_on_one_worker),
         cmocka_unit_test(equal_messages_never_give_equal_blocks),
+        cmocka_unit_test(an_engine_that_is_wrong_for_the_key_encrypts_nothing),
         cmocka_unit_test(batches_are_whole_vectors),
         cmocka_unit_test(a_key_with_a_tiny_prime_goes_to_openssl),
     };
