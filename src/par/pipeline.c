@@ -70,19 +70,24 @@ size_t ru_pipeline_depth(const rsautl_pool *pool)
 rsautl_status ru_pipeline_new(rsautl_pool *pool, const ru_stage *stage, ru_pipeline **pipeline,
                               rsautl_error *err)
 {
-    ru_pipeline *made = calloc(1, sizeof *made + stage->slot_count * sizeof(entry));
+    const size_t state_count = rsautl_pool_threads(pool) + 2;
+    const size_t states_size = state_count * padded(stage->state_size);
+    /*
+     * One block, aligned by hand: glibc's posix_memalign leaves splinters that it cannot use again,
+     * and an archive takes a pipeline for each of its members.
+     */
+    const size_t size = sizeof(ru_pipeline) + stage->slot_count * sizeof(entry) + RU_ALIGNMENT +
+                        states_size + stage->slot_count * padded(stage->slot_size);
+    ru_pipeline *made = calloc(1, size);
     if (made == NULL) {
         return RU_FAIL_MEMORY(err);
     }
     made->stage = *stage;
     made->pool = pool;
-    made->state_count = rsautl_pool_threads(pool) + 2;
-    made->states = ru_alloc_aligned(made->state_count * padded(stage->state_size));
-    made->slots = ru_alloc_aligned(stage->slot_count * padded(stage->slot_size));
-    if (made->states == NULL || made->slots == NULL) {
-        ru_pipeline_free(made);
-        return RU_FAIL_MEMORY(err);
-    }
+    made->state_count = state_count;
+    uint8_t *rest = (uint8_t *)&made->entries[stage->slot_count];
+    made->states = rest + -(uintptr_t)rest % RU_ALIGNMENT;
+    made->slots = made->states + states_size;
     for (size_t i = 0; i < stage->slot_count; i++) {
         made->entries[i].jobs[0].run = run_work;
         made->entries[i].jobs[1].run = run_in_order;
@@ -165,12 +170,12 @@ void ru_pipeline_release(ru_pipeline *pipeline)
     pipeline->pending--;
 }
 
-static void free_array(uint8_t *array, size_t count, size_t size, void (*clear)(void *))
+static void clear_array(uint8_t *array, size_t count, size_t size, void (*clear)(void *))
 {
-    for (size_t i = 0; array != NULL && clear != NULL && i < count; i++) {
+    for (size_t i = 0; clear != NULL && i < count; i++) {
         clear(array + i * padded(size));
     }
-    ru_free_wiped(array, count * padded(size));
+    ru_wipe(array, count * padded(size));
 }
 
 void ru_pipeline_free(ru_pipeline *pipeline)
@@ -183,7 +188,7 @@ void ru_pipeline_free(ru_pipeline *pipeline)
         ru_pool_wait(pipeline->pool, &entry_after(pipeline, i)->jobs[last_step(pipeline)]);
     }
     const ru_stage *stage = &pipeline->stage;
-    free_array(pipeline->slots, stage->slot_count, stage->slot_size, stage->clear_slot);
-    free_array(pipeline->states, pipeline->state_count, stage->state_size, stage->clear_state);
+    clear_array(pipeline->slots, stage->slot_count, stage->slot_size, stage->clear_slot);
+    clear_array(pipeline->states, pipeline->state_count, stage->state_size, stage->clear_state);
     free(pipeline);
 }
