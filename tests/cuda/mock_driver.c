@@ -195,7 +195,7 @@ CUresult cuCtxPopCurrent(CUcontext *pctx)
     return CUDA_SUCCESS;
 }
 
-/* The module is the image itself, which starts with a magic number and its size. */
+/* The module is the image itself, which starts with a magic number. */
 CUresult cuModuleLoadData(CUmodule *module, const void *image)
 {
     BEGIN();
@@ -207,7 +207,7 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image)
 CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
 {
     BEGIN();
-    EXPECT(memmem(hmod, ((const uint64_t *)hmod)[1], name, strlen(name) + 1));
+    EXPECT(hmod != NULL && strcmp(name, "ru_cuda_kernel") == 0);
     *hfunc = &the_kernel;
     return CUDA_SUCCESS;
 }

@@ -36,8 +36,9 @@
     X(cuMemsetD8Async)                                                                             \
     X(cuLaunchKernel)
 #define QUOTED(name) #name
+#define NAME_OF(macro) QUOTED(macro)
 #define AS_MEMBER(name) __typeof__(name) *(name);
-#define AS_SYMBOL(name) {QUOTED(name), &driver.name},
+#define AS_SYMBOL(name) {NAME_OF(name), &driver.name},
 
 /* The compiled kernel, which the build writes as C. */
 extern const unsigned long long ru_cuda_image[];
@@ -112,7 +113,7 @@ static rsautl_status load_kernel(rsautl_error *err)
     RU_TRY(enter(err));
     CUresult result = driver.cuModuleLoadData(&module, ru_cuda_image);
     if (result == CUDA_SUCCESS) {
-        result = driver.cuModuleGetFunction(&driver.kernel, module, RU_CUDA_KERNEL_NAME);
+        result = driver.cuModuleGetFunction(&driver.kernel, module, NAME_OF(RU_CUDA_KERNEL));
     }
     leave();
     return check(result, "load its kernel", err);

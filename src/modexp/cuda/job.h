@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define RU_CUDA_KERNEL_NAME "ru_cuda_kernel"
+#define RU_CUDA_KERNEL ru_cuda_kernel
 
 enum {
     RU_CUDA_WARP = 32,
