@@ -1,7 +1,10 @@
 /* What the OpenPGP reader must refuse: bad grammar, what we lack, and what passes a limit. */
 #include <openssl/x509.h>
+#include <time.h>
 
+#include "pgp/key/sign.h"
 #include "pgp/message/limits.h"
+#include "support/pgp.h"
 #include "support/pgp_trial.h"
 
 static void what_we_lack_is_refused_by_name(void **state)
@@ -171,6 +174,18 @@ static void the_writer_keeps_to_the_limits(void **state)
     rsautl_keys_free(writing.recipients);
 }
 
+static void a_key_that_expires_during_the_run_does_not_sign(void **state)
+{
+    (void)state;
+    ru_pgp_ring *ring = test_pgp_add(NULL, "signonly.sec", NULL);
+    ru_pgp_signer signer;
+    assert_ok(ru_pgp_signer_init(&signer, ring, NULL, &err));
+    assert_ok(ru_pgp_sign_parts(&signer, &TEXT, 1, &other, &err));
+    test_pgp_key(ring, 0)->standing.expires = (uint64_t)time(NULL);
+    assert_fails(ru_pgp_sign_parts(&signer, &TEXT, 1, &other, &err), RSAUTL_ERR_KEY, "has expired");
+    ru_pgp_ring_free(ring);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,6 +197,7 @@ int main(void)
         TRIAL(session_key_packets_are_limited),
         TRIAL(signatures_are_limited),
         TRIAL(the_writer_keeps_to_the_limits),
+        TRIAL(a_key_that_expires_during_the_run_does_not_sign),
     };
     return cmocka_run_group_tests(tests, trial_load_keys, trial_free_all);
 }

@@ -290,8 +290,15 @@ static bool put_rsa(ru_buffer *out, EVP_PKEY *pkey, const hash_value *digest)
 static rsautl_status put_head(ru_buffer *body, const ru_pgp_statement *statement, rsautl_error *err)
 {
     const ru_pgp_key *key = statement->key;
-    /* gpg rejects a signature that is older than its key, as a slow clock would make it. */
     const uint32_t now = (uint32_t)time(NULL);
+    /* The key was valid when it was chosen, which may be hours ago. */
+    if (key->standing.bound && key->standing.expires <= now) {
+        return ru_about(key->origin.name,
+                        RU_FAIL(err, RSAUTL_ERR_KEY, "key %s has expired since the run began",
+                                key->description),
+                        err);
+    }
+    /* gpg rejects a signature that is older than its key, as a slow clock would make it. */
     uint8_t created[4];
     ru_store_be(created, now > key->created ? now : key->created, sizeof created);
 
