@@ -46,6 +46,16 @@ static inline ru_span ru_span_after(ru_span span, size_t length)
     return length > 0 ? (ru_span){span.data + length, span.length - length} : span;
 }
 
+/* What comes before the first CR or LF. */
+static inline ru_span ru_span_first_line(ru_span text)
+{
+    size_t length = 0;
+    while (length < text.length && text.data[length] != '\n' && text.data[length] != '\r') {
+        length++;
+    }
+    return (ru_span){text.data, length};
+}
+
 /* Not for secrets. */
 static inline bool ru_span_starts_with(ru_span span, ru_span prefix)
 {

@@ -38,8 +38,7 @@ static ru_span take_line(ru_cursor *text)
     while (text->rest.length > 0 && isspace(text->rest.data[0])) {
         ru_cursor_take(text, 1);
     }
-    const size_t lf = ru_pem_find(text->rest, "\n");
-    return ru_cursor_take(text, ru_pem_find((ru_span){text->rest.data, lf}, "\r"));
+    return ru_cursor_take(text, ru_span_first_line(text->rest).length);
 }
 
 rsautl_status ru_pem_decode(const ru_pem_block *block, rsautl_status refusal, ru_buffer *headers,

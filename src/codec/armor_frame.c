@@ -21,15 +21,6 @@ const char *ru_armor_label(ru_armor_kind kind)
     return labels[kind];
 }
 
-ru_span ru_armor_first_line(ru_span text)
-{
-    size_t length = 0;
-    while (length < text.length && text.data[length] != '\n' && text.data[length] != '\r') {
-        length++;
-    }
-    return (ru_span){text.data, length};
-}
-
 static bool skip_prefix(ru_cursor *cursor, ru_span prefix)
 {
     const bool found = ru_span_starts_with(cursor->rest, prefix);
@@ -69,7 +60,7 @@ ru_armor_kind ru_armor_detect(ru_span text)
     ru_armor_kind kind = RU_ARMOR_NONE;
     for (ru_cursor cursor = ru_cursor_over(text);
          kind == RU_ARMOR_NONE && cursor.rest.length > 0;) {
-        const ru_span line = ru_armor_first_line(cursor.rest);
+        const ru_span line = ru_span_first_line(cursor.rest);
         ru_span label;
         ru_span rest;
         kind = ru_armor_parse_begin(line, &label, &rest);

@@ -12,9 +12,6 @@
 /* An equals sign and four characters. */
 #define RU_ARMOR_CHECKSUM_LENGTH 5
 
-/* `text` up to its first CR or LF. */
-ru_span ru_armor_first_line(ru_span text);
-
 /*
  * The kind of block that `line` begins, if any; then *label is what stands before the closing
  * dashes and *rest what follows them, without blanks.

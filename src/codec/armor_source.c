@@ -37,7 +37,7 @@ static rsautl_status cut_off(rsautl_error *err)
 
 static size_t count_line(ru_span text)
 {
-    return ru_armor_first_line(text).length;
+    return ru_span_first_line(text).length;
 }
 
 /* Consumes the run of bytes that `count` measures, however long it is. */
@@ -58,7 +58,7 @@ static rsautl_status peek_line(rsautl_source *in, ru_span *line, rsautl_error *e
 {
     RU_TRY(skip(in, ru_armor_count_blanks, err));
     RU_TRY(ru_source_peek(in, LINE_VIEW, line, err));
-    *line = ru_armor_first_line((ru_span){line->data, ru_min(line->length, LINE_VIEW)});
+    *line = ru_span_first_line((ru_span){line->data, ru_min(line->length, LINE_VIEW)});
     return RSAUTL_OK;
 }
 

@@ -130,7 +130,12 @@ static rsautl_status sync_files(const ru_staging *staging, const ru_staged *entr
 /* Syncs the entry's folder, and each one above that has gained a new folder. */
 static rsautl_status sync_path(ru_staging *staging, const ru_staged *entry, rsautl_error *err)
 {
+    size_t synced = 0;
     for (size_t length = folder_length(entry);; length = ru_parent_length(entry->path, length)) {
+        /* Each is reached from the top, so going on would take the square of the depth. */
+        if (synced++ == SYNC_EACH_MAX) {
+            return sync_all(staging, err);
+        }
         int fd;
         RU_TRY(ru_beneath_reach(&staging->top, entry->path, length, NULL, &fd, err));
         RU_TRY(sync_one(staging, fd, ".", err));
@@ -244,12 +249,22 @@ static bool take_back_file(ru_staging *staging, const ru_staged *entry)
 /* Cuts the entry's path short as it goes. */
 static void take_back_folders(ru_staging *staging, ru_staged *entry)
 {
+    int fd = -1; /* the folder last removed from */
     for (size_t length = folder_length(entry); length > entry->made_from;) {
         entry->path[length] = '\0';
         length = ru_parent_length(entry->path, length);
-        unlinkat(reach_quietly(staging, entry->path, length), entry->path + length + (length > 0),
-                 AT_REMOVEDIR);
+        const int below = fd;
+        fd = openat(below >= 0 ? below : reach_quietly(staging, entry->path, length),
+                    below >= 0 ? ".." : ".", O_PATH | O_DIRECTORY | O_CLOEXEC);
+        if (below >= 0) {
+            close(below);
+        }
+        unlinkat(fd, entry->path + length + (length > 0), AT_REMOVEDIR);
     }
+    if (fd >= 0) {
+        close(fd);
+    }
+    ru_beneath_leave(&staging->top); /* it may remember a folder that is gone */
 }
 
 static void roll_back(ru_staging *staging, ru_staged *entries, size_t count, rsautl_error *err)
