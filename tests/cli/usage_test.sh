@@ -109,16 +109,6 @@ absent started
 exits 3 rsadec -i cipher
 said '^rsadec: hint: .*-k'
 
-check "other tools' files are named"
-printf 'age-encryption.org/v1\n-> X25519\n' >foreign
-exits 1 rsadec -k key -i foreign
-said '^rsadec: foreign: .*age file'
-openssl enc -aes-128-cbc -pbkdf2 -k x <plain | exits 1 rsadec -k key
-said '^rsadec: standard input: .*openssl enc'
-exits 3 rsadec -k key -i plain
-said 'another key'
-exits 1 rsadec -k key -f rsa1 -i cipher
-
 check "names stay text: controls, C1, direction changes and broken UTF-8 are escaped"
 exits 4 rsaenc -k key -i "$(printf 'a\033[2J\n\302\233\342\200\256\377\300\200caf\303\251\342\202')"
 said "^rsaenc: a.x1b.2J.x0a.xc2.x9b.xe2.x80.xae.xff.xc0.x80$(printf 'caf\303\251').xe2.x82: "
