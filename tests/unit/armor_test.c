@@ -89,6 +89,7 @@ static void armor_as_people_pass_it_on_is_read(void **state)
         (BEGIN "\r\n\r\n" BODY "\r\n" SUM "\r\n" END "\r\n"),
         (BEGIN "\r\r" BODY "\r" SUM "\r" END "\r"),
         ("\xef\xbb\xbf" PLAIN),
+        ("  \xef\xbb\xbf" PLAIN),
         ("Here it is, from " BEGIN " on:\n\n-----\n" PLAIN "-- \nregards\n"),
         (LONG_TEXT LONG_TEXT LONG_TEXT "\n" PLAIN),
         ("  \t" BEGIN "  \n  \n  MTIzND \n\n  U2Nzg5\t\n  " SUM " \n\n  " END),
