@@ -6,6 +6,10 @@ target_link_options(fuzz_support INTERFACE
                     LINKER:--wrap=ru_pgp_s2k_derive,--wrap=ru_pgp_signature_check)
 if(RSAUTL_SANITIZE MATCHES "fuzzer-no-link")
   target_link_options(fuzz_support INTERFACE -fsanitize=fuzzer)
+  # The arithmetic takes one path whatever the input, and tracing it would cost most of the time.
+  file(GLOB arithmetic ${PROJECT_SOURCE_DIR}/src/modexp/*.c)
+  set_property(SOURCE ${arithmetic} TARGET_DIRECTORY rsautl APPEND
+               PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
 else()
   target_sources(fuzz_support PRIVATE fuzz/replay.c)
 endif()

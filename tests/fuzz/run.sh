@@ -17,9 +17,10 @@ build_in() {
     cmake --build "$1" --parallel "$(nproc)" --target "${names[@]/%/_fuzz}"
 }
 
+# Leaks are found at the exit. OpenSSL's caches would set off a slow search after most inputs.
 do_fuzz() {
     "build-fuzz/tests/$1_fuzz" -max_total_time="$action" -max_len=8192 -timeout=60 \
-        -artifact_prefix="build-fuzz/$1-" "build-fuzz/corpus/$1"
+        -detect_leaks=0 -artifact_prefix="build-fuzz/$1-" "build-fuzz/corpus/$1"
 }
 
 # Keeps the fewest and smallest inputs that reach all edges, whatever the number of passes.
