@@ -53,7 +53,8 @@ unclean() {
     fail "exit $1 when $3 fails (FAILING=$2$LASTING)"
 }
 
-# choose_calls PROGRAM: "ID NAME STACK" for those in `calls` that no earlier job has covered.
+# choose_calls PROGRAM: "ID NAME STACK" for those in `calls` that no earlier job has covered. An
+# allocation for a library counts anew after each kind of call on a file, as there is more to undo.
 choose_calls() {
     awk -v own="$([ "$WHOSE" = all ] || echo 1)" -v depth="$DEPTH" -v repeats="$REPEATS" -v program="$1" '
         FILENAME == "seen" { seen[$0]; next }
@@ -62,6 +63,8 @@ choose_calls() {
             key = $3
             for (i = 1; i <= depth && (i in frame) && (!own || frame[i] ~ /^0x/); i++)
                 key = key "," frame[i]
+            if ($2 !~ /alloc|strdup|memalign/) step = $2
+            else if (frame[2] !~ /^0x/) key = key step
             if (++count[key] <= repeats && !((key = program key "#" count[key]) in seen)) {
                 print key >>"seen"
                 print $1, $2, $4

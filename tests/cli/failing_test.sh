@@ -2,6 +2,8 @@
 # Each of our own allocations, threads and calls on files fails in turn.
 . "$(dirname "$0")/lib.sh"
 WHOSE=own DEPTH=3 REPEATS=1 LASTING=
+# A leak is a caller's fault, however far up the stack.
+[ -z "$SANITIZE" ] || DEPTH=50
 . "$ROOT/tests/cli/failing_lib.sh"
 
 all_jobs
