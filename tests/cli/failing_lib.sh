@@ -41,6 +41,9 @@ is_clean() {
         ;;
     4:?*) out_is_untouched ;;
     3:*'cannot read'*'Input/output error') out_is_untouched ;; # an unreadable key or passphrase
+    134:*) # libgcrypt aborts if it cannot start
+        grep -Eq '^(FATAL: .* in libgcrypt|Fatal error): Cannot allocate' message && out_is_untouched
+        ;;
     *) return 1 ;;
     esac
 }
@@ -110,8 +113,8 @@ crypt_jobs() {
     # As on NFS, where there is a hidden file to remove.
     PRELOAD="$PRELOAD $AIDS/no_tmpfile_preload.so"
     both_ways small '-k rsa -f rsa1 --backend openssl' '-k rsa --backend openssl'
-    PRELOAD=$AIDS/failing_preload.so
     both_ways small '-k rsa' '-k rsa'
+    PRELOAD=$AIDS/failing_preload.so
     both_ways small '-k rsa -f rsa -z 6 --sign pgp/ocb.sec' '-k rsa --signer pgp/ocb.pub'
     both_ways large '-k pgp/ocb.pub' '-k pgp/ocb.sec'
     both_ways text '-k pgp/elgamal.pub -k rsa -a -z 1 --cipher twofish,aes128 --sign pgp/rsa.sec' \

@@ -50,6 +50,11 @@ for file in cipher piped; do
     equal "$(open_block $file 512 sha1 | hex)  -" "$(slice $file 0 512 | sha256sum)"
 done
 
+check "version 1 states a length of more than 32 bits"
+truncate -s 4294967297 huge
+rsaenc -k "$KEY" -f rsa1 -i huge 2>/dev/null | head -c 256 >start
+equal "$(open_block start 0 sha1 | hex | cut -c 1-32)" 00abcdef000000010000000100000011
+
 check "lengths around blocks and batches, written by one program and read by the other"
 for blocks in 1 2 4 8 16 32 64 128 256 512 1024; do
     for step in -1 0 1; do

@@ -4,5 +4,7 @@
 . "$(dirname "$0")/../cli/lib.sh"
 . "$ROOT/tests/cli/large_lib.sh"
 
+# This one takes a minute.
+passes_4_gib "$FIXTURES/wholesale/test1024.der" -f rsa -z 4
 passes_4_gib "$FIXTURES/wholesale/test1024.der" -f rsa
 passes_4_gib "$FIXTURES/wholesale/test1024.der" -f rsa1

@@ -11,7 +11,8 @@
 /* From a worker to the main thread, which must not go on making files while they are removed. */
 #define SIGNAL_OUT_OF_MEMORY SIGRTMIN
 
-static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+/* SIGABRT is how libgcrypt gives up when it cannot start. */
+static const int fatal_signals[] = {SIGABRT, SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
                                     SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
 
 static pthread_t main_thread;
