@@ -27,8 +27,8 @@ reset_out() {
 # Built-in commands only: this runs a thousand times.
 out_is_untouched() {
     set -- out/.[!.]* out/*
-    [ "$*" = 'out/.[!.]* out/old out/two.gpg' ] && read -r one <out/old && read -r two <out/two.gpg &&
-        [ "$one $two" = 'yesterday yesterday' ]
+    [ "$*" = 'out/.[!.]* out/old out/two.gpg' ] &&
+        read -r one <out/old && read -r two <out/two.gpg && [ "$one $two" = 'yesterday yesterday' ]
 }
 
 # is_clean STATUS: of the run that wrote `message`, for which $is_right checks a result.
@@ -42,7 +42,8 @@ is_clean() {
     4:?*) out_is_untouched ;;
     3:*'cannot read'*'Input/output error') out_is_untouched ;; # an unreadable key or passphrase
     134:*) # libgcrypt aborts if it cannot start
-        grep -Eq '^(FATAL: .* in libgcrypt|Fatal error): Cannot allocate' message && out_is_untouched
+        grep -Eq '^(FATAL: .* in libgcrypt|Fatal error): Cannot allocate' message &&
+            out_is_untouched
         ;;
     *) return 1 ;;
     esac
@@ -59,7 +60,8 @@ unclean() {
 # choose_calls PROGRAM: "ID NAME STACK" for those in `calls` that no earlier job has covered. An
 # allocation for a library counts anew after each kind of call on a file, as there is more to undo.
 choose_calls() {
-    awk -v own="$([ "$WHOSE" = all ] || echo 1)" -v depth="$DEPTH" -v repeats="$REPEATS" -v program="$1" '
+    awk -v own="$([ "$WHOSE" = all ] || echo 1)" -v depth="$DEPTH" -v repeats="$REPEATS" \
+        -v program="$1" '
         FILENAME == "seen" { seen[$0]; next }
         !own || $4 ~ /^0x/ {
             split($4, frame, ",")
@@ -120,7 +122,8 @@ crypt_jobs() {
     both_ways text '-k pgp/elgamal.pub -k rsa -a -z 1 --cipher twofish,aes128 --sign pgp/rsa.sec' \
         '-k pgp/elgamal.sec --signer pgp/rsa.pub'
     both_ways large '-k rsa --mode cfb' '-k rsa'
-    sweep 'rsadec -k rsa -i out/new | cmp - small' rsaencmt -j 2 -k rsa -f rsa1 -o out/new -- cat small
+    sweep 'rsadec -k rsa -i out/new | cmp - small' \
+        rsaencmt -j 2 -k rsa -f rsa1 -o out/new -- cat small
     sweep 'rsadec --pass env:SESAME -i printed | cmp - large' \
         rsaencmt -j 2 --symmetric --pass file:passphrase -- cat large
     # A failure must not be lost behind the key or the signature that does not match.
@@ -134,7 +137,8 @@ crypt_jobs() {
 }
 
 has_members() {
-    rsadec -k rsa -i "$1/folder/one.gpg" | cmp - small && rsadec -k rsa -i "$1/two.gpg" | cmp - small
+    rsadec -k rsa -i "$1/folder/one.gpg" | cmp - small &&
+        rsadec -k rsa -i "$1/two.gpg" | cmp - small
 }
 
 recrypt_jobs() {
