@@ -67,7 +67,8 @@ static rsautl_status judge(const entry_source *self, int result, rsautl_error *e
     if (result == ARCHIVE_OK || result == ARCHIVE_EOF) {
         return RSAUTL_OK;
     }
-    if (archive_errno(self->reader) == ENOMEM) {
+    /* libarchive does not note every failed allocation, so errno is cleared before it is called. */
+    if (archive_errno(self->reader) == ENOMEM || errno == ENOMEM) {
         return RU_FAIL_MEMORY(err);
     }
     const char *text = complaint(self);
@@ -90,6 +91,7 @@ static rsautl_status fetch_block(entry_source *self, rsautl_error *err)
     const void *data = NULL;
     size_t length = 0;
     la_int64_t offset = (la_int64_t)self->given;
+    errno = 0;
     int result = archive_read_data_block(self->reader, &data, &length, &offset);
     if (result == ARCHIVE_WARN && misread_descriptor(self, length)) {
         result = ARCHIVE_OK;
@@ -138,6 +140,7 @@ static void entry_clear(rsautl_source *source)
 static rsautl_status read_header(entry_source *self, const ru_entry_options *options,
                                  struct archive_entry **header, rsautl_error *err)
 {
+    errno = 0;
     self->reader = archive_read_new();
     if (self->reader == NULL) {
         return RU_FAIL_MEMORY(err);

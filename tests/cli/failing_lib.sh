@@ -2,7 +2,7 @@
 # Makes the calls of each program's main jobs fail in turn (see tests/aids/failing_preload.c). Each
 # run must give the right result, or exit 4 with a message and leave the folder `out` as it was.
 # Leaks show in a build with AddressSanitizer. Sourced after lib.sh by a test that sets:
-#   WHOSE    own, or all: the calls of the libraries too
+#   WHOSE    own (with what the libraries allocate through us), others, or all
 #   DEPTH    how many frames of their stacks tell two calls apart
 #   REPEATS  how often a call fails that is made again and again from the same stack
 #   LASTING  + if memory stays short after the failure, else empty
@@ -39,12 +39,8 @@ is_clean() {
         set -- out/.[!.]*
         [ ! -e "$1" ] && eval "$is_right" && reset_out
         ;;
-    4:?*) out_is_untouched ;;
+    4:*) [ -s message ] && out_is_untouched ;;
     3:*'cannot read'*'Input/output error') out_is_untouched ;; # an unreadable key or passphrase
-    134:*) # libgcrypt aborts if it cannot start
-        grep -Eq '^(FATAL: .* in libgcrypt|Fatal error): Cannot allocate' message &&
-            out_is_untouched
-        ;;
     *) return 1 ;;
     esac
 }
@@ -60,13 +56,12 @@ unclean() {
 # choose_calls PROGRAM: "ID NAME STACK" for those in `calls` that no earlier job has covered. An
 # allocation for a library counts anew after each kind of call on a file, as there is more to undo.
 choose_calls() {
-    awk -v own="$([ "$WHOSE" = all ] || echo 1)" -v depth="$DEPTH" -v repeats="$REPEATS" \
-        -v program="$1" '
+    awk -v whose="$WHOSE" -v depth="$DEPTH" -v repeats="$REPEATS" -v program="$1" '
         FILENAME == "seen" { seen[$0]; next }
-        !own || $4 ~ /^0x/ {
+        whose == "all" || (whose == "own") == ($4 ~ /^0x/) {
             split($4, frame, ",")
             key = $3
-            for (i = 1; i <= depth && (i in frame) && (!own || frame[i] ~ /^0x/); i++)
+            for (i = 1; i <= depth && (i in frame) && (whose != "own" || frame[i] ~ /^0x/); i++)
                 key = key "," frame[i]
             if ($2 !~ /alloc|strdup|memalign/) step = $2
             else if (frame[2] !~ /^0x/) key = key step

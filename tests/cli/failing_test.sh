@@ -7,3 +7,10 @@ WHOSE=own DEPTH=3 REPEATS=1 LASTING=
 . "$ROOT/tests/cli/failing_lib.sh"
 
 all_jobs
+
+# Here libgcrypt aborts, and libarchive crashes and exits. A sanitizer would catch the crash.
+if [ -z "$SANITIZE" ]; then
+    WHOSE=others
+    tar -cJf - -C tree folder two | rsaenc -k rsa -f pgp -o sealed
+    sweep 'has_members out/new' rsarecrypt -j 2 -k rsa -r rsa -i sealed -d out/new
+fi

@@ -41,4 +41,4 @@ METHOD=starve
 echo "The libraries' calls too:"
 WHOSE=all LASTING='' METHOD=fail_in_turn
 : >seen
-all_jobs
+[ -n "$SANITIZE" ] || all_jobs

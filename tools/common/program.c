@@ -33,7 +33,6 @@ static rsautl_status hold_closed_descriptors(rsautl_error *err)
 
 static int conclude(rsautl_status status, rsautl_error *err)
 {
-    cli_memory_end();
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == RSAUTL_OK) {
         status = RU_FAIL_ERRNO(err, "standard output", "cannot write");
     }
@@ -41,6 +40,7 @@ static int conclude(rsautl_status status, rsautl_error *err)
     if (status != RSAUTL_OK && err->message[0] != '\0') {
         cli_print_error(err);
     }
+    cli_memory_end((int)status);
     return (int)status;
 }
 

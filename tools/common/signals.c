@@ -11,8 +11,7 @@
 /* From a worker to the main thread, which must not go on making files while they are removed. */
 #define SIGNAL_OUT_OF_MEMORY SIGRTMIN
 
-/* SIGABRT is how libgcrypt gives up when it cannot start. */
-static const int fatal_signals[] = {SIGABRT, SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
                                     SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
 
 static pthread_t main_thread;
