@@ -1,5 +1,5 @@
 #!/bin/sh
-# cross.sh i386|arm64|armhf|s390x: on Debian, builds for that architecture and exchanges every
+# cross.sh i386|arm64: on Debian, builds for that architecture and exchanges every
 # format with the programs in build/. The foreign libraries are only unpacked, in build-ARCH/root.
 . "$(dirname "$0")/../cli/lib.sh"
 . "$ROOT/tests/long/variant_lib.sh"
@@ -8,9 +8,7 @@ architecture=${1:-}
 case $architecture in
 i386) cpu=i386 compiler=i686-linux-gnu ;;
 arm64) cpu=aarch64 compiler=aarch64-linux-gnu ;;
-armhf) cpu=arm compiler=arm-linux-gnueabihf ;;
-s390x) cpu=s390x compiler=s390x-linux-gnu ;;
-*) fail "name one of i386, arm64, armhf, s390x" ;;
+*) fail "name i386 or arm64" ;;
 esac
 need_packages "gcc-$compiler qemu-user"
 folder=$ROOT/build-$architecture

@@ -68,9 +68,10 @@ compare_variant() {
     done
 
     check "a seed gives the same primes"
-    for search in '--kind safe 512' '--kind limlee 1024' '--kind schnorr 1024'; do
-        # shellcheck disable=SC2086
-        equal "$(variant safeprime -s --seed 01 $search)" "$(safeprime -s --seed 01 $search)"
+    for search in safe:512 limlee:1024 schnorr:1024; do
+        set -- safeprime -s --seed 01 --kind "${search%:*}" "${search#*:}"
+        variant "$@" >theirs
+        "$@" | same - theirs
     done
 
     check "symbench counts beyond 32 bits"
