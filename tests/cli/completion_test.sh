@@ -9,7 +9,7 @@ library=/usr/share/bash-completion/bash_completion
 mkfifo asked answered
 # shellcheck disable=SC2016
 bash --norc -c '
-    BASH_COMPLETION_COMPAT_DIR=/nonexistent BASH_COMPLETION_USER_FILE=/dev/null
+    BASH_COMPLETION_USER_FILE=/dev/null
     . "$1"
     while IFS= read -r COMP_LINE; do
         COMP_POINT=${#COMP_LINE} broken=${COMP_LINE//:/ : }

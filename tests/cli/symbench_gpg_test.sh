@@ -34,8 +34,9 @@ nothing_is_left
 check "a cipher that gpg refuses or swaps has a reason and no number"
 cat >picky <<END
 #!/bin/sh
-for word; do [ "\${previous:-}" != --homedir ] || home=\$word; previous=\$word; done
-if [ -n "\${home:-}" ]; then sed -i 's/algo S1\$/algo bogus/; s/algo S3\$/algo S2/' "\$home/gpg.conf"; fi
+# gpgme writes --homedir DIR or --homedir=DIR, by its version.
+home=\$(echo " \$*" | sed -n 's/.* --homedir[ =]\([^ ]*\).*/\1/p')
+if [ -n "\$home" ]; then sed -i 's/algo S1\$/algo bogus/; s/algo S3\$/algo S2/' "\$home/gpg.conf"; fi
 exec "$GPG" "\$@"
 END
 chmod +x picky
