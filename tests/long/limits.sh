@@ -87,9 +87,37 @@ capped 0 rsaenc -k key -i small
 cat public.pem >>key
 refused 3 'more than 256' rsaenc -k key -i small
 
+check "unlocking takes 30 million rounds"
+lock() {
+    openssl pkcs8 -topk8 -in rsa -v2 aes128 -iter "$1" -passout pass:a -outform DER -out key
+}
+letters 1 >pass
+lock 30000000
+capped 0 rsadec -k key --pass file:pass -i small.gpg
+# The count's last byte goes from 0x80 to 0x90.
+flip_bit key $(($(grep -obUaP '\x02\x04\x01\xc9\xc3\x80' key | cut -d : -f 1) + 5))
+refused 3 'more than 30000000 rounds' rsadec -k key --pass file:pass -i small.gpg
+
+# unsigned_key ALGORITHM BITS COUNT: a key packet whose modulus is all ones, then COUNT threes.
+unsigned_key() {
+    bytes=$((($2 + 7) / 8))
+    length=$((8 + bytes + 3 * $3))
+    put_bytes 153 $((length >> 8)) $((length & 255)) 4 0 0 0 1 "$1" $(($2 >> 8)) $(($2 & 255)) \
+        $((255 >> (8 * bytes - $2))) $(lines $((bytes - 1)) 255) $(lines "$3" '0 2 3')
+}
+
+check "DSA has 4096 bits and ElGamal 16384: such keys fail only for want of a signature"
+for kind in '17 4096 3' '16 16384 2'; do
+    set -- $kind
+    unsigned_key "$@" >key
+    refused 3 'self-signature' rsaenc -k key -i small
+    unsigned_key "$1" $(($2 + 1)) "$3" >key
+    refused 3 'not supported' rsaenc -k key -i small
+done
+
 check "an option is given 1024 times"
-capped 0 rsaenc $(lines 1024 '-k pgp/ocb.pub') -i small
-refused 2 'more than 1024 times' rsaenc $(lines 1025 '-k pgp/ocb.pub') -i small
+capped 0 rsaenc $(lines 1024 '-k public.pem') -i small
+refused 2 'more than 1024 times' rsaenc $(lines 1025 '-k public.pem') -i small
 
 check "a passphrase has 1024 bytes"
 letters 1024 >pass
@@ -132,6 +160,8 @@ refused 2 'more than 64 sizes' safeprime -f hex "$(lines 65 64 | paste -s -d ,)"
 refused 2 '1 to 512 hex' safeprime -f hex 64 --seed "$(letters 513)"
 capped 6 safeprime -f hex 64 -n 1000000 --timeout 0.2
 refused 2 '1 to 1000000' safeprime -f hex 64 -n 1000001
+capped 0 safeprime -f hex 64 --timeout 1000000000
+refused 2 billion safeprime -f hex 64 --timeout 1000000001
 capped 6 safeprime 16384 -j 2 --timeout 1
 refused 2 16384 safeprime 16385
 
