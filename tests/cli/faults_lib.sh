@@ -294,7 +294,9 @@ synced() {
 
 input_grows() {
     cp plain dir/log
-    while [ ! -e dir/stop ]; do echo line; done >>dir/log &
+    # Without a bound, a slow build would never catch up with the end.
+    lines=20000
+    while [ ! -e dir/stop ] && [ $((lines -= 1)) -gt 0 ]; do echo line; done >>dir/log &
     status=0
     enc -i dir/log -o dir/new 2>message || status=$?
     : >dir/stop
