@@ -111,6 +111,13 @@ void *ru_pipeline_claim(ru_pipeline *pipeline)
     return entry_after(pipeline, pipeline->pending)->slot;
 }
 
+void ru_pipeline_rewind(ru_pipeline *pipeline)
+{
+    if (pipeline->pending == 0) {
+        pipeline->oldest = 0;
+    }
+}
+
 static void start(ru_pipeline *pipeline, bool on_owner)
 {
     const ru_stage *stage = &pipeline->stage;

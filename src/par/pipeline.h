@@ -38,6 +38,12 @@ RSAUTL_MUST_CHECK rsautl_status ru_pipeline_new(rsautl_pool *pool, const ru_stag
 /* The slot to fill, the same one until it is submitted. NULL while all are in use. */
 void *ru_pipeline_claim(ru_pipeline *pipeline);
 
+/*
+ * If nothing is pending, goes back to the first slot, so that a run of single jobs stays in the
+ * cache. The owner must not be filling a slot.
+ */
+void ru_pipeline_rewind(ru_pipeline *pipeline);
+
 void ru_pipeline_submit(ru_pipeline *pipeline);
 
 /* Like submit, but works on the owner's thread: for a small job that it would only wait for. */

@@ -83,3 +83,13 @@ has_arrived() {
 { head -c 300000 random && wait_until has_arrived && echo in time; } |
     rsaencmt -k "$KEY" -f pgp | rsadecmt -k "$KEY" >>result
 equal "$(tail -c 8 result)" 'in time'
+
+check "a fast pipe gives the same data on few threads and on many"
+noise 3000001 >burst
+burst_key=$FIXTURES/wholesale/test2048.der
+for threads in 1 2 3; do
+    # The pause leaves part of a chunk behind when the first batches are flushed.
+    { slice burst 0 1200000 && sleep 0.1 && slice burst 1200000; } |
+        quietly rsaencmt -j $threads -f pgp -k "$burst_key" >burst.gpg
+    rsadecmt -k "$burst_key" -i burst.gpg | same - burst
+done

@@ -4,6 +4,13 @@
 #include "pgp/message/cfb.h"
 #include "pgp/message/ocb.h"
 
+/*
+ * A pipe costs more than AES does, and its far end needs a CPU too. So on a machine with few, data
+ * from a pipe stays on the thread that read it, in one batch that is small enough for the cache.
+ */
+#define FEW_THREADS 2
+#define LOCAL_BATCH_SIZE (128 * RU_KIB)
+
 typedef struct sealer {
     rsautl_sink sink;
     rsautl_sink *out;
@@ -11,8 +18,11 @@ typedef struct sealer {
     ru_pipeline *pipeline;
     size_t unit;         /* every batch but the last is a multiple of it */
     ru_pgp_batch *batch; /* the one being filled, if any */
-    uint64_t position;   /* plaintext in the batches before it */
-    EVP_MD_CTX *mdc;     /* CFB only, until the code is made */
+    size_t full;         /* the size of that batch */
+    bool may_stay_local;
+    bool local;
+    uint64_t position; /* plaintext in the batches before it */
+    EVP_MD_CTX *mdc;   /* CFB only, until the code is made */
 } sealer;
 
 static rsautl_status emit_oldest(sealer *self, rsautl_error *err)
@@ -41,8 +51,10 @@ static rsautl_status claim(sealer *self, ru_span carry, rsautl_error *err)
     while (ru_pipeline_ready(self->pipeline) || ru_pipeline_claim(self->pipeline) == NULL) {
         RU_TRY(emit_oldest(self, err));
     }
+    ru_pipeline_rewind(self->pipeline);
     self->batch = ru_pipeline_claim(self->pipeline);
-    return ru_pgp_batch_start(self->batch, self->position, carry, RU_PGP_BATCH_SIZE, err);
+    self->full = self->local ? LOCAL_BATCH_SIZE : RU_PGP_BATCH_SIZE;
+    return ru_pgp_batch_start(self->batch, self->position, carry, self->full, err);
 }
 
 /* `urgent` says that the caller will wait for the result at once. */
@@ -63,8 +75,8 @@ static rsautl_status lend_room(sealer *self, uint8_t **room, size_t *length, rsa
 {
     RU_TRY(claim(self, (ru_span){0}, err));
     const ru_buffer *input = &self->batch->input;
-    *length = ru_min(*length, RU_PGP_BATCH_SIZE - input->length);
-    RU_TRY(ru_pgp_batch_reserve(self->batch, *length, RU_PGP_BATCH_SIZE, err));
+    *length = ru_min(*length, self->full - input->length);
+    RU_TRY(ru_pgp_batch_reserve(self->batch, *length, self->full, err));
     *room = input->data + input->length;
     return RSAUTL_OK;
 }
@@ -75,8 +87,8 @@ static rsautl_status accept_room(sealer *self, ru_span filled, rsautl_error *err
         RU_TRY(ru_pgp_hash_add(self->mdc, filled, err));
     }
     self->batch->input.length += filled.length;
-    if (self->batch->input.length == RU_PGP_BATCH_SIZE) {
-        submit(self, RU_PGP_BATCH_SIZE, false);
+    if (self->batch->input.length == self->full) {
+        submit(self, self->full, self->local);
     }
     return RSAUTL_OK;
 }
@@ -99,18 +111,23 @@ static rsautl_status delegate(sealer *self, rsautl_source *source, size_t *lengt
                               rsautl_error *err)
 {
     ru_pgp_stretch stretch = {.part.extent = RU_PGP_UNBOUNDED};
-    if (self->mdc != NULL || !ru_source_region(source, &stretch.region)) {
+    const bool is_file = ru_source_region(source, &stretch.region);
+    self->local = self->may_stay_local && !is_file;
+    if (self->local) {
+        return emit_all(self, err);
+    }
+    if (self->mdc != NULL || !is_file) {
         return RSAUTL_OK;
     }
     for (;;) {
         RU_TRY(claim(self, (ru_span){0}, err));
-        const size_t missing = RU_PGP_BATCH_SIZE - self->batch->input.length;
+        const size_t missing = self->full - self->batch->input.length;
         if (missing > *length) {
             return emit_all(self, err);
         }
         RU_TRY(ru_source_skip(source, missing, err));
         self->batch->stretch = stretch;
-        submit(self, RU_PGP_BATCH_SIZE, false);
+        submit(self, self->full, false);
         stretch.offset += missing;
         *length -= missing;
     }
@@ -234,6 +251,10 @@ rsautl_status ru_pgp_sealer(const ru_pgp_layer *layer, rsautl_pool *pool, size_t
     self->out = out;
     self->layer = *layer;
     const bool ocb = layer->suite.mode == RSAUTL_MODE_OCB;
+    const rsautl_cipher cipher = layer->suite.cipher->id;
+    self->may_stay_local = ocb && cipher >= RSAUTL_CIPHER_AES128 &&
+                           cipher <= RSAUTL_CIPHER_AES256 &&
+                           rsautl_pool_threads(pool) <= FEW_THREADS;
     rsautl_status status = ru_pgp_layer_pipeline(&self->layer, ocb ? ru_pgp_ocb_seal : NULL,
                                                  ocb ? NULL : ru_pgp_cfb_seal, RU_PGP_BATCH_SIZE,
                                                  memory, pool, &self->pipeline, err);
