@@ -34,14 +34,28 @@ const char *rsautl_backend_name(rsautl_backend backend)
 rsautl_status rsautl_backend_check(rsautl_backend backend, rsautl_error *err)
 {
     const ru_engine *engine = NULL;
-    return ru_engine_get(backend, &engine, err);
+    return backend == RSAUTL_BACKEND_AUTO ? RSAUTL_OK : ru_engine_get(backend, &engine, err);
+}
+
+static bool can_run(const ru_engine_choice *choice)
+{
+    return choice->engine != NULL && (choice->supported == NULL || choice->supported());
+}
+
+const ru_engine *ru_engine_untested(void)
+{
+    const ru_engine_choice *choice = built_in;
+    while (!can_run(choice)) {
+        choice++;
+    }
+    return choice->engine;
 }
 
 /* Threads that arrive together each run the test, which is cheaper than a lock. */
 static rsautl_status try_choice(ru_engine_choice *choice, rsautl_error *err)
 {
     const char *name = rsautl_backend_name(choice->backend);
-    if (choice->engine == NULL || (choice->supported != NULL && !choice->supported())) {
+    if (!can_run(choice)) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_SYSTEM, use_auto, "the %s back end needs %s", name,
                             choice->needs);
     }

@@ -26,6 +26,9 @@ typedef struct ru_engine ru_engine;
 RSAUTL_MUST_CHECK rsautl_status ru_engine_get(rsautl_backend backend, const ru_engine **engine,
                                               rsautl_error *err);
 
+/* The fastest engine that this processor has. Call rsautl_backend_check before computing on it. */
+const ru_engine *ru_engine_untested(void);
+
 /* Never RSAUTL_BACKEND_AUTO. */
 rsautl_backend ru_engine_backend(const ru_engine *engine);
 

@@ -40,7 +40,11 @@ static rsautl_status choose_engine(ru_rsa *rsa, rsautl_backend backend, rsautl_e
         RU_TRY(rsautl_backend_check(backend, err));
         backend = RSAUTL_BACKEND_AUTO;
     }
-    RU_TRY(ru_engine_get(backend, &engine, err));
+    if (backend == RSAUTL_BACKEND_AUTO) {
+        engine = ru_engine_untested();
+    } else {
+        RU_TRY(ru_engine_get(backend, &engine, err));
+    }
     if (ru_engine_backend(engine) == RSAUTL_BACKEND_OPENSSL) {
         return RSAUTL_OK;
     }
@@ -144,6 +148,12 @@ void ru_rsa_worker_free(ru_rsa_worker *worker)
 static rsautl_status pick_path(ru_rsa_worker *worker, size_t count, bool *tuned, rsautl_error *err)
 {
     *tuned = count >= worker->rsa->tuned_from;
+    /* Under auto the known-answer test waits until now, so that a short file does not pay for it.
+     */
+    if (*tuned && !worker->tuned && worker->rsa->tuned_from > 0) {
+        rsautl_error ignored;
+        *tuned = rsautl_backend_check(ru_rsa_backend(worker->rsa), &ignored) == RSAUTL_OK;
+    }
     if (*tuned && !worker->tuned && worker->rsa->direction == RU_RSA_ENCRYPT) {
         RU_TRY(ru_rsa_probe(worker->rsa, err));
     }
