@@ -284,8 +284,10 @@ rsautl_status ru_pgp_cert_validate(ru_pgp_cert *cert, rsautl_error *err)
     if (cert->validated) {
         return RSAUTL_OK;
     }
-    for (ru_pgp_key *key = cert->primary; key != NULL; key = key->next) {
-        key->standing = (ru_pgp_standing){.expires = RU_PGP_NEVER, .revoked_from = RU_PGP_NEVER};
+    const ru_pgp_standing unbound = {.expires = RU_PGP_NEVER, .revoked_from = RU_PGP_NEVER};
+    cert->primary->standing = unbound;
+    for (ru_pgp_key *key = cert->primary->next; key != NULL; key = key->next) {
+        key->standing = unbound;
     }
     walk w = {.cert = cert};
     rsautl_status status = RSAUTL_OK;
