@@ -60,6 +60,11 @@ grep -Eq 'hash [0-9.]+%, cipher [0-9.]+%, compAlgo [0-9.]+%, compLevel [0-9.]+%,
     fail "$(cat table)"
 nothing_is_left
 
+check "--by never mixes gpg's times into ours"
+quietly symbench keygen --gpg "$GPG" --bits 1024 --cipher AES128 --hash SHA256 --compression none \
+    --runs 1 --by rsa --format csv >grouped.csv
+equal "$(cut -d, -f 1,3 grouped.csv | xargs)" "rsa,runs 1024,4"
+
 check "a long run is announced; a signal keeps its finished rows, and no agent, folder or plot"
 pid=
 # shellcheck disable=SC2016

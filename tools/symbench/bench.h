@@ -57,7 +57,7 @@ struct bench_job {
     /* Times its work with bench_start and bench_stop, and then checks the result. */
     rsautl_status (*run)(bench *b, bench_job *job, bench_trial *trial, rsautl_error *err);
     bench_unit unit;
-    bool is_aside;      /* keeps the job out of --raw */
+    bool is_aside;      /* not in --raw; beside other jobs, in --by only with the last label */
     uint64_t size;      /* of a trial; 0 for --size, or else what fills the suite's trial time */
     uint64_t warm_size; /* of the warm-up's first trial */
     size_t threads;     /* of `pool`; 0 for -j */

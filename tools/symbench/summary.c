@@ -43,7 +43,11 @@ static size_t line_for(bench_summary *summary, bench_unit unit, const bench_row 
 static rsautl_status pool_samples(bench_job *const jobs[], size_t job_count, bench_summary *summary,
                                   ru_buffer *pooled, rsautl_error *err)
 {
+    const bool told_apart = (summary->columns >> (BENCH_LABELS_MAX - 1) & 1) != 0;
     for (size_t i = 0; i < job_count; i++) {
+        if (jobs[i]->is_aside && !jobs[0]->is_aside && !told_apart) {
+            continue;
+        }
         for (size_t r = 0; r < jobs[i]->row_count && bench_job_ran(jobs[i]); r++) {
             const bench_row *row = &jobs[i]->rows[r];
             const size_t line = line_for(summary, jobs[i]->unit, row);
