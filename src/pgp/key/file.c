@@ -1,5 +1,6 @@
 #include "pgp/key/file.h"
 
+#include "base/pem.h"
 #include "codec/armor.h"
 #include "pgp/key/cert.h"
 
@@ -28,11 +29,10 @@ static rsautl_status fail_no_key(bool is_signature, rsautl_error *err)
 /* Counts PEM blocks too, and armor that is quoted or follows other text on its line. */
 static size_t count_end_lines(ru_span text)
 {
-    const ru_span mark = RU_SPAN_LITERAL("-----END ");
+    static const char mark[] = "-----END ";
     size_t count = 0;
-    for (const uint8_t *found; (found = memmem(text.data, text.length, mark.data, mark.length));
-         count++) {
-        text = ru_span_after(text, (size_t)(found - text.data) + mark.length);
+    for (size_t at; (at = ru_pem_find(text, mark)) < text.length; count++) {
+        text = ru_span_after(text, at + strlen(mark));
     }
     return count;
 }
