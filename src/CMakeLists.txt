@@ -1,7 +1,7 @@
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-file(GLOB archive_sources CONFIGURE_DEPENDS archive/*.c crypt/recrypt*.c)
+file(GLOB archive_sources CONFIGURE_DEPENDS archive/*.c staging/*.c crypt/recrypt*.c)
 list(REMOVE_ITEM sources ${archive_sources})
 
 add_library(rsautl STATIC ${sources})

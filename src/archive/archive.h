@@ -6,7 +6,7 @@
 #define RU_ARCHIVE_ARCHIVE_H
 
 #include "archive/members.h"
-#include "io/source.h"
+#include "stream/source.h"
 
 typedef struct ru_archive ru_archive;
 

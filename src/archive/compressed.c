@@ -1,7 +1,7 @@
 /* Archives that are compressed as a whole. */
 #include "archive/entry.h"
 #include "archive/reader.h"
-#include "codec/compress.h"
+#include "compress/compress.h"
 
 /* The "raw" format gives whatever comes out of the filter as one entry. */
 static int with_raw_format(struct archive *reader, int filter_result)

@@ -11,7 +11,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#include "io/source.h"
+#include "stream/source.h"
 
 typedef struct ru_entry_options {
     /* Enables one format or filter, and gives libarchive's result. */

@@ -4,7 +4,7 @@
 
 #include "archive/members.h"
 #include "base/cursor.h"
-#include "io/source.h"
+#include "stream/source.h"
 
 typedef enum ru_zip_signature {
     RU_ZIP_LOCAL = 0x04034b50,

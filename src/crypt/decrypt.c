@@ -1,10 +1,10 @@
 /* Tells the formats apart and opens the one found. Once one is chosen there is no falling back. */
-#include "pgp/message/decrypt.h"
-#include "codec/armor.h"
+#include "format/pgp/message/decrypt.h"
 #include "crypt/foreign.h"
 #include "crypt/keys.h"
 #include "crypt/summary.h"
-#include "pgp/key/verify.h"
+#include "format/pgp/key/verify.h"
+#include "stream/armor/armor.h"
 
 /* How much text may come before an armored message. */
 #define ARMOR_SEARCH_LIMIT RU_MIB

@@ -1,11 +1,11 @@
 /* Chooses the format to write, and checks the options against it. */
 #include <stdlib.h>
 
-#include "codec/compress.h"
+#include "compress/compress.h"
 #include "crypt/keys.h"
 #include "crypt/summary.h"
-#include "pgp/key/sign.h"
-#include "pgp/message/encrypt.h"
+#include "format/pgp/key/sign.h"
+#include "format/pgp/message/encrypt.h"
 
 struct rsautl_encryptor {
     ru_pgp_encryptor *pgp; /* NULL for the wholesale formats, which use the rest */

@@ -1,6 +1,6 @@
 #include "crypt/foreign.h"
 
-#include "wholesale/wholesale.h"
+#include "format/wholesale/wholesale.h"
 
 typedef struct foreign_kind {
     size_t offset;

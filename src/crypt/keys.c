@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "io/fd.h"
+#include "stream/fd.h"
 
 rsautl_status rsautl_keys_new(rsautl_key_part part, rsautl_keys **keys, rsautl_error *err)
 {

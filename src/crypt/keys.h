@@ -2,8 +2,8 @@
 #ifndef RU_CRYPT_KEYS_H
 #define RU_CRYPT_KEYS_H
 
+#include "format/pgp/key/ring.h"
 #include "key/key.h"
-#include "pgp/key/ring.h"
 
 typedef struct ru_bare_entry {
     ru_key *key;

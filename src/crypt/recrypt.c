@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/ui.h"
-#include "io/behind.h"
+#include "chunk/async_sink.h"
 
 /* Passes data on and counts it against the job's limit. */
 typedef struct metered_source {

@@ -3,8 +3,8 @@
 #define RU_CRYPT_RECRYPT_H
 
 #include "archive/archive.h"
-#include "io/staging.h"
 #include "rsautl/crypt.h"
+#include "staging/staging.h"
 
 typedef struct ru_recrypt {
     rsautl_encryptor *encryptor;

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-#include "codec/libgcrypt.h"
+#include "cipher/libgcrypt.h"
 #include "rsa/shared.h"
 
 #define COUNTER_SIZE 4

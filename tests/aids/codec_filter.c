@@ -1,9 +1,9 @@
 /* Runs standard input through one layer: armor, dearmor, deflate (ZLIB, level 6) or gunzip. */
 #include <stdio.h>
 
-#include "codec/armor.h"
-#include "codec/compress.h"
+#include "compress/compress.h"
 #include "rsautl/file.h"
+#include "stream/armor/armor.h"
 
 typedef struct chain {
     rsautl_pool *pool;

@@ -5,9 +5,9 @@
 #include <stdio.h>
 
 #include "crypt/keys.h"
-#include "io/sink.h"
-#include "pgp/key/sign.h"
+#include "format/pgp/key/sign.h"
 #include "rsautl/crypt.h"
+#include "stream/sink.h"
 #include "support/unit.h"
 
 #define TEXT RU_SPAN_LITERAL("short")

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 #include "archive/archive.h"
-#include "io/fd.h"
+#include "stream/fd.h"
 
 static void write_list(const ru_members *members)
 {

@@ -4,12 +4,14 @@
 
 # From the bottom up. A folder includes only from itself and from the rows before its own.
 rows='base
-par
-io modexp
-prime codec
+os par
+stream modexp
+output chunk
+prime cipher compress staging
 key
 rsa
-wholesale pgp archive
+archive
+format/pgp format/wholesale
 crypt'
 
 row_of() {
@@ -18,8 +20,8 @@ row_of() {
 
 check "each folder includes only from rows below it"
 (cd "$ROOT/src" && grep -rE '^# *include "[a-z.]+/' .) |
-    sed -E 's|^\./([a-z]+)/[^"]*"([a-z.]+)/.*|\1 \2|' | sort -u >edges
-grep -qx 'crypt wholesale' edges || fail "no includes were found"
+    sed -E 's|^\./((format/)?[a-z]+)/[^"]*"((format/)?[a-z.]+)/.*|\1 \3|' | sort -u >edges
+grep -qx 'crypt format/wholesale' edges || fail "no includes were found"
 while read -r from to; do
     if [ "$to" != "$from" ] && [ "$to" != rsautl ]; then
         [ "$(row_of "$to")" -lt "$(row_of "$from")" ] || fail "$from includes from $to"

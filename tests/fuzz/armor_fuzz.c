@@ -1,6 +1,6 @@
 /* ASCII armor. The input is read as text, and is also armored and read back. */
-#include "codec/armor.h"
 #include "fuzz/fuzz.h"
+#include "stream/armor/armor.h"
 
 /* Appends the kind and the bytes of each block, and frees `text`. *out is cut back on an error. */
 static bool read_blocks(rsautl_source *text, ru_buffer *out)

@@ -1,11 +1,11 @@
 /* OpenPGP key files, public and secret, and every use of the keys that they are found to hold. */
 #include <time.h>
 
+#include "format/pgp/key/cert.h"
+#include "format/pgp/key/file.h"
+#include "format/pgp/key/secret.h"
+#include "format/pgp/key/sign.h"
 #include "fuzz/fuzz.h"
-#include "pgp/key/cert.h"
-#include "pgp/key/file.h"
-#include "pgp/key/secret.h"
-#include "pgp/key/sign.h"
 #include "support/forge.h"
 
 /* A secret that is not locked ends with a checksum, which would stop nearly every mutation. */

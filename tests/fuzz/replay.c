@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "fuzz/fuzz.h"
-#include "io/fd.h"
+#include "stream/fd.h"
 
 int main(int count, char **paths)
 {

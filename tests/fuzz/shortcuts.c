@@ -2,9 +2,9 @@
  * The linker puts these in front of the library's own (--wrap), to open the doors that no mutation
  * gets through in time. A sender who holds a key of their own passes the same doors.
  */
+#include "format/pgp/key/signature.h"
+#include "format/pgp/s2k.h"
 #include "fuzz/fuzz.h"
-#include "pgp/key/signature.h"
-#include "pgp/s2k.h"
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 __typeof__(ru_pgp_s2k_derive) __real_ru_pgp_s2k_derive, __wrap_ru_pgp_s2k_derive;

@@ -6,10 +6,10 @@
  */
 #include <openssl/sha.h>
 
+#include "format/wholesale/version1.h"
+#include "format/wholesale/version2.h"
 #include "fuzz/fuzz.h"
 #include "support/rsa.h"
-#include "wholesale/version1.h"
-#include "wholesale/version2.h"
 
 #define KEY "wholesale/test1024.der"
 #define BLOCK_SIZE 128

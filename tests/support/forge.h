@@ -5,8 +5,8 @@
 #ifndef TEST_SUPPORT_FORGE_H
 #define TEST_SUPPORT_FORGE_H
 
-#include "pgp/key/session.h"
-#include "pgp/packet.h"
+#include "format/pgp/key/session.h"
+#include "format/pgp/packet.h"
 #include "support/unit.h"
 
 /* Every forged layer has this key, for AES-256. */

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "pgp/key/file.h"
+#include "format/pgp/key/file.h"
 
 ru_buffer test_pgp_packets(const char *name)
 {

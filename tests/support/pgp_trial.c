@@ -1,7 +1,7 @@
 #include "support/pgp_trial.h"
 
 #include "crypt/keys.h"
-#include "pgp/key/sign.h"
+#include "format/pgp/key/sign.h"
 
 rsautl_keys *key;
 rsautl_keys *sender;

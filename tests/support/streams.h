@@ -2,9 +2,9 @@
 #ifndef TEST_SUPPORT_STREAMS_H
 #define TEST_SUPPORT_STREAMS_H
 
-#include "io/sink.h"
-#include "io/source.h"
 #include "rsautl/crypt.h"
+#include "stream/sink.h"
+#include "stream/source.h"
 #include "support/unit.h"
 
 typedef enum test_delivery {

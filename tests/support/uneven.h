@@ -4,8 +4,8 @@
 
 #include "support/unit.h"
 
-#include "io/sink.h"
-#include "io/source.h"
+#include "stream/sink.h"
+#include "stream/source.h"
 
 /* Gives `data` in pieces of 1 to `largest` bytes. Both pointers must outlive the source. */
 rsautl_source *test_uneven_source(ru_span data, test_rng *rng, size_t largest);

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "io/fd.h"
+#include "stream/fd.h"
 
 rsautl_error err;
 

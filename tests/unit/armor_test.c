@@ -1,7 +1,7 @@
 /* ASCII armor as it is written, as people pass it on, and damaged. */
 #include "support/uneven.h"
 
-#include "codec/armor.h"
+#include "stream/armor/armor.h"
 
 #define BEGIN "-----BEGIN PGP MESSAGE-----"
 #define END "-----END PGP MESSAGE-----"

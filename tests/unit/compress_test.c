@@ -4,8 +4,8 @@
  */
 #include "support/uneven.h"
 
-#include "codec/compress.h"
-#include "codec/heap.h"
+#include "compress/compress.h"
+#include "compress/heap.h"
 
 #define BLOCK (256 * RU_KIB)
 

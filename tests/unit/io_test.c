@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "io/cpus.h"
-#include "io/fd.h"
-#include "io/region.h"
+#include "os/cpus.h"
+#include "stream/fd.h"
+#include "stream/region.h"
 #include "support/streams.h"
 
 /* One seeded way of taking bytes from `source`; gives what is left of `rest`. */

@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "codec/libgcrypt.h"
+#include "cipher/libgcrypt.h"
 
 static bool locks_memory_after_start(bool application_first)
 {

@@ -1,6 +1,6 @@
 /* Attacks on OpenPGP messages: signatures that prove too little, oracles and downgrades. */
 #include "crypt/keys.h"
-#include "pgp/message/passphrase.h"
+#include "format/pgp/message/passphrase.h"
 #include "support/pgp_trial.h"
 
 #define DAMAGED "fails its integrity check"

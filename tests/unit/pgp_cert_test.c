@@ -2,11 +2,11 @@
 #include <errno.h>
 #include <openssl/crypto.h>
 
-#include "pgp/key/create.h"
-#include "pgp/key/secret.h"
-#include "pgp/key/sign.h"
-#include "pgp/key/signature.h"
-#include "pgp/key/verify.h"
+#include "format/pgp/key/create.h"
+#include "format/pgp/key/secret.h"
+#include "format/pgp/key/sign.h"
+#include "format/pgp/key/signature.h"
+#include "format/pgp/key/verify.h"
 #include "support/pgp.h"
 
 #define DATA RU_SPAN_LITERAL("what is signed")

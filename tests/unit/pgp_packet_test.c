@@ -1,7 +1,7 @@
 /* Packet headers, integers and passphrase derivation. */
-#include "codec/libgcrypt.h"
-#include "pgp/packet.h"
-#include "pgp/s2k.h"
+#include "cipher/libgcrypt.h"
+#include "format/pgp/packet.h"
+#include "format/pgp/s2k.h"
 #include "support/unit.h"
 
 static void expect_header(ru_span bytes, unsigned tag, ru_pgp_extent extent, uint32_t length)

@@ -2,8 +2,8 @@
 #include <openssl/x509.h>
 #include <time.h>
 
-#include "pgp/key/sign.h"
-#include "pgp/message/limits.h"
+#include "format/pgp/key/sign.h"
+#include "format/pgp/message/limits.h"
 #include "support/pgp.h"
 #include "support/pgp_trial.h"
 

@@ -4,8 +4,8 @@
  */
 #include <openssl/bn.h>
 
-#include "codec/cipher.h"
-#include "pgp/key/frame.h"
+#include "cipher/cipher.h"
+#include "format/pgp/key/frame.h"
 #include "support/pgp.h"
 
 enum {

@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "crypt/keys.h"
-#include "io/fd.h"
-#include "pgp/message/frame.h"
-#include "pgp/message/reader.h"
-#include "pgp/message/seal.h"
+#include "format/pgp/message/frame.h"
+#include "format/pgp/message/reader.h"
+#include "format/pgp/message/seal.h"
+#include "stream/fd.h"
 #include "support/forge.h"
 #include "support/streams.h"
 

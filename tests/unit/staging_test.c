@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "io/fd.h"
-#include "io/staging.h"
+#include "staging/staging.h"
+#include "stream/fd.h"
 
 static char home[] = "/tmp/rsautl-staging-XXXXXX";
 static void (*interfere)(void);

@@ -2,8 +2,8 @@
 #include <zlib.h>
 
 #include "crypt/keys.h"
+#include "format/wholesale/version2.h"
 #include "support/streams.h"
-#include "wholesale/version2.h"
 
 enum {
     PAYLOAD1 = 128 - 42,

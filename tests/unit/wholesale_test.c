@@ -1,7 +1,7 @@
 /* Round trips and damage in both wholesale formats. Runs under ThreadSanitizer. */
 #include "crypt/keys.h"
+#include "format/wholesale/wholesale.h"
 #include "support/streams.h"
-#include "wholesale/wholesale.h"
 
 enum {
     BLOCK = 128,

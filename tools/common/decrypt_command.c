@@ -6,7 +6,7 @@
 #include "common/files.h"
 #include "common/formats.h"
 #include "common/progress.h"
-#include "io/source.h"
+#include "stream/source.h"
 
 typedef struct job {
     cli_decrypting decrypting;

@@ -8,7 +8,7 @@
 #include "common/progress.h"
 #include "common/restore_time.h"
 #include "common/values.h"
-#include "io/source.h"
+#include "stream/source.h"
 
 /* From here on the wholesale format must be a choice, and not just the default. */
 #define WHOLESALE_WARNING_SIZE (64 * RU_MIB)

@@ -1,7 +1,7 @@
 #include "common/encrypting.h"
 
 #include "base/memory.h"
-#include "codec/cipher.h"
+#include "cipher/cipher.h"
 #include "common/files.h"
 #include "common/formats.h"
 #include "common/values.h"

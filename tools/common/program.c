@@ -8,7 +8,7 @@
 #include "common/memory.h"
 #include "common/message.h"
 #include "common/signals.h"
-#include "io/process.h"
+#include "os/process.h"
 
 static const cli_program *this_program;
 static bool was_closed[STDERR_FILENO + 1];

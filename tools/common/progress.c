@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "common/message.h"
-#include "io/source.h"
+#include "stream/source.h"
 
 #define FRAME_TIME (200 * RU_MILLISECOND)
 #define BAR "===================="

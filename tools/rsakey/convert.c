@@ -3,9 +3,9 @@
 
 #include "base/memory.h"
 #include "common/message.h"
+#include "format/pgp/key/create.h"
+#include "format/pgp/key/file.h"
 #include "key/save.h"
-#include "pgp/key/create.h"
-#include "pgp/key/file.h"
 
 typedef struct job {
     request *asked;

@@ -4,9 +4,9 @@
 #include "base/memory.h"
 #include "common/compute.h"
 #include "common/message.h"
+#include "format/pgp/key/create.h"
 #include "key/generate.h"
 #include "key/save.h"
-#include "pgp/key/create.h"
 
 #define DEFAULT_RSA_BITS 4096
 

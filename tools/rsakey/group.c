@@ -3,10 +3,10 @@
 
 #include "common/compute.h"
 #include "common/message.h"
-#include "io/source.h"
-#include "pgp/key/key.h"
+#include "format/pgp/key/key.h"
 #include "prime/check.h"
 #include "prime/number.h"
+#include "stream/source.h"
 
 #define DEFAULT_BITS 3072
 #define MAKE_ONE "safeprime 3072 -o FILE makes parameters, and --bits takes a standard group"

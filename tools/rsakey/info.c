@@ -7,8 +7,8 @@
 #include <time.h>
 
 #include "common/message.h"
-#include "pgp/key/cert.h"
-#include "pgp/key/secret.h"
+#include "format/pgp/key/cert.h"
+#include "format/pgp/key/secret.h"
 
 static void show(const char *name, const char *value)
 {

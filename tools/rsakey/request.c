@@ -2,7 +2,7 @@
 
 #include "common/compute.h"
 #include "common/values.h"
-#include "pgp/key/create.h"
+#include "format/pgp/key/create.h"
 
 #define FIELD(name) offsetof(request, name)
 #define FOR(command) (1U << (command))

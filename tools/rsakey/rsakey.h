@@ -3,12 +3,12 @@
 #define RSAKEY_H
 
 #include "base/buffer.h"
-#include "codec/armor.h"
 #include "common/files.h"
 #include "common/passphrase.h"
 #include "crypt/keys.h"
 #include "rsautl/backend.h"
 #include "rsautl/prime.h"
+#include "stream/armor/armor.h"
 
 /* Below this an RSA key gets a warning, and no ElGamal key is made. */
 #define SOUND_BITS 2048

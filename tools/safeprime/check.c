@@ -6,9 +6,9 @@
 #include "common/compute.h"
 #include "common/files.h"
 #include "common/message.h"
-#include "io/source.h"
 #include "prime/check.h"
 #include "prime/number.h"
+#include "stream/source.h"
 
 typedef struct report {
     const char *name;

@@ -8,7 +8,7 @@
 #include "common/compute.h"
 #include "common/message.h"
 #include "common/progress.h"
-#include "io/sink.h"
+#include "stream/sink.h"
 
 #define FRAME_MILLISECONDS 200
 

@@ -1,7 +1,7 @@
 /* Bare symbench: the ciphers that rsaencmt offers, ranked, and the one to use. */
 #include <stdlib.h>
 
-#include "codec/cipher.h"
+#include "cipher/cipher.h"
 #include "common/progress.h"
 #include "common/values.h"
 #include "symbench/message.h"

@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "base/cursor.h"
-#include "codec/cipher.h"
+#include "cipher/cipher.h"
 #include "symbench/gnupg.h"
 #include "symbench/message.h"
 #include "symbench/narrow.h"

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "common/signals.h"
-#include "io/fd.h"
+#include "stream/fd.h"
 #include "symbench/miniature.h"
 #include "symbench/narrow.h"
 #include "symbench/suites.h"

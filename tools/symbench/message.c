@@ -1,8 +1,8 @@
 #include "symbench/message.h"
 
-#include "io/sink.h"
-#include "io/source.h"
-#include "pgp/key/create.h"
+#include "format/pgp/key/create.h"
+#include "stream/sink.h"
+#include "stream/source.h"
 #include "symbench/workload.h"
 
 #define KEY_NAME "the benchmark's key"

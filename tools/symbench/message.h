@@ -2,7 +2,7 @@
 #ifndef SYMBENCH_MESSAGE_H
 #define SYMBENCH_MESSAGE_H
 
-#include "pgp/key/ring.h"
+#include "format/pgp/key/ring.h"
 #include "rsautl/crypt.h"
 #include "symbench/bench.h"
 

@@ -1,7 +1,7 @@
 #include "symbench/miniature.h"
 
 #include "base/random.h"
-#include "codec/libgcrypt.h"
+#include "cipher/libgcrypt.h"
 #include "symbench/workload.h"
 
 #define MAC_SIZE 32

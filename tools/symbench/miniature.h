@@ -6,7 +6,7 @@
 #ifndef SYMBENCH_MINIATURE_H
 #define SYMBENCH_MINIATURE_H
 
-#include "codec/cipher.h"
+#include "cipher/cipher.h"
 #include "symbench/bench.h"
 
 /* Of plaintext, in every record but the last. */

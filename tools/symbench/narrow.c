@@ -1,6 +1,6 @@
 #include "symbench/narrow.h"
 
-#include "codec/cipher.h"
+#include "cipher/cipher.h"
 #include "common/values.h"
 
 static rsautl_status take_choice(void *field, const char *item, rsautl_error *err)

@@ -5,8 +5,8 @@
 #include <openssl/pem.h>
 #include <stdlib.h>
 
-#include "io/source.h"
 #include "rsautl/file.h"
+#include "stream/source.h"
 #include "symbench/workload.h"
 
 #define STARTS 8

@@ -2,7 +2,7 @@
 #ifndef SYMBENCH_PROCESS_H
 #define SYMBENCH_PROCESS_H
 
-#include "codec/cipher.h"
+#include "cipher/cipher.h"
 #include "symbench/message.h"
 
 /*

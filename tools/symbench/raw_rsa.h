@@ -4,7 +4,7 @@
 
 #include <openssl/evp.h>
 
-#include "codec/cipher.h"
+#include "cipher/cipher.h"
 #include "symbench/bench.h"
 
 /* Times `count` operations on the job's threads, and checks the first few by undoing them. */

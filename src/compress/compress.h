@@ -1,0 +1,31 @@
+/* Compression is a sink and decompression is a source. Both borrow the stream that they wrap. */
+#ifndef RU_COMPRESS_COMPRESS_H
+#define RU_COMPRESS_COMPRESS_H
+
+#include "rsautl/pool.h"
+#include "stream/sink.h"
+#include "stream/source.h"
+
+#define RU_DEFLATE_LEVEL_MAX 9
+
+typedef enum ru_compression {
+    RU_COMPRESSION_RAW, /* bare deflate, which OpenPGP calls ZIP */
+    RU_COMPRESSION_ZLIB,
+    RU_COMPRESSION_GZIP, /* read only */
+    RU_COMPRESSION_BZIP2 /* read only */
+} ru_compression;
+
+/* Deflates on the pool. Unless it is flushed, the output is the same for any number of threads. */
+RSAUTL_MUST_CHECK rsautl_status ru_deflate_sink(ru_compression format, unsigned level,
+                                                rsautl_pool *pool, rsautl_sink *out,
+                                                rsautl_sink **sink, rsautl_error *err);
+
+/*
+ * Consumes exactly the compressed stream, so what follows it in `in` is the caller's to check.
+ * gzip and bzip2 go on while another member follows. Damage or a cut is RSAUTL_ERR_DATA.
+ * Memory is bounded (bzip2 takes the most, under 4 MiB); the ratio is not.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_decompress_source(ru_compression format, rsautl_source *in,
+                                                     rsautl_source **source, rsautl_error *err);
+
+#endif

@@ -1,0 +1,79 @@
+#include "format/pgp/algorithm.h"
+
+static const struct {
+    const char *name;
+    const EVP_MD *(*md)(void);
+} hashes[] = {
+    [RU_PGP_MD5] = {"MD5", EVP_md5},
+    [RU_PGP_SHA1] = {"SHA-1", EVP_sha1},
+    [RU_PGP_RIPEMD160] = {"RIPEMD-160", EVP_ripemd160},
+    [RU_PGP_SHA256] = {"SHA-256", EVP_sha256},
+    [RU_PGP_SHA384] = {"SHA-384", EVP_sha384},
+    [RU_PGP_SHA512] = {"SHA-512", EVP_sha512},
+    [RU_PGP_SHA224] = {"SHA-224", EVP_sha224},
+    [RU_PGP_SHA3_256] = {"SHA3-256", EVP_sha3_256},
+    [RU_PGP_SHA3_512] = {"SHA3-512", EVP_sha3_512},
+};
+
+static bool is_known(ru_pgp_hash hash)
+{
+    return (size_t)hash < RU_COUNT(hashes) && hashes[hash].name != NULL;
+}
+
+const EVP_MD *ru_pgp_hash_md(ru_pgp_hash hash)
+{
+    return is_known(hash) ? hashes[hash].md() : NULL;
+}
+
+const char *ru_pgp_hash_name(ru_pgp_hash hash)
+{
+    return is_known(hash) ? hashes[hash].name : "an unknown hash";
+}
+
+rsautl_status ru_pgp_hash_start(ru_pgp_hash hash, EVP_MD_CTX **state, rsautl_error *err)
+{
+    *state = EVP_MD_CTX_new();
+    if (*state == NULL || EVP_DigestInit_ex(*state, ru_pgp_hash_md(hash), NULL) != 1) {
+        EVP_MD_CTX_free(*state);
+        *state = NULL;
+        return RU_FAIL_OPENSSL(err, "cannot start a hash");
+    }
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_pgp_hash_add(EVP_MD_CTX *state, ru_span data, rsautl_error *err)
+{
+    return EVP_DigestUpdate(state, data.data, data.length) == 1
+               ? RSAUTL_OK
+               : RU_FAIL_OPENSSL(err, "cannot hash");
+}
+
+rsautl_status ru_pgp_hash_start_with(ru_pgp_hash hash, const ru_span *parts, size_t count,
+                                     EVP_MD_CTX **state, rsautl_error *err)
+{
+    rsautl_status status = ru_pgp_hash_start(hash, state, err);
+    for (size_t i = 0; status == RSAUTL_OK && i < count; i++) {
+        status = ru_pgp_hash_add(*state, parts[i], err);
+    }
+    if (status != RSAUTL_OK) {
+        EVP_MD_CTX_free(*state);
+        *state = NULL;
+    }
+    return status;
+}
+
+rsautl_status ru_pgp_hash_end(EVP_MD_CTX *state, uint8_t *digest, rsautl_error *err)
+{
+    return EVP_DigestFinal_ex(state, digest, NULL) == 1 ? RSAUTL_OK
+                                                        : RU_FAIL_OPENSSL(err, "cannot hash");
+}
+
+rsautl_status ru_pgp_hash_parts(ru_pgp_hash hash, const ru_span *parts, size_t count,
+                                uint8_t *digest, rsautl_error *err)
+{
+    EVP_MD_CTX *state = NULL;
+    RU_TRY(ru_pgp_hash_start_with(hash, parts, count, &state, err));
+    const rsautl_status status = ru_pgp_hash_end(state, digest, err);
+    EVP_MD_CTX_free(state);
+    return status;
+}

@@ -1,0 +1,66 @@
+/* OpenPGP's numbers for algorithms. Those for ciphers are rsautl_cipher. */
+#ifndef RU_FORMAT_PGP_ALGORITHM_H
+#define RU_FORMAT_PGP_ALGORITHM_H
+
+#include <openssl/evp.h>
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+typedef enum ru_pgp_algorithm {
+    RU_PGP_RSA = 1,
+    RU_PGP_RSA_ENCRYPT = 2,
+    RU_PGP_RSA_SIGN = 3,
+    RU_PGP_KYBER = 8,
+    RU_PGP_ELGAMAL = 16,
+    RU_PGP_DSA = 17,
+    RU_PGP_ECDH = 18,
+    RU_PGP_ECDSA = 19,
+    RU_PGP_EDDSA = 22
+} ru_pgp_algorithm;
+
+/* Among the modes with a tag. */
+#define RU_PGP_AEAD_OCB 2
+
+typedef enum ru_pgp_compression {
+    RU_PGP_UNCOMPRESSED = 0,
+    RU_PGP_ZIP = 1,
+    RU_PGP_ZLIB = 2,
+    RU_PGP_BZIP2 = 3
+} ru_pgp_compression;
+
+typedef enum ru_pgp_hash {
+    RU_PGP_MD5 = 1,
+    RU_PGP_SHA1 = 2,
+    RU_PGP_RIPEMD160 = 3,
+    RU_PGP_SHA256 = 8,
+    RU_PGP_SHA384 = 9,
+    RU_PGP_SHA512 = 10,
+    RU_PGP_SHA224 = 11,
+    RU_PGP_SHA3_256 = 12,
+    RU_PGP_SHA3_512 = 14
+} ru_pgp_hash;
+
+/* NULL for a number that is none of the above. */
+const EVP_MD *ru_pgp_hash_md(ru_pgp_hash hash);
+
+/* Such as "SHA-1". */
+const char *ru_pgp_hash_name(ru_pgp_hash hash);
+
+/* A running hash, to be freed with EVP_MD_CTX_free. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_start(ru_pgp_hash hash, EVP_MD_CTX **state,
+                                                  rsautl_error *err);
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_add(EVP_MD_CTX *state, ru_span data, rsautl_error *err);
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_end(EVP_MD_CTX *state, uint8_t *digest,
+                                                rsautl_error *err);
+
+/* A running hash that has been fed the parts. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_start_with(ru_pgp_hash hash, const ru_span *parts,
+                                                       size_t count, EVP_MD_CTX **state,
+                                                       rsautl_error *err);
+
+/* The hash of the parts in a row. `digest` has room for it. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_parts(ru_pgp_hash hash, const ru_span *parts,
+                                                  size_t count, uint8_t *digest, rsautl_error *err);
+
+#endif

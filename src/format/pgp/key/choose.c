@@ -1,0 +1,158 @@
+/* Choosing the key of a certificate, or saying why there is none. */
+#include <time.h>
+
+#include "base/ui.h"
+#include "format/pgp/key/cert.h"
+#include "format/pgp/key/pkey.h"
+#include "format/pgp/key/secret.h"
+
+#define WARNING_PERIOD (UINT64_C(30) * 24 * 60 * 60)
+
+static const uint8_t default_ciphers[] = {
+    RSAUTL_CIPHER_AES256,      RSAUTL_CIPHER_AES192,      RSAUTL_CIPHER_AES128,
+    RSAUTL_CIPHER_TWOFISH,     RSAUTL_CIPHER_CAMELLIA256, RSAUTL_CIPHER_CAMELLIA192,
+    RSAUTL_CIPHER_CAMELLIA128, RSAUTL_CIPHER_3DES,        RSAUTL_CIPHER_CAST5,
+    RSAUTL_CIPHER_BLOWFISH,    RSAUTL_CIPHER_IDEA};
+static const uint8_t default_hashes[] = {RU_PGP_SHA256, RU_PGP_SHA512, RU_PGP_SHA384,
+                                         RU_PGP_SHA224};
+static const uint8_t default_compressions[] = {RU_PGP_ZLIB, RU_PGP_ZIP, RU_PGP_BZIP2,
+                                               RU_PGP_UNCOMPRESSED};
+
+const ru_pgp_preferences ru_pgp_default_preferences = {
+    .ciphers = {default_ciphers, sizeof default_ciphers},
+    .hashes = {default_hashes, sizeof default_hashes},
+    .compressions = {default_compressions, sizeof default_compressions},
+    .ocb = true};
+
+/* From the furthest from usable to the nearest: the best that a certificate has explains it. */
+typedef enum key_fitness {
+    OTHER_USE,
+    UNBOUND,
+    UNSUPPORTED,
+    REVOKED,
+    NO_SECRET,
+    EXPIRED,
+    USABLE
+} key_fitness;
+
+static key_fitness judge(const ru_pgp_key *key, unsigned use, uint64_t now)
+{
+    const ru_pgp_standing *standing = &key->standing;
+    const bool signs = use == RU_PGP_USE_SIGN;
+    if (((standing->bound ? standing->uses : ru_pgp_algorithm_uses(key->algorithm)) & use) == 0) {
+        return OTHER_USE;
+    }
+    if (key->kind == RU_PGP_KIND_UNSUPPORTED ||
+        (signs && key->kind != RU_PGP_KIND_RSA && key->kind != RU_PGP_KIND_ED25519)) {
+        return UNSUPPORTED;
+    }
+    if (!standing->bound) {
+        return UNBOUND;
+    }
+    if (standing->revoked_from != RU_PGP_NEVER) {
+        return REVOKED;
+    }
+    if (standing->expires <= now) {
+        return EXPIRED;
+    }
+    return signs && !ru_pgp_key_has_secret(key) ? NO_SECRET : USABLE;
+}
+
+rsautl_status ru_pgp_key_check_supported(const ru_pgp_key *key, rsautl_error *err)
+{
+    if (key->kind != RU_PGP_KIND_UNSUPPORTED) {
+        return RSAUTL_OK;
+    }
+    return RU_FAIL_HINT(err, RSAUTL_ERR_KEY,
+                        "use a version 4 key: RSA or ElGamal of 1024 to 16384 bits, Curve25519 or "
+                        "a NIST curve; rsakey generate makes one",
+                        "%s OpenPGP keys are not supported", key->kind_name);
+}
+
+static rsautl_status explain(const ru_pgp_key *key, key_fitness fitness, unsigned use,
+                             rsautl_error *err)
+{
+    const bool signs = use == RU_PGP_USE_SIGN;
+    switch (fitness) {
+    case OTHER_USE:
+        return RU_FAIL_HINT(err, RSAUTL_ERR_KEY,
+                            key->cert->is_bare
+                                ? "rsakey generate ed25519 --format pgp makes a key that can"
+                                : "its owner can add a subkey with gpg --quick-add-key",
+                            "key %s cannot %s", key->description, signs ? "sign" : "encrypt");
+    case UNBOUND:
+        return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "the file is damaged or forged; export it again",
+                            "key %s has no valid self-signature", key->description);
+    case UNSUPPORTED:
+        RU_TRY(ru_pgp_key_check_supported(key, err));
+        return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "sign with an RSA or Ed25519 key",
+                            "signing with %s keys is not supported", key->kind_name);
+    case REVOKED:
+        return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "get a current key from its owner",
+                            "key %s is revoked", key->description);
+    case EXPIRED:
+        return RU_FAIL_HINT(
+            err, RSAUTL_ERR_KEY, "its owner can extend it with gpg --quick-set-expire",
+            "key %s expired on %s", key->description, ru_pgp_date(key->standing.expires).text);
+    default:
+        return RSAUTL_OK; /* Unlocking explains a missing secret. */
+    }
+}
+
+static rsautl_status choose(ru_pgp_cert *cert, unsigned use, const rsautl_ui *ui,
+                            ru_pgp_key **chosen, rsautl_error *err)
+{
+    const uint64_t now = (uint64_t)time(NULL);
+    ru_pgp_key *best = cert->primary;
+    RU_TRY(ru_pgp_key_check_supported(best, err));
+    RU_TRY(ru_pgp_cert_validate(cert, err));
+    if (!best->standing.bound) {
+        return explain(best, UNBOUND, use, err);
+    }
+    key_fitness best_fitness = judge(best, use, now);
+    for (ru_pgp_key *key = best->next; key != NULL; key = key->next) {
+        const key_fitness fitness = judge(key, use, now);
+        const bool preferred = best == cert->primary || key->created >= best->created;
+        if (fitness > best_fitness || (fitness == best_fitness && preferred)) {
+            best = key;
+            best_fitness = fitness;
+        }
+    }
+    RU_TRY(explain(best_fitness == OTHER_USE ? cert->primary : best, best_fitness, use, err));
+    if (best->standing.expires - now <= WARNING_PERIOD) {
+        ru_warn(ui, cert->file, "key %s expires on %s", best->description,
+                ru_pgp_date(best->standing.expires).text);
+    }
+    *chosen = best;
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_pgp_cert_choose(ru_pgp_cert *cert, unsigned use, const rsautl_ui *ui,
+                                 ru_pgp_key **chosen, rsautl_error *err)
+{
+    return ru_about(cert->file, choose(cert, use, ui, chosen, err), err);
+}
+
+rsautl_status ru_pgp_ring_recipient(const ru_pgp_ring *ring, size_t index, const rsautl_ui *ui,
+                                    ru_pgp_recipient *recipient, rsautl_error *err)
+{
+    ru_pgp_cert *cert = ru_pgp_ring_cert(ring, index);
+    ru_pgp_key *key = NULL;
+    RU_TRY(ru_pgp_cert_choose(cert, RU_PGP_USE_ENCRYPT, ui, &key, err));
+    if (key->recipient_key == NULL && key->kind != RU_PGP_KIND_ELGAMAL) {
+        errno = 0;
+        key->recipient_key = ru_pgp_public_pkey(key);
+        if (key->recipient_key == NULL) {
+            RU_TRY(ru_pgp_check_memory(err));
+            return ru_about(cert->file,
+                            RU_FAIL(err, RSAUTL_ERR_KEY, "key %s is malformed", key->description),
+                            err);
+        }
+    }
+    *recipient = (ru_pgp_recipient){.key = key,
+                                    .primary = cert->primary->fingerprint,
+                                    .preferences = cert->preferences,
+                                    .file = cert->file,
+                                    .description = key->description};
+    return RSAUTL_OK;
+}

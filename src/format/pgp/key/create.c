@@ -1,0 +1,193 @@
+#include "format/pgp/key/create.h"
+
+#include <time.h>
+
+#include "format/pgp/key/cert.h"
+#include "format/pgp/key/pkey.h"
+#include "format/pgp/key/scheme.h"
+#include "format/pgp/key/secret.h"
+#include "format/pgp/key/signature.h"
+
+enum {
+    PREFERENCES_MAX = 32
+};
+
+/* A key on its way into a packet. */
+typedef struct draft {
+    ru_buffer body; /* the public part, which `key` points into */
+    ru_buffer secrets;
+    ru_pgp_key key;
+} draft;
+
+typedef struct work {
+    const ru_pgp_blueprint *blueprint;
+    ru_pgp_preferences preferences;
+    uint32_t created;
+    draft primary;
+    draft subkey;
+    ru_buffer packet;
+    ru_buffer hashed;
+    ru_pgp_statement statement;
+} work;
+
+static rsautl_status put_key(work *w, draft *d, ru_buffer *out, rsautl_error *err)
+{
+    const bool is_primary = d == &w->primary;
+    ru_pgp_tag tag = is_primary ? RU_PGP_TAG_PUBLIC_KEY : RU_PGP_TAG_PUBLIC_SUBKEY;
+    RU_TRY(ru_buffer_check(&d->body, err));
+    RU_TRY(ru_buffer_check(&d->secrets, err));
+    RU_TRY(ru_pgp_key_read(tag, ru_buffer_span(&d->body), &d->key, err));
+    RU_TRY(ru_pgp_key_check_supported(&d->key, err));
+    w->packet.length = 0;
+    ru_buffer_put_span(&w->packet, d->key.body);
+    if (w->blueprint->secret) {
+        tag = is_primary ? RU_PGP_TAG_SECRET_KEY : RU_PGP_TAG_SECRET_SUBKEY;
+        RU_TRY(ru_pgp_secret_put(&w->packet, ru_buffer_span(&d->secrets), w->blueprint->passphrase,
+                                 err));
+    }
+    ru_pgp_packet_put(out, tag, &w->packet);
+    return RSAUTL_OK;
+}
+
+static void state_byte(work *w, ru_pgp_subpacket type, unsigned value)
+{
+    const uint8_t byte = (uint8_t)value;
+    ru_pgp_subpacket_put(&w->statement.subpackets, type, (ru_span){&byte, 1});
+}
+
+static void state_list(work *w, ru_pgp_subpacket type, ru_span list)
+{
+    if (list.length > 0) {
+        list.length = ru_min(list.length, PREFERENCES_MAX);
+        ru_pgp_subpacket_put(&w->statement.subpackets, type, list);
+    }
+}
+
+/* Starts a self-signature. What it is over, after the primary key, goes into `hashed`. */
+static void start_statement(work *w, ru_pgp_signature_type type, unsigned uses)
+{
+    w->hashed.length = 0;
+    ru_pgp_key_put_hashed(&w->hashed, &w->primary.key);
+    w->statement.type = type;
+    w->statement.subpackets.length = 0;
+    state_byte(w, RU_PGP_SUB_KEY_FLAGS, uses);
+}
+
+static rsautl_status put_statement(work *w, ru_buffer *out, rsautl_error *err)
+{
+    const ru_span hashed = ru_buffer_span(&w->hashed);
+    EVP_MD_CTX *data = NULL;
+    RU_TRY(ru_buffer_check(&w->hashed, err));
+    RU_TRY(ru_pgp_hash_start_with(w->statement.hash, &hashed, 1, &data, err));
+    const rsautl_status status = ru_pgp_signature_put(out, &w->statement, data, err);
+    EVP_MD_CTX_free(data);
+    return status;
+}
+
+static rsautl_status put_primary(work *w, ru_buffer *out, rsautl_error *err)
+{
+    const ru_key *bare = w->blueprint->primary;
+    RU_TRY(ru_pgp_public_put(&w->primary.body, bare->pkey, w->created, err));
+    if (w->blueprint->secret) {
+        RU_TRY(ru_pgp_secrets_put(&w->primary.secrets, bare->pkey, err));
+    }
+    RU_TRY(put_key(w, &w->primary, out, err));
+    return ru_pgp_key_adopt(&w->primary.key, bare->pkey, err);
+}
+
+static rsautl_status put_user_id(work *w, ru_buffer *out, rsautl_error *err)
+{
+    const ru_span user_id = {(const uint8_t *)w->blueprint->user_id, strlen(w->blueprint->user_id)};
+    const ru_pgp_preferences *preferences = &w->preferences;
+    const unsigned uses = ru_pgp_algorithm_uses(w->primary.key.algorithm);
+    ru_pgp_packet_put_span(out, RU_PGP_TAG_USER_ID, user_id);
+    start_statement(w, RU_PGP_SIGNS_USER_ID, uses & ~(unsigned)RU_PGP_USE_AUTHENTICATE);
+    ru_pgp_user_id_put_hashed(&w->hashed, user_id);
+    state_list(w, RU_PGP_SUB_CIPHERS, preferences->ciphers);
+    state_list(w, RU_PGP_SUB_HASHES, preferences->hashes);
+    state_list(w, RU_PGP_SUB_COMPRESSIONS, preferences->compressions);
+    if (preferences->ocb) {
+        state_byte(w, RU_PGP_SUB_AEAD_MODES, RU_PGP_AEAD_OCB);
+    }
+    state_byte(w, RU_PGP_SUB_FEATURES,
+               RU_PGP_FEATURE_MDC | (preferences->ocb ? RU_PGP_FEATURE_OCB : 0));
+    return put_statement(w, out, err);
+}
+
+static rsautl_status draft_cv25519(work *w, rsautl_error *err)
+{
+    EVP_PKEY *pkey = EVP_PKEY_Q_keygen(NULL, NULL, "X25519");
+    if (pkey == NULL) {
+        return RU_FAIL_OPENSSL(err, "cannot make a Cv25519 key");
+    }
+    rsautl_status status = ru_pgp_public_put(&w->subkey.body, pkey, w->created, err);
+    if (status == RSAUTL_OK) {
+        status = ru_pgp_secrets_put(&w->subkey.secrets, pkey, err);
+    }
+    EVP_PKEY_free(pkey);
+    return status;
+}
+
+static rsautl_status put_subkey(work *w, ru_buffer *out, rsautl_error *err)
+{
+    if (w->blueprint->subkey == RU_PGP_SUBKEY_CV25519) {
+        RU_TRY(draft_cv25519(w, err));
+    } else {
+        ru_pgp_key_head_put(&w->subkey.body, w->created, RU_PGP_ELGAMAL);
+        RU_TRY(ru_pgp_elgamal_generate(w->blueprint->p, w->blueprint->g, &w->subkey.body,
+                                       &w->subkey.secrets, err));
+    }
+    RU_TRY(put_key(w, &w->subkey, out, err));
+    start_statement(w, RU_PGP_SIGNS_SUBKEY, RU_PGP_USE_ENCRYPT);
+    ru_pgp_key_put_hashed(&w->hashed, &w->subkey.key);
+    return put_statement(w, out, err);
+}
+
+rsautl_status ru_pgp_check_user_id(const char *user_id, rsautl_error *err)
+{
+    const size_t length = strlen(user_id);
+    if (length == 0 || length > RU_PGP_USER_ID_MAX) {
+        return RU_FAIL(err, RSAUTL_ERR_USAGE, "a user ID has 1 to %d bytes", RU_PGP_USER_ID_MAX);
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status create(work *w, ru_buffer *out, rsautl_error *err)
+{
+    const ru_pgp_blueprint *blueprint = w->blueprint;
+    RU_TRY(ru_pgp_check_user_id(blueprint->user_id, err));
+    if (blueprint->secret && blueprint->primary->primes > 2) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_KEY,
+                            "gpg could not decrypt with it; rsarecrypt moves a file to another key",
+                            "the key has %zu primes, and OpenPGP holds only two",
+                            blueprint->primary->primes);
+    }
+    RU_TRY(put_primary(w, out, err));
+    RU_TRY(put_user_id(w, out, err));
+    return blueprint->subkey != RU_PGP_SUBKEY_NONE ? put_subkey(w, out, err) : RSAUTL_OK;
+}
+
+static void clear_draft(draft *d)
+{
+    ru_pgp_key_clear(&d->key);
+    ru_buffer_free(&d->body);
+    ru_buffer_free(&d->secrets);
+}
+
+rsautl_status ru_pgp_create(const ru_pgp_blueprint *blueprint, ru_buffer *out, rsautl_error *err)
+{
+    work w = {.blueprint = blueprint,
+              .preferences = blueprint->preferences != NULL ? *blueprint->preferences
+                                                            : ru_pgp_default_preferences,
+              .created = blueprint->is_bare ? RU_PGP_BARE_CREATED : (uint32_t)time(NULL)};
+    const ru_span hashes = w.preferences.hashes;
+    w.statement.key = &w.primary.key;
+    w.statement.hash = hashes.length > 0 ? (ru_pgp_hash)hashes.data[0] : RU_PGP_SHA256;
+    const rsautl_status status = create(&w, out, err);
+    clear_draft(&w.primary);
+    clear_draft(&w.subkey);
+    ru_buffer_free(&w.packet);
+    ru_buffer_free(&w.hashed);
+    ru_buffer_free(&w.statement.subpackets);
+    return status;
+}

@@ -1,0 +1,33 @@
+/* Making OpenPGP keys. The result is a binary certificate, which ru_pgp_ring_add reads. */
+#ifndef RU_FORMAT_PGP_KEY_CREATE_H
+#define RU_FORMAT_PGP_KEY_CREATE_H
+
+#include "base/buffer.h"
+#include "format/pgp/key/ring.h"
+#include "rsautl/ui.h"
+
+typedef enum ru_pgp_subkey {
+    RU_PGP_SUBKEY_NONE,
+    RU_PGP_SUBKEY_CV25519,
+    RU_PGP_SUBKEY_ELGAMAL
+} ru_pgp_subkey;
+
+/* But for the first two, zero is every field's default. */
+typedef struct ru_pgp_blueprint {
+    const ru_key *primary; /* private; RSA certifies, signs and encrypts, Ed25519 the first two */
+    const char *user_id;
+    bool secret;  /* with the secrets, not just the public certificate */
+    bool is_bare; /* dated 2000-01-01 and not now, so that it is the key of ru_pgp_ring_add_bare */
+    const rsautl_passphrase *passphrase;   /* locks the secrets */
+    const ru_pgp_preferences *preferences; /* its first hash also makes the self-signatures */
+    ru_pgp_subkey subkey;                  /* a fresh one, to encrypt to */
+    ru_span p, g; /* for ElGamal: a safe prime and a generator, without leading zeros */
+} ru_pgp_blueprint;
+
+/* So that a bad one is refused before a key is made. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_check_user_id(const char *user_id, rsautl_error *err);
+
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_create(const ru_pgp_blueprint *blueprint, ru_buffer *out,
+                                              rsautl_error *err);
+
+#endif

@@ -1,0 +1,306 @@
+/*
+ * A packet that names one of our keys is the only one decrypted, so a forger learns nothing from
+ * putting a packet of their own beside it. Hidden recipients all have to be tried. Their results
+ * are folded into one key without a branch, so that neither the number of attempts nor their time
+ * shows which of them was well formed.
+ */
+#include "format/pgp/key/session.h"
+
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "format/pgp/key/cert.h"
+#include "format/pgp/key/frame.h"
+#include "format/pgp/key/secret.h"
+
+enum {
+    VERSION = 3,
+    NAMED_RECIPIENTS_MAX = 4
+};
+
+typedef struct packet {
+    unsigned version;
+    ru_span id;
+    ru_pgp_algorithm algorithm;
+    ru_span fields[2];
+    bool whole;
+} packet;
+
+typedef struct search {
+    const ru_pgp_ring *ring;
+    const ru_span *bodies;
+    size_t count;
+    rsautl_cipher cipher;
+    size_t trials;
+    bool locked_out; /* a key that might have served could not be unlocked; the error says why */
+    ru_pgp_padded padded;
+    ru_pgp_candidate candidate;
+} search;
+
+static rsautl_status put_fields(const ru_pgp_key *key, const ru_pgp_padded *padded, ru_buffer *body,
+                                rsautl_error *err)
+{
+    switch (key->kind) {
+    case RU_PGP_KIND_RSA:
+        return ru_pgp_rsa_encrypt(key, padded, body, err);
+    case RU_PGP_KIND_ELGAMAL:
+        return ru_pgp_elgamal_encrypt(key, padded, body, err);
+    default:
+        return ru_pgp_ecdh_encrypt(key, padded, body, err);
+    }
+}
+
+rsautl_status ru_pgp_session_wrap(const ru_pgp_recipient *recipient,
+                                  const ru_pgp_session_key *session, ru_buffer *out,
+                                  rsautl_error *err)
+{
+    const ru_pgp_key *key = recipient->key;
+    ru_pgp_padded padded;
+    ru_buffer body = {0};
+    ru_buffer_put_be(&body, VERSION, 1);
+    ru_buffer_put_span(&body, ru_pgp_key_id(key));
+    ru_buffer_put_be(&body, key->algorithm, 1);
+    rsautl_status status = ru_pgp_frame_pad(key, session, &padded, err);
+    if (status == RSAUTL_OK) {
+        status = put_fields(key, &padded, &body, err);
+    }
+    if (status == RSAUTL_OK) {
+        ru_pgp_packet_put(out, RU_PGP_TAG_PUBLIC_SESSION, &body);
+        status = ru_buffer_check(out, err);
+    }
+    ru_wipe(&padded, sizeof padded);
+    ru_buffer_free(&body);
+    return ru_about(recipient->file, status, err);
+}
+
+/* The ID is empty in a packet that we cannot read. */
+static packet read_packet(ru_span body)
+{
+    ru_cursor in = ru_cursor_over(body);
+    packet p = {.version = ru_cursor_u8(&in)};
+    if (p.version != VERSION) {
+        return p;
+    }
+    p.id = ru_cursor_take(&in, RU_PGP_KEY_ID_SIZE);
+    p.algorithm = (ru_pgp_algorithm)ru_cursor_u8(&in);
+    p.fields[0] = ru_pgp_mpi_read(&in);
+    if (p.algorithm == RU_PGP_ELGAMAL) {
+        p.fields[1] = ru_pgp_mpi_read(&in);
+    } else if (p.algorithm == RU_PGP_ECDH) {
+        p.fields[1] = ru_cursor_take(&in, ru_cursor_u8(&in));
+    }
+    p.whole = ru_cursor_done(&in);
+    return p;
+}
+
+static bool is_hidden(const packet *p)
+{
+    return p->id.length > 0 && ru_load_be(p->id.data, p->id.length) == 0;
+}
+
+static bool can_decrypt(const ru_pgp_key *key)
+{
+    return key->kind != RU_PGP_KIND_UNSUPPORTED &&
+           (ru_pgp_algorithm_uses(key->algorithm) & RU_PGP_USE_ENCRYPT) != 0;
+}
+
+static bool fits(const packet *p, const ru_pgp_key *key)
+{
+    return p->whole && ru_pgp_key_fits(key, p->algorithm);
+}
+
+static rsautl_status decrypt_fields(const ru_pgp_key *key, const packet *p, ru_pgp_padded *padded,
+                                    rsautl_error *err)
+{
+    padded->length = 0;
+    if (!fits(p, key)) {
+        return RSAUTL_OK;
+    }
+    switch (key->kind) {
+    case RU_PGP_KIND_RSA:
+        return ru_pgp_rsa_decrypt(key, p->fields, padded, err);
+    case RU_PGP_KIND_ELGAMAL:
+        return ru_pgp_elgamal_decrypt(key, p->fields, padded, err);
+    default:
+        return ru_pgp_ecdh_decrypt(key, p->fields, padded, err);
+    }
+}
+
+static rsautl_status try_packet(search *s, const ru_pgp_key *key, const packet *p,
+                                rsautl_error *err)
+{
+    if (s->trials++ == 0) {
+        RU_TRY(ru_pgp_frame_stand_in(key, p->fields, s->cipher, &s->candidate, err));
+    }
+    RU_TRY(decrypt_fields(key, p, &s->padded, err));
+    ru_pgp_frame_take(key, &s->padded, s->cipher, &s->candidate);
+    return RSAUTL_OK;
+}
+
+/* A key that stays locked is no reason to give up while there are others. */
+static rsautl_status try_unlock(search *s, ru_pgp_key *key, rsautl_error *err)
+{
+    const rsautl_status status = ru_pgp_key_unlock(key, err);
+    s->locked_out |= status == RSAUTL_ERR_KEY;
+    return status == RSAUTL_ERR_KEY ? RSAUTL_OK : status;
+}
+
+static bool find_named(const search *s, const ru_pgp_key *key, packet *found)
+{
+    for (size_t i = 0; ru_pgp_key_has_fingerprint(key) && i < s->count; i++) {
+        *found = read_packet(s->bodies[i]);
+        if (ru_span_equal(found->id, ru_pgp_key_id(key))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Among the keys whose secret is in this state. */
+static rsautl_status try_named(search *s, ru_pgp_secrecy secrecy, const ru_pgp_key **used,
+                               rsautl_error *err)
+{
+    ru_pgp_key *key = NULL;
+    while (s->trials == 0 && (key = ru_pgp_ring_next_key(s->ring, key)) != NULL) {
+        packet p;
+        if (ru_pgp_key_secrecy(key) != secrecy || !can_decrypt(key) || !find_named(s, key, &p)) {
+            continue;
+        }
+        RU_TRY(try_unlock(s, key, err));
+        if (key->unlocked) {
+            *used = key;
+            RU_TRY(try_packet(s, key, &p, err));
+        }
+    }
+    return RSAUTL_OK;
+}
+
+static bool is_worth_trying(const packet *p, const ru_pgp_key *key)
+{
+    return is_hidden(p) && can_decrypt(key) && fits(p, key) && ru_pgp_key_has_secret(key);
+}
+
+static size_t count_trials(const search *s, const ru_pgp_key *key)
+{
+    size_t trials = 0;
+    for (size_t i = 0; i < s->count; i++) {
+        const packet p = read_packet(s->bodies[i]);
+        trials += is_worth_trying(&p, key);
+    }
+    return trials;
+}
+
+static rsautl_status try_hidden_with(search *s, ru_pgp_key *key, rsautl_error *err)
+{
+    if (count_trials(s, key) > 0) {
+        RU_TRY(try_unlock(s, key, err));
+    }
+    for (size_t i = 0; key->unlocked && i < s->count; i++) {
+        const packet p = read_packet(s->bodies[i]);
+        if (is_worth_trying(&p, key)) {
+            RU_TRY(try_packet(s, key, &p, err));
+        }
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status try_hidden(search *s, rsautl_error *err)
+{
+    size_t trials = 0;
+    ru_pgp_key *key = NULL;
+    while ((key = ru_pgp_ring_next_key(s->ring, key)) != NULL) {
+        trials += count_trials(s, key);
+    }
+    if (trials > RU_PGP_HIDDEN_TRIALS_MAX) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "give only the key that the message is for",
+                            "its hidden recipients would take %zu attempts, and the limit is %d",
+                            trials, RU_PGP_HIDDEN_TRIALS_MAX);
+    }
+    while ((key = ru_pgp_ring_next_key(s->ring, key)) != NULL) {
+        RU_TRY(try_hidden_with(s, key, err));
+    }
+    return RSAUTL_OK;
+}
+
+/* For a packet that names a key of the ring that cannot serve. */
+static rsautl_status explain_named(const search *s, rsautl_error *err)
+{
+    ru_pgp_key *key = NULL;
+    while ((key = ru_pgp_ring_next_key(s->ring, key)) != NULL) {
+        packet p;
+        if (!find_named(s, key, &p)) {
+            continue;
+        }
+        RU_TRY(ru_about(key->origin.name, ru_pgp_key_check_supported(key, err), err));
+        if (can_decrypt(key)) {
+            RU_TRY(ru_pgp_key_unlock(key, err));
+        }
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status explain(const search *s, rsautl_error *err)
+{
+    RU_TRY(explain_named(s, err));
+    char names[NAMED_RECIPIENTS_MAX * 32] = "";
+    size_t named = 0;
+    unsigned version = 0;
+    const char *hint = "rsakey info -k KEY shows the IDs of a key file";
+    for (size_t i = 0; i < s->count; i++) {
+        const packet p = read_packet(s->bodies[i]);
+        const size_t at = strlen(names);
+        version = p.version;
+        if (p.algorithm == RU_PGP_KYBER) {
+            hint = "Kyber keys are not supported: decrypt it with gpg 2.5 or later";
+        }
+        if (p.id.length > 0 && named++ < NAMED_RECIPIENTS_MAX) {
+            snprintf(names + at, sizeof names - at, "%s%s%s", at > 0 ? ", " : "",
+                     is_hidden(&p) ? "a hidden recipient" : ru_pgp_hex(p.id).text,
+                     p.algorithm == RU_PGP_KYBER ? " (Kyber)" : "");
+        }
+    }
+    if (named == 0) {
+        return version == 6 ? RU_FAIL_HINT(err, RSAUTL_ERR_DATA,
+                                           "use a program that reads RFC 9580, such as sq",
+                                           "version 6 session key packets are not supported")
+                            : RU_FAIL(err, RSAUTL_ERR_DATA, "the session key packet is damaged");
+    }
+    return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, hint, "%s: it is encrypted to %s%s",
+                        ru_pgp_ring_count(s->ring) > 0 ? "the file is for another key"
+                                                       : "a private key is needed",
+                        names, named > NAMED_RECIPIENTS_MAX ? " and others" : "");
+}
+
+static rsautl_status run_search(search *s, ru_pgp_unwrapped *out, rsautl_error *err)
+{
+    RU_TRY(try_named(s, RU_PGP_SECRET_OPEN, &out->key, err));
+    RU_TRY(try_named(s, RU_PGP_SECRET_LOCKED, &out->key, err));
+    if (s->trials == 0 && !s->locked_out) {
+        out->hidden = true;
+        RU_TRY(try_hidden(s, err));
+    }
+    if (s->trials == 0) {
+        return s->locked_out ? RSAUTL_ERR_KEY : explain(s, err);
+    }
+    /* Genuine or not, from here on it is a key like any other. */
+    RU_DECLASSIFY(&s->candidate.cipher, sizeof s->candidate.cipher);
+    RU_DECLASSIFY(s->candidate.key, sizeof s->candidate.key);
+    out->session.cipher = (rsautl_cipher)s->candidate.cipher;
+    memcpy(out->session.bytes, s->candidate.key, sizeof out->session.bytes);
+    out->description = out->hidden ? "a hidden recipient" : out->key->description;
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_pgp_session_unwrap(const ru_pgp_ring *ring, const ru_span *bodies, size_t count,
+                                    rsautl_cipher cipher, ru_pgp_unwrapped *out, rsautl_error *err)
+{
+    search s = {.ring = ring, .bodies = bodies, .count = count, .cipher = cipher};
+    rsautl_error failure;
+    *out = (ru_pgp_unwrapped){0};
+    const rsautl_status status = run_search(&s, out, &failure);
+    if (status != RSAUTL_OK) {
+        *err = failure;
+    }
+    ru_wipe(&s, sizeof s);
+    return status;
+}

@@ -1,0 +1,369 @@
+#include "format/pgp/key/signature.h"
+
+#include <openssl/ec.h>
+#include <openssl/err.h>
+#include <time.h>
+
+#include "format/pgp/key/pkey.h"
+
+enum {
+    CRITICAL_BIT = 0x80,
+    ED25519_SIGNATURE_SIZE = 2 * RU_PGP_25519_SIZE
+};
+
+typedef struct hash_value {
+    const EVP_MD *md;
+    uint8_t bytes[EVP_MAX_MD_SIZE];
+    size_t size;
+} hash_value;
+
+/* Lengths are as for packets, except that none is partial. */
+static bool read_subpacket(ru_cursor *area, unsigned *type_byte, ru_span *value)
+{
+    uint32_t length = ru_cursor_u8(area);
+    if (length == 255) {
+        length = ru_cursor_be32(area);
+    } else if (length >= 192) {
+        length = ((length - 192) << 8) + ru_cursor_u8(area) + 192;
+    }
+    ru_cursor content = ru_cursor_over(ru_cursor_take(area, length));
+    *type_byte = ru_cursor_u8(&content);
+    *value = content.rest;
+    return !content.overrun;
+}
+
+bool ru_pgp_subpacket_next(ru_cursor *area, ru_pgp_subpacket type, ru_span *value)
+{
+    unsigned type_byte = 0;
+    ru_span candidate;
+    while (read_subpacket(area, &type_byte, &candidate)) {
+        if ((type_byte & ~(unsigned)CRITICAL_BIT) == type) {
+            *value = candidate;
+            return true;
+        }
+    }
+    return false;
+}
+
+static ru_span last_subpacket(ru_span subpackets, ru_pgp_subpacket type)
+{
+    ru_cursor area = ru_cursor_over(subpackets);
+    ru_span value = {0};
+    while (ru_pgp_subpacket_next(&area, type, &value)) {
+    }
+    return value;
+}
+
+ru_span ru_pgp_signature_field(const ru_pgp_signature *signature, ru_pgp_subpacket type)
+{
+    return last_subpacket(signature->hashed, type);
+}
+
+uint64_t ru_pgp_end_of(uint32_t start, ru_span lifetime)
+{
+    ru_cursor in = ru_cursor_over(lifetime);
+    const uint64_t seconds = ru_cursor_be32(&in);
+    return seconds == 0 ? RU_PGP_NEVER : start + seconds;
+}
+
+static bool is_understood(unsigned type)
+{
+    return (type >= RU_PGP_SUB_CREATED && type <= RU_PGP_SUB_EXPORTABLE) ||
+           type == RU_PGP_SUB_REVOCABLE || type == RU_PGP_SUB_KEY_LIFETIME ||
+           type == RU_PGP_SUB_CIPHERS || type == RU_PGP_SUB_ISSUER_ID ||
+           (type >= RU_PGP_SUB_HASHES && type <= RU_PGP_SUB_FEATURES) ||
+           (type >= RU_PGP_SUB_EMBEDDED && type <= RU_PGP_SUB_RECIPIENT);
+}
+
+static bool survey_hashed(ru_pgp_signature *signature)
+{
+    ru_cursor area = ru_cursor_over(signature->hashed);
+    while (area.rest.length > 0) {
+        unsigned type_byte = 0;
+        ru_span value;
+        if (!read_subpacket(&area, &type_byte, &value)) {
+            return false;
+        }
+        if (type_byte >= CRITICAL_BIT && !is_understood(type_byte - CRITICAL_BIT)) {
+            signature->unknown_critical = type_byte;
+        }
+    }
+    return true;
+}
+
+static ru_span issuer_in(ru_span subpackets)
+{
+    ru_cursor fingerprint = ru_cursor_over(last_subpacket(subpackets, RU_PGP_SUB_ISSUER));
+    if (ru_cursor_u8(&fingerprint) == RU_PGP_KEY_VERSION) {
+        ru_cursor_take(&fingerprint, RU_PGP_FINGERPRINT_SIZE - RU_PGP_KEY_ID_SIZE);
+        return ru_cursor_take(&fingerprint, RU_PGP_KEY_ID_SIZE);
+    }
+    const ru_span id = last_subpacket(subpackets, RU_PGP_SUB_ISSUER_ID);
+    return id.length == RU_PGP_KEY_ID_SIZE ? id : (ru_span){0};
+}
+
+bool ru_pgp_signature_read(ru_span body, ru_pgp_signature *signature)
+{
+    ru_cursor in = ru_cursor_over(body);
+    const unsigned version = ru_cursor_u8(&in);
+    *signature = (ru_pgp_signature){.type = (ru_pgp_signature_type)ru_cursor_u8(&in)};
+    signature->algorithm = (ru_pgp_algorithm)ru_cursor_u8(&in);
+    signature->hash = (ru_pgp_hash)ru_cursor_u8(&in);
+    signature->hashed = ru_cursor_take(&in, ru_cursor_be16(&in));
+    signature->head = (ru_span){body.data, body.length - in.rest.length};
+    signature->unhashed = ru_cursor_take(&in, ru_cursor_be16(&in));
+    signature->digest_start = ru_cursor_take(&in, 2);
+    signature->values[0] = ru_pgp_mpi_read(&in);
+    if (signature->algorithm > RU_PGP_RSA_SIGN) {
+        signature->values[1] = ru_pgp_mpi_read(&in);
+    }
+    if (version != RU_PGP_SIGNATURE_VERSION || !ru_cursor_done(&in) || !survey_hashed(signature)) {
+        return false;
+    }
+    signature->issuer = issuer_in(signature->hashed);
+    if (signature->issuer.length == 0) {
+        signature->issuer = issuer_in(signature->unhashed);
+    }
+    ru_cursor created = ru_cursor_over(ru_pgp_signature_field(signature, RU_PGP_SUB_CREATED));
+    signature->created = ru_cursor_be32(&created);
+    return ru_cursor_done(&created);
+}
+
+/* What `data` has hashed, then the signed part of the packet, then a trailer. */
+static rsautl_status finish_digest(const EVP_MD_CTX *data, ru_pgp_hash hash, ru_span head,
+                                   hash_value *out, rsautl_error *err)
+{
+    uint8_t trailer[6] = {RU_PGP_SIGNATURE_VERSION, 0xff};
+    ru_store_be(trailer + 2, head.length, 4);
+    EVP_MD_CTX *state = EVP_MD_CTX_new();
+    unsigned size = 0;
+    const bool done = state != NULL && EVP_MD_CTX_copy_ex(state, data) == 1 &&
+                      EVP_DigestUpdate(state, head.data, head.length) == 1 &&
+                      EVP_DigestUpdate(state, trailer, sizeof trailer) == 1 &&
+                      EVP_DigestFinal_ex(state, out->bytes, &size) == 1;
+    EVP_MD_CTX_free(state);
+    out->md = ru_pgp_hash_md(hash);
+    out->size = size;
+    return done ? RSAUTL_OK : RU_FAIL_OPENSSL(err, "cannot hash");
+}
+
+static bool check_ed25519(EVP_PKEY *pkey, const ru_span *values, const hash_value *digest)
+{
+    uint8_t encoded[ED25519_SIGNATURE_SIZE];
+    EVP_MD_CTX *context = EVP_MD_CTX_new();
+    const bool good =
+        context != NULL && ru_pgp_mpi_pad(values[0], encoded, RU_PGP_25519_SIZE) &&
+        ru_pgp_mpi_pad(values[1], encoded + RU_PGP_25519_SIZE, RU_PGP_25519_SIZE) &&
+        EVP_DigestVerifyInit(context, NULL, NULL, NULL, pkey) == 1 &&
+        EVP_DigestVerify(context, encoded, sizeof encoded, digest->bytes, digest->size) == 1;
+    EVP_MD_CTX_free(context);
+    return good;
+}
+
+/* `md` is for RSA, whose padding names the hash. */
+static bool check_encoded(EVP_PKEY *pkey, const EVP_MD *md, ru_span encoded,
+                          const hash_value *digest)
+{
+    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(NULL, pkey, NULL);
+    const bool good =
+        context != NULL && EVP_PKEY_verify_init(context) == 1 &&
+        (md == NULL || EVP_PKEY_CTX_set_signature_md(context, md) == 1) &&
+        EVP_PKEY_verify(context, encoded.data, encoded.length, digest->bytes, digest->size) == 1;
+    EVP_PKEY_CTX_free(context);
+    return good;
+}
+
+static bool check_rsa(EVP_PKEY *pkey, size_t size, ru_span value, const hash_value *digest)
+{
+    uint8_t encoded[RU_PGP_MODULUS_MAX];
+    return ru_pgp_mpi_pad(value, encoded, size) &&
+           check_encoded(pkey, digest->md, (ru_span){encoded, size}, digest);
+}
+
+/* DSA and ECDSA signatures have the same DER form. */
+static bool check_dsa(EVP_PKEY *pkey, const ru_span *values, const hash_value *digest)
+{
+    ECDSA_SIG *pair = ECDSA_SIG_new();
+    BIGNUM *r = BN_bin2bn(values[0].data, (int)values[0].length, NULL);
+    BIGNUM *s = BN_bin2bn(values[1].data, (int)values[1].length, NULL);
+    uint8_t *der = NULL;
+    int length = 0;
+    if (pair != NULL && ECDSA_SIG_set0(pair, r, s) == 1) {
+        length = i2d_ECDSA_SIG(pair, &der);
+    } else {
+        BN_free(r);
+        BN_free(s);
+    }
+    const bool good =
+        length > 0 && check_encoded(pkey, NULL, (ru_span){der, (size_t)length}, digest);
+    OPENSSL_free(der);
+    ECDSA_SIG_free(pair);
+    return good;
+}
+
+static bool check_values(const ru_pgp_key *key, const ru_span *values, const hash_value *digest)
+{
+    EVP_PKEY *pkey = ru_pgp_public_pkey(key);
+    bool good = false;
+    if (pkey != NULL && key->kind == RU_PGP_KIND_RSA) {
+        good = check_rsa(pkey, key->numbers[0].length, values[0], digest);
+    } else if (pkey != NULL && key->kind == RU_PGP_KIND_ED25519) {
+        good = check_ed25519(pkey, values, digest);
+    } else if (pkey != NULL) {
+        good = check_dsa(pkey, values, digest);
+    }
+    EVP_PKEY_free(pkey);
+    ERR_clear_error();
+    return good;
+}
+
+rsautl_status ru_pgp_signature_check(const ru_pgp_signature *signature, const ru_pgp_key *key,
+                                     const EVP_MD_CTX *data, bool *good, rsautl_error *err)
+{
+    const EVP_MD *md = ru_pgp_hash_md(signature->hash);
+    *good = false;
+    if (md == NULL || EVP_MD_get_type(md) != EVP_MD_CTX_get_type(data) ||
+        !ru_pgp_key_fits(key, signature->algorithm) ||
+        (ru_pgp_algorithm_uses(key->algorithm) & RU_PGP_USE_SIGN) == 0) {
+        return RSAUTL_OK;
+    }
+    hash_value digest;
+    RU_TRY(finish_digest(data, signature->hash, signature->head, &digest, err));
+    errno = 0;
+    *good = ru_span_equal(signature->digest_start, (ru_span){digest.bytes, 2}) &&
+            check_values(key, signature->values, &digest);
+    return *good ? RSAUTL_OK : ru_pgp_check_memory(err);
+}
+
+void ru_pgp_subpacket_put(ru_buffer *out, ru_pgp_subpacket type, ru_span value)
+{
+    ru_buffer_put_be(out, 1 + value.length, 1);
+    ru_buffer_put_be(out, type, 1);
+    ru_buffer_put_span(out, value);
+}
+
+void ru_pgp_subpacket_put_fingerprint(ru_buffer *out, ru_pgp_subpacket type,
+                                      const ru_pgp_fingerprint *fingerprint)
+{
+    uint8_t value[1 + RU_PGP_FINGERPRINT_SIZE] = {RU_PGP_KEY_VERSION};
+    memcpy(value + 1, fingerprint->bytes, RU_PGP_FINGERPRINT_SIZE);
+    ru_pgp_subpacket_put(out, type, (ru_span){value, sizeof value});
+}
+
+void ru_pgp_user_id_put_hashed(ru_buffer *out, ru_span user_id)
+{
+    ru_buffer_put_be(out, 0xb4, 1);
+    ru_buffer_put_be(out, user_id.length, 4);
+    ru_buffer_put_span(out, user_id);
+}
+
+static bool put_ed25519(ru_buffer *out, EVP_PKEY *pkey, const hash_value *digest)
+{
+    uint8_t encoded[ED25519_SIGNATURE_SIZE];
+    size_t length = sizeof encoded;
+    EVP_MD_CTX *context = EVP_MD_CTX_new();
+    const bool done = context != NULL && EVP_DigestSignInit(context, NULL, NULL, NULL, pkey) == 1 &&
+                      EVP_DigestSign(context, encoded, &length, digest->bytes, digest->size) == 1;
+    EVP_MD_CTX_free(context);
+    if (done) {
+        ru_pgp_mpi_put(out, (ru_span){encoded, RU_PGP_25519_SIZE});
+        ru_pgp_mpi_put(out, (ru_span){encoded + RU_PGP_25519_SIZE, RU_PGP_25519_SIZE});
+    }
+    return done;
+}
+
+static bool put_rsa(ru_buffer *out, EVP_PKEY *pkey, const hash_value *digest)
+{
+    uint8_t encoded[RU_PGP_MODULUS_MAX];
+    size_t length = sizeof encoded;
+    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(NULL, pkey, NULL);
+    const bool done = context != NULL && EVP_PKEY_sign_init(context) == 1 &&
+                      EVP_PKEY_CTX_set_signature_md(context, digest->md) == 1 &&
+                      EVP_PKEY_sign(context, encoded, &length, digest->bytes, digest->size) == 1;
+    EVP_PKEY_CTX_free(context);
+    if (done) {
+        ru_pgp_mpi_put(out, (ru_span){encoded, length});
+    }
+    return done;
+}
+
+static rsautl_status put_head(ru_buffer *body, const ru_pgp_statement *statement, rsautl_error *err)
+{
+    const ru_pgp_key *key = statement->key;
+    const uint32_t now = (uint32_t)time(NULL);
+    /* The key was valid when it was chosen, which may be hours ago. */
+    if (key->standing.bound && key->standing.expires <= now) {
+        return ru_about(key->origin.name,
+                        RU_FAIL(err, RSAUTL_ERR_KEY, "key %s has expired since the run began",
+                                key->description),
+                        err);
+    }
+    /* gpg rejects a signature that is older than its key, as a slow clock would make it. */
+    uint8_t created[4];
+    ru_store_be(created, now > key->created ? now : key->created, sizeof created);
+
+    ru_buffer_put_be(body, RU_PGP_SIGNATURE_VERSION, 1);
+    ru_buffer_put_be(body, statement->type, 1);
+    ru_buffer_put_be(body, key->algorithm, 1);
+    ru_buffer_put_be(body, statement->hash, 1);
+    ru_buffer_put_be(body, 0, 2);
+    const size_t start = body->length;
+    ru_pgp_subpacket_put(body, RU_PGP_SUB_CREATED, (ru_span){created, sizeof created});
+    ru_pgp_subpacket_put_fingerprint(body, RU_PGP_SUB_ISSUER, &key->fingerprint);
+    ru_pgp_subpacket_put(body, RU_PGP_SUB_ISSUER_ID, ru_pgp_key_id(key));
+    ru_buffer_put_span(body, ru_buffer_span(&statement->subpackets));
+    RU_TRY(ru_buffer_check(&statement->subpackets, err));
+    RU_TRY(ru_buffer_check(body, err));
+    ru_store_be(body->data + start - 2, body->length - start, 2);
+    return RSAUTL_OK;
+}
+
+/* A damaged key signs wrongly and without an error, which would show only at the restore. */
+static rsautl_status check_own(const ru_pgp_key *key, ru_span encoded, const hash_value *digest,
+                               rsautl_error *err)
+{
+    ru_cursor in = ru_cursor_over(encoded);
+    ru_span values[2];
+    values[0] = ru_pgp_mpi_read(&in);
+    values[1] = ru_pgp_mpi_read(&in);
+    errno = 0;
+    if (check_values(key, values, digest)) {
+        return RSAUTL_OK;
+    }
+    RU_TRY(ru_pgp_check_memory(err));
+    return ru_about(key->origin.name,
+                    RU_FAIL(err, RSAUTL_ERR_KEY, "the key is damaged: it makes bad signatures"),
+                    err);
+}
+
+static rsautl_status put_body(ru_buffer *body, const ru_pgp_statement *statement,
+                              const EVP_MD_CTX *data, rsautl_error *err)
+{
+    const ru_pgp_key *key = statement->key;
+    hash_value digest;
+    RU_TRY(put_head(body, statement, err));
+    RU_TRY(finish_digest(data, statement->hash, ru_buffer_span(body), &digest, err));
+    ru_buffer_put_be(body, 0, 2); /* no unhashed subpackets */
+    ru_buffer_put(body, digest.bytes, 2);
+    const size_t values_at = body->length;
+    const bool done = key->kind == RU_PGP_KIND_RSA ? put_rsa(body, key->private_key, &digest)
+                                                   : put_ed25519(body, key->private_key, &digest);
+    if (!done) {
+        return RU_FAIL_OPENSSL(err, "cannot sign");
+    }
+    RU_TRY(ru_buffer_check(body, err));
+    return check_own(key, ru_span_after(ru_buffer_span(body), values_at), &digest, err);
+}
+
+rsautl_status ru_pgp_signature_put(ru_buffer *out, const ru_pgp_statement *statement,
+                                   const EVP_MD_CTX *data, rsautl_error *err)
+{
+    ru_buffer body = {0};
+    rsautl_status status = put_body(&body, statement, data, err);
+    if (status == RSAUTL_OK) {
+        ru_pgp_packet_put(out, RU_PGP_TAG_SIGNATURE, &body);
+        status = ru_buffer_check(out, err);
+    }
+    ru_buffer_free(&body);
+    return status;
+}

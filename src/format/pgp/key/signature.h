@@ -1,0 +1,107 @@
+/* Version 4 signature packets of any type (RFC 4880, 5.2). Whom to trust is decided elsewhere. */
+#ifndef RU_FORMAT_PGP_KEY_SIGNATURE_H
+#define RU_FORMAT_PGP_KEY_SIGNATURE_H
+
+#include "format/pgp/key/key.h"
+
+#define RU_PGP_SIGNATURE_VERSION 4
+#define RU_PGP_ONE_PASS_VERSION 3
+
+typedef enum ru_pgp_signature_type {
+    RU_PGP_SIGNS_BINARY = 0x00,
+    RU_PGP_SIGNS_TEXT = 0x01,
+    RU_PGP_SIGNS_USER_ID_FIRST = 0x10,
+    RU_PGP_SIGNS_USER_ID = 0x13,
+    RU_PGP_SIGNS_SUBKEY = 0x18,
+    RU_PGP_SIGNS_BACK = 0x19,
+    RU_PGP_SIGNS_KEY = 0x1f,
+    RU_PGP_REVOKES_KEY = 0x20,
+    RU_PGP_REVOKES_SUBKEY = 0x28,
+    RU_PGP_REVOKES_USER_ID = 0x30
+} ru_pgp_signature_type;
+
+/* The subpackets that we understand, or that say nothing about validity. */
+typedef enum ru_pgp_subpacket {
+    RU_PGP_SUB_CREATED = 2,
+    RU_PGP_SUB_LIFETIME = 3,
+    RU_PGP_SUB_EXPORTABLE = 4,
+    RU_PGP_SUB_REVOCABLE = 7,
+    RU_PGP_SUB_KEY_LIFETIME = 9,
+    RU_PGP_SUB_CIPHERS = 11,
+    RU_PGP_SUB_ISSUER_ID = 16,
+    RU_PGP_SUB_HASHES = 21,
+    RU_PGP_SUB_COMPRESSIONS = 22,
+    RU_PGP_SUB_KEYSERVER_FLAGS = 23,
+    RU_PGP_SUB_KEYSERVER = 24,
+    RU_PGP_SUB_PRIMARY_USER_ID = 25,
+    RU_PGP_SUB_POLICY = 26,
+    RU_PGP_SUB_KEY_FLAGS = 27,
+    RU_PGP_SUB_SIGNER_USER_ID = 28,
+    RU_PGP_SUB_REASON = 29,
+    RU_PGP_SUB_FEATURES = 30,
+    RU_PGP_SUB_EMBEDDED = 32,
+    RU_PGP_SUB_ISSUER = 33,
+    RU_PGP_SUB_AEAD_MODES = 34,
+    RU_PGP_SUB_RECIPIENT = 35
+} ru_pgp_subpacket;
+
+/* The bits of the features subpacket. */
+enum {
+    RU_PGP_FEATURE_MDC = 0x01,
+    RU_PGP_FEATURE_OCB = 0x02
+};
+
+/* The spans point into the packet. {0} is a signature that says nothing. */
+typedef struct ru_pgp_signature {
+    ru_pgp_signature_type type;
+    ru_pgp_algorithm algorithm;
+    ru_pgp_hash hash;
+    uint32_t created;
+    ru_span issuer;            /* a key ID, or empty; only a hint of which key to try */
+    unsigned unknown_critical; /* 0, or the type byte of a subpacket that makes it invalid */
+    ru_span head;              /* all of the packet that is signed */
+    ru_span hashed;            /* subpackets */
+    ru_span unhashed;
+    ru_span digest_start;
+    ru_span values[2];
+} ru_pgp_signature;
+
+/* False for another version, and for a packet that is malformed or has no date. */
+bool ru_pgp_signature_read(ru_span body, ru_pgp_signature *signature);
+
+/* Moves past the next subpacket of this type in an area. False when there is none. */
+bool ru_pgp_subpacket_next(ru_cursor *area, ru_pgp_subpacket type, ru_span *value);
+
+/* The last hashed subpacket of this type. Its data is NULL when there is none. */
+ru_span ru_pgp_signature_field(const ru_pgp_signature *signature, ru_pgp_subpacket type);
+
+/* The end of a lifetime, as a subpacket gives it, or RU_PGP_NEVER. */
+uint64_t ru_pgp_end_of(uint32_t start, ru_span lifetime);
+
+/* The mathematics alone. `data` has hashed what is signed, and stays as it is. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_signature_check(const ru_pgp_signature *signature,
+                                                       const ru_pgp_key *key,
+                                                       const EVP_MD_CTX *data, bool *good,
+                                                       rsautl_error *err);
+
+/* For values of under 191 bytes. */
+void ru_pgp_subpacket_put(ru_buffer *out, ru_pgp_subpacket type, ru_span value);
+void ru_pgp_subpacket_put_fingerprint(ru_buffer *out, ru_pgp_subpacket type,
+                                      const ru_pgp_fingerprint *fingerprint);
+
+typedef struct ru_pgp_statement {
+    const ru_pgp_key *key; /* RSA or Ed25519, unlocked */
+    ru_pgp_signature_type type;
+    ru_pgp_hash hash;
+    ru_buffer subpackets; /* beside the date, which is now, and the issuer */
+} ru_pgp_statement;
+
+/* Appends a whole packet. `data` has hashed what is signed, and stays as it is. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_signature_put(ru_buffer *out,
+                                                     const ru_pgp_statement *statement,
+                                                     const EVP_MD_CTX *data, rsautl_error *err);
+
+/* Appends a user ID as signatures hash it. */
+void ru_pgp_user_id_put_hashed(ru_buffer *out, ru_span user_id);
+
+#endif

@@ -1,0 +1,195 @@
+#include "format/pgp/key/verify.h"
+
+#include <time.h>
+
+#include "format/pgp/key/cert.h"
+#include "format/pgp/key/secret.h"
+#include "format/pgp/key/signature.h"
+
+/* Of a one-pass packet it fills what that announces. */
+static rsautl_status read_signature(ru_pgp_tag tag, ru_span body, ru_pgp_signature *signature,
+                                    rsautl_error *err)
+{
+    ru_cursor in = ru_cursor_over(body);
+    const unsigned version = ru_cursor_u8(&in);
+    const bool one_pass = tag == RU_PGP_TAG_ONE_PASS;
+    if (version != (one_pass ? RU_PGP_ONE_PASS_VERSION : RU_PGP_SIGNATURE_VERSION)) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "version %u signatures are not supported", version);
+    }
+    if (one_pass) {
+        *signature = (ru_pgp_signature){.type = (ru_pgp_signature_type)ru_cursor_u8(&in)};
+        signature->hash = (ru_pgp_hash)ru_cursor_u8(&in);
+        signature->algorithm = (ru_pgp_algorithm)ru_cursor_u8(&in);
+        signature->issuer = ru_cursor_take(&in, RU_PGP_KEY_ID_SIZE);
+        ru_cursor_u8(&in); /* whether it is the last */
+    }
+    if (one_pass ? !ru_cursor_done(&in) : !ru_pgp_signature_read(body, signature)) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "the signature is damaged");
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status check_form(const ru_pgp_signature *signature, rsautl_error *err)
+{
+    if (signature->type != RU_PGP_SIGNS_BINARY && signature->type != RU_PGP_SIGNS_TEXT) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "the signature is not of a type that covers data");
+    }
+    if (signature->hash < RU_PGP_SHA256 || ru_pgp_hash_md(signature->hash) == NULL) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "sign with gpg --digest-algo SHA256",
+                            "the signature is made with %s, which is not accepted",
+                            ru_pgp_hash_name(signature->hash));
+    }
+    if (signature->unknown_critical != 0) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA,
+                       "the signature has a critical subpacket (type %u) that is not understood",
+                       signature->unknown_critical & 0x7f);
+    }
+    return RSAUTL_OK;
+}
+
+/* A subkey can be put into any certificate, so the one that it signs for is preferred. */
+static rsautl_status find_signer(const ru_pgp_ring *signers, ru_span issuer,
+                                 const ru_pgp_key **signer, rsautl_error *err)
+{
+    const ru_pgp_key *unfit = NULL;
+    const ru_pgp_key *key = NULL;
+    while ((key = ru_pgp_ring_next_key(signers, key)) != NULL) {
+        if (ru_pgp_key_has_fingerprint(key) && ru_span_equal(ru_pgp_key_id(key), issuer)) {
+            RU_TRY(ru_about(key->cert->file, ru_pgp_key_check_supported(key, err), err));
+            RU_TRY(ru_pgp_cert_validate(key->cert, err));
+            if (key->standing.bound && (key->standing.uses & RU_PGP_USE_SIGN) != 0) {
+                *signer = key;
+                return RSAUTL_OK;
+            }
+            unfit = key;
+        }
+    }
+    if (unfit != NULL) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "signed by key %s, which is not certified to sign",
+                       unfit->description);
+    }
+    return RU_FAIL(err, RSAUTL_ERR_DATA, "signed by another key (%s), not by a required signer",
+                   issuer.length > 0 ? ru_pgp_hex(issuer).text : "unnamed");
+}
+
+static rsautl_status start(const ru_pgp_ring *signers, ru_pgp_tag tag, ru_span body,
+                           ru_pgp_signature *signature, const ru_pgp_key **signer,
+                           rsautl_error *err)
+{
+    RU_TRY(read_signature(tag, body, signature, err));
+    RU_TRY(find_signer(signers, signature->issuer, signer, err));
+    RU_TRY(check_form(signature, err));
+    /* A one-pass packet has the date 0, before which only a compromised key was revoked. */
+    if (signature->created >= (*signer)->standing.revoked_from) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "signed by key %s, which is revoked",
+                       (*signer)->description);
+    }
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_pgp_verify_start(const ru_pgp_ring *signers, ru_pgp_tag tag, ru_span body,
+                                  ru_pgp_hash *hash, rsautl_error *err)
+{
+    ru_pgp_signature signature;
+    const ru_pgp_key *signer = NULL;
+    RU_TRY(start(signers, tag, body, &signature, &signer, err));
+    *hash = signature.hash;
+    return RSAUTL_OK;
+}
+
+static bool names(ru_span value, const ru_pgp_key *key)
+{
+    ru_cursor in = ru_cursor_over(value);
+    return ru_cursor_u8(&in) == RU_PGP_KEY_VERSION &&
+           (ru_span_equal(in.rest, ru_pgp_key_fingerprint(key->cert->primary)) ||
+            ru_span_equal(in.rest, ru_pgp_key_fingerprint(key)));
+}
+
+static bool is_among(ru_span value, const ru_pgp_audience *audience)
+{
+    bool hidden = false;
+    for (size_t i = 0; i < audience->count; i++) {
+        if (audience->keys[i] == NULL) {
+            hidden = true;
+        } else if (names(value, audience->keys[i])) {
+            return true;
+        }
+    }
+    const ru_pgp_key *key = NULL;
+    while (hidden && (key = ru_pgp_ring_next_key(audience->ring, key)) != NULL) {
+        if (ru_pgp_key_has_secret(key) && names(value, key)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static rsautl_status check_audience(const ru_pgp_signature *signature,
+                                    const ru_pgp_audience *audience, rsautl_error *err)
+{
+    ru_cursor area = ru_cursor_over(signature->hashed);
+    ru_span value = {0};
+    while (ru_pgp_subpacket_next(&area, RU_PGP_SUB_RECIPIENT, &value)) {
+        if (is_among(value, audience)) {
+            return RSAUTL_OK;
+        }
+    }
+    if (value.data == NULL || audience->count == 0) {
+        return RSAUTL_OK;
+    }
+    return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "someone has encrypted it anew and passed it on",
+                        "the signature is good, but was made for another recipient");
+}
+
+static rsautl_status check_dates(const ru_pgp_signature *signature, const ru_pgp_key *signer,
+                                 rsautl_error *err)
+{
+    if (signature->created >= signer->standing.expires) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "if the key was extended, export it again",
+                            "signed on %s by key %s, which expired on %s",
+                            ru_pgp_date(signature->created).text, signer->description,
+                            ru_pgp_date(signer->standing.expires).text);
+    }
+    const uint64_t expires =
+        ru_pgp_end_of(signature->created, ru_pgp_signature_field(signature, RU_PGP_SUB_LIFETIME));
+    if (expires <= (uint64_t)time(NULL)) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "the signature expired on %s",
+                       ru_pgp_date(expires).text);
+    }
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_pgp_verify(const ru_pgp_ring *signers, ru_span body, const EVP_MD_CTX *data,
+                            const ru_pgp_audience *audience, rsautl_error *err)
+{
+    ru_pgp_signature signature;
+    const ru_pgp_key *signer = NULL;
+    bool good = false;
+    RU_TRY(start(signers, RU_PGP_TAG_SIGNATURE, body, &signature, &signer, err));
+    RU_TRY(ru_pgp_signature_check(&signature, signer, data, &good, err));
+    if (!good) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "bad signature: key %s did not sign this data",
+                       signer->description);
+    }
+    RU_TRY(check_dates(&signature, signer, err));
+    return check_audience(&signature, audience, err);
+}
+
+rsautl_status ru_pgp_verify_parts(const ru_pgp_ring *signers, ru_span packet, const ru_span *parts,
+                                  size_t count, rsautl_error *err)
+{
+    ru_cursor in = ru_cursor_over(packet);
+    ru_pgp_tag tag;
+    ru_span body;
+    if (!ru_pgp_packet_read(&in, &tag, &body) || tag != RU_PGP_TAG_SIGNATURE ||
+        !ru_cursor_done(&in)) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "the signature is damaged");
+    }
+    ru_pgp_hash hash;
+    EVP_MD_CTX *data = NULL;
+    RU_TRY(ru_pgp_verify_start(signers, tag, body, &hash, err));
+    RU_TRY(ru_pgp_hash_start_with(hash, parts, count, &data, err));
+    const rsautl_status status = ru_pgp_verify(signers, body, data, &(ru_pgp_audience){0}, err);
+    EVP_MD_CTX_free(data);
+    return status;
+}

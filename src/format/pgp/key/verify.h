@@ -1,0 +1,42 @@
+/*
+ * Checking signatures over data. Binary and text signatures are both over the bytes of the literal
+ * packet as they are stored. A signature that is not good is RSAUTL_ERR_DATA, and so is one by
+ * a key that is revoked or had expired when it signed.
+ */
+#ifndef RU_FORMAT_PGP_KEY_VERIFY_H
+#define RU_FORMAT_PGP_KEY_VERIFY_H
+
+#include "format/pgp/key/ring.h"
+#include "format/pgp/packet.h"
+
+/*
+ * Before the data: given the body of a one-pass packet or of a leading signature, says which hash
+ * to run. Fails, naming the cause, unless it announces a signature that `signers` could vouch for;
+ * where there are several, one that passes is enough.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_verify_start(const ru_pgp_ring *signers, ru_pgp_tag tag,
+                                                    ru_span body, ru_pgp_hash *hash,
+                                                    rsautl_error *err);
+
+/* The keys that opened the layers around a signature, as ru_pgp_session_unwrap gave them. */
+typedef struct ru_pgp_audience {
+    const ru_pgp_ring *ring; /* stands in for a key that is NULL: any of its keys will do */
+    const ru_pgp_key *const *keys;
+    size_t count; /* 0 when only passphrases opened the message */
+} ru_pgp_audience;
+
+/*
+ * After the data: checks the body of a signature packet. `data` comes from ru_pgp_hash_start, has
+ * been fed the data, and stays as it is; a signature with another hash fails. Where the signature
+ * names its recipients, one of a non-empty `audience` must be among them.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_verify(const ru_pgp_ring *signers, ru_span body,
+                                              const EVP_MD_CTX *data,
+                                              const ru_pgp_audience *audience, rsautl_error *err);
+
+/* Checks a whole packet, as ru_pgp_sign_parts makes it, over the parts in a row. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_verify_parts(const ru_pgp_ring *signers, ru_span packet,
+                                                    const ru_span *parts, size_t count,
+                                                    rsautl_error *err);
+
+#endif

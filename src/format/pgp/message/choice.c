@@ -1,0 +1,137 @@
+#include "format/pgp/message/choice.h"
+
+#include "base/ui.h"
+#include "format/pgp/message/ocb.h"
+
+typedef struct audience {
+    const ru_pgp_recipient *recipients;
+    size_t count;
+} audience;
+
+static bool lists(ru_span list, unsigned algorithm)
+{
+    return list.length > 0 && memchr(list.data, (int)algorithm, list.length) != NULL;
+}
+
+/* A certificate that states no ciphers objects to none. */
+static bool all_take_cipher(audience all, unsigned cipher)
+{
+    for (size_t i = 0; i < all.count; i++) {
+        const ru_span list = all.recipients[i].preferences.ciphers;
+        if (list.length > 0 && !lists(list, cipher)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool all_take_ocb(audience all)
+{
+    bool ocb = true;
+    for (size_t i = 0; i < all.count; i++) {
+        ocb = ocb && all.recipients[i].preferences.ocb;
+    }
+    return ocb;
+}
+
+static bool all_take_zlib(audience all)
+{
+    bool zlib = true;
+    for (size_t i = 0; i < all.count; i++) {
+        zlib = zlib && lists(all.recipients[i].preferences.compressions, RU_PGP_ZLIB);
+    }
+    return zlib;
+}
+
+/* The first cipher with this block size that somebody lists and everybody takes. */
+static const ru_cipher_info *first_shared(audience all, size_t block_size)
+{
+    for (size_t i = 0; i < all.count; i++) {
+        ru_cursor list = ru_cursor_over(all.recipients[i].preferences.ciphers);
+        while (list.rest.length > 0) {
+            const ru_cipher_info *cipher = ru_cipher_by_id(ru_cursor_u8(&list));
+            if (cipher != NULL && cipher->block_size == block_size &&
+                all_take_cipher(all, cipher->id)) {
+                return cipher;
+            }
+        }
+    }
+    return NULL;
+}
+
+static const ru_cipher_info *default_cipher(audience all, rsautl_mode mode)
+{
+    if (all_take_cipher(all, RSAUTL_CIPHER_AES256)) {
+        return ru_cipher_by_id(RSAUTL_CIPHER_AES256);
+    }
+    const ru_cipher_info *cipher = first_shared(all, RU_PGP_OCB_BLOCK_SIZE);
+    if (cipher == NULL && mode != RSAUTL_MODE_OCB) {
+        cipher = first_shared(all, 8);
+    }
+    /* The one that RFC 9580 obliges every reader to have. */
+    return cipher != NULL ? cipher : ru_cipher_by_id(RSAUTL_CIPHER_AES128);
+}
+
+static rsautl_status choose_suite(const rsautl_encrypt_options *options, audience all,
+                                  const ru_cipher_info *cipher, ru_pgp_suite *suite,
+                                  rsautl_error *err)
+{
+    if (cipher == NULL) {
+        return RU_FAIL(err, RSAUTL_ERR_USAGE, "OpenPGP has no such cipher");
+    }
+    const bool wide = cipher->block_size == RU_PGP_OCB_BLOCK_SIZE;
+    if (options->mode == RSAUTL_MODE_OCB && !wide) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "choose another cipher, or leave out --mode",
+                            "OCB needs a 128-bit block, and %s has 64 bits", cipher->name);
+    }
+    if (!wide) {
+        ru_warn(options->ui, NULL,
+                "%s has a 64-bit block, which leaks plaintext in large files: "
+                "keep them under 100 MB, or use aes256",
+                cipher->name);
+    }
+    const bool ocb = options->mode == RSAUTL_MODE_AUTO ? wide && all_take_ocb(all)
+                                                       : options->mode == RSAUTL_MODE_OCB;
+    *suite = (ru_pgp_suite){cipher, ocb ? RSAUTL_MODE_OCB : RSAUTL_MODE_CFB};
+    return RSAUTL_OK;
+}
+
+/*
+ * gpg keeps every layer's key schedule in a locked pool of 32 KiB. Version 2.5 runs out of it at
+ * the fourth layer of Twofish or Blowfish, and at the thirteenth of 3DES.
+ */
+static rsautl_status check_cascade(const rsautl_encrypt_options *options, rsautl_error *err)
+{
+    size_t weight = 0;
+    for (size_t i = 0; i < options->cipher_count; i++) {
+        const rsautl_cipher cipher = options->ciphers[i];
+        weight += cipher == RSAUTL_CIPHER_TWOFISH || cipher == RSAUTL_CIPHER_BLOWFISH ? 3 : 1;
+    }
+    if (weight > RU_PGP_CASCADE_MAX) {
+        return RU_FAIL(err, RSAUTL_ERR_USAGE,
+                       "gpg could not open so long a cascade: the limit is %d ciphers, and twofish "
+                       "and blowfish count as three each",
+                       RU_PGP_CASCADE_MAX);
+    }
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_pgp_choose(const rsautl_encrypt_options *options,
+                            const ru_pgp_recipient *recipients, size_t count, ru_pgp_choice *choice,
+                            rsautl_error *err)
+{
+    const audience all = {recipients, count};
+    RU_TRY(check_cascade(options, err));
+    choice->count = ru_max(options->cipher_count, 1);
+    for (size_t i = 0; i < choice->count; i++) {
+        const ru_cipher_info *cipher = options->cipher_count > 0
+                                           ? ru_cipher_by_id(options->ciphers[i])
+                                           : default_cipher(all, options->mode);
+        RU_TRY(choose_suite(options, all, cipher, &choice->suites[i], err));
+    }
+    choice->compression = RU_PGP_UNCOMPRESSED;
+    if (options->compression > 0) {
+        choice->compression = all_take_zlib(all) ? RU_PGP_ZLIB : RU_PGP_ZIP;
+    }
+    return RSAUTL_OK;
+}

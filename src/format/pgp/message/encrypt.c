@@ -1,0 +1,231 @@
+/*
+ * A message is a chain of sinks, which is built from the output inwards:
+ *
+ *   literal packet -> [deflate -> compressed packet] -> (sealer -> data packet)... -> [armor]
+ */
+#include "format/pgp/message/encrypt.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "compress/compress.h"
+#include "format/pgp/key/session.h"
+#include "format/pgp/message/choice.h"
+#include "format/pgp/message/frame.h"
+#include "format/pgp/message/literal.h"
+#include "format/pgp/message/passphrase.h"
+#include "format/pgp/message/seal.h"
+#include "stream/armor/armor.h"
+
+struct ru_pgp_encryptor {
+    rsautl_pool *pool;
+    bool armor;
+    unsigned level;
+    ru_pgp_choice choice;
+    ru_pgp_signing signing;
+    rsautl_summary summary;
+    const rsautl_passphrase *passphrase;
+    ru_pgp_derived derived[RU_PGP_CASCADE_MAX]; /* for the OCB layers, which can share one */
+    size_t recipient_count;
+    ru_pgp_recipient recipients[];
+};
+
+static size_t encryptor_size(size_t recipient_count)
+{
+    return sizeof(ru_pgp_encryptor) + recipient_count * sizeof(ru_pgp_recipient);
+}
+
+static void summarize(ru_pgp_encryptor *self)
+{
+    const ru_pgp_choice *choice = &self->choice;
+    ru_pgp_summarize(&self->summary, choice->suites, choice->count, choice->compression);
+    char others[32] = "";
+    if (self->recipient_count > 1) {
+        snprintf(others, sizeof others, " and %zu more", self->recipient_count - 1);
+    }
+    if (self->recipient_count == 0) {
+        snprintf(self->summary.key, sizeof self->summary.key, "a passphrase");
+    } else {
+        snprintf(self->summary.key, sizeof self->summary.key, "%.200s%s%s",
+                 self->recipients[0].description, others,
+                 self->passphrase != NULL ? " and a passphrase" : "");
+    }
+}
+
+static rsautl_status prepare(ru_pgp_encryptor *self, const rsautl_encrypt_options *options,
+                             const ru_pgp_ring *recipients, const ru_pgp_ring *signing_key,
+                             rsautl_error *err)
+{
+    for (size_t i = 0; i < self->recipient_count; i++) {
+        RU_TRY(ru_pgp_ring_recipient(recipients, i, options->ui, &self->recipients[i], err));
+    }
+    RU_TRY(ru_pgp_choose(options, self->recipients, self->recipient_count, &self->choice, err));
+    if (signing_key != NULL) {
+        RU_TRY(ru_pgp_signer_init(&self->signing.signer, signing_key, options->ui, err));
+        self->signing.recipients = self->recipients;
+        self->signing.recipient_count = self->recipient_count;
+    }
+    for (size_t i = 0; self->passphrase != NULL && i < self->choice.count; i++) {
+        const ru_pgp_suite *suite = &self->choice.suites[i];
+        if (suite->mode == RSAUTL_MODE_OCB) {
+            RU_TRY(
+                ru_pgp_passphrase_derive(self->passphrase, suite->cipher, &self->derived[i], err));
+        }
+    }
+    summarize(self);
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_pgp_encryptor_new(const rsautl_encrypt_options *options,
+                                   const ru_pgp_ring *recipients, const ru_pgp_ring *signing_key,
+                                   ru_pgp_encryptor **encryptor, rsautl_error *err)
+{
+    const size_t count = ru_pgp_ring_count(recipients);
+    if (count > RU_PGP_RECIPIENTS_MAX) {
+        return RU_FAIL(err, RSAUTL_ERR_USAGE, "there are %zu recipients, and the limit is %d",
+                       count, RU_PGP_RECIPIENTS_MAX);
+    }
+    if (options->passphrase != NULL && options->passphrase->length == 0) {
+        return RU_FAIL(err, RSAUTL_ERR_KEY, "the passphrase is empty");
+    }
+    ru_pgp_encryptor *self = calloc(1, encryptor_size(count));
+    if (self == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    self->pool = options->pool;
+    self->armor = options->armor;
+    self->level = options->compression;
+    self->passphrase = options->passphrase;
+    self->recipient_count = count;
+    const rsautl_status status = prepare(self, options, recipients, signing_key, err);
+    if (status != RSAUTL_OK) {
+        ru_pgp_encryptor_free(self);
+        return status;
+    }
+    *encryptor = self;
+    return RSAUTL_OK;
+}
+
+const rsautl_summary *ru_pgp_encryptor_summary(const ru_pgp_encryptor *encryptor)
+{
+    return &encryptor->summary;
+}
+
+void ru_pgp_encryptor_free(ru_pgp_encryptor *encryptor)
+{
+    if (encryptor != NULL) {
+        ru_free_wiped(encryptor, encryptor_size(encryptor->recipient_count));
+    }
+}
+
+/* A message under construction. */
+typedef struct chain {
+    const ru_pgp_encryptor *encryptor;
+    rsautl_sink *out;
+    rsautl_sink *top;  /* `out`, or the latest sink, which owns all between the two */
+    rsautl_sink *made; /* the next */
+    bool sealed;       /* the top is a sealer */
+    ru_pgp_layer layer;
+    ru_pgp_session_key session;
+    ru_pgp_derived derived;
+    ru_buffer packets;
+} chain;
+
+/* Puts the sink on top that a constructor, with this status, has made. */
+static rsautl_status push(chain *message, rsautl_status status)
+{
+    if (status == RSAUTL_OK) {
+        if (message->top != message->out) {
+            ru_sink_adopt(message->made, message->top);
+        }
+        message->top = message->made;
+        message->sealed = false;
+    }
+    return status;
+}
+
+static rsautl_status push_packet(chain *message, ru_pgp_tag tag, ru_span start, rsautl_error *err)
+{
+    const ru_pgp_frame frame = {tag, start, message->sealed, NULL};
+    return push(message, ru_pgp_frame_sink(&frame, message->top, &message->made, err));
+}
+
+static rsautl_status write_session_keys(chain *message, size_t index, rsautl_error *err)
+{
+    const ru_pgp_encryptor *self = message->encryptor;
+    const ru_pgp_layer *layer = &message->layer;
+    ru_buffer *packets = &message->packets;
+    packets->length = 0;
+    message->session.cipher = layer->suite.cipher->id;
+    memcpy(message->session.bytes, layer->key, sizeof layer->key);
+    for (size_t i = 0; i < self->recipient_count; i++) {
+        RU_TRY(ru_pgp_session_wrap(&self->recipients[i], &message->session, packets, err));
+    }
+    if (self->passphrase != NULL) {
+        message->derived = self->derived[index];
+        if (layer->suite.mode == RSAUTL_MODE_CFB) {
+            RU_TRY(ru_pgp_passphrase_derive(self->passphrase, layer->suite.cipher,
+                                            &message->derived, err));
+        }
+        RU_TRY(ru_pgp_passphrase_wrap(&message->derived, layer, packets, err));
+    }
+    return rsautl_sink_write(message->top, packets->data, packets->length, err);
+}
+
+static rsautl_status push_layer(chain *message, size_t index, rsautl_error *err)
+{
+    const ru_pgp_encryptor *self = message->encryptor;
+    ru_pgp_layer *layer = &message->layer;
+    layer->suite = self->choice.suites[index];
+    RU_TRY(ru_cipher_random_key(layer->suite.cipher, layer->key, err));
+    RU_TRY(write_session_keys(message, index, err));
+    const ru_pgp_tag tag = layer->suite.mode == RSAUTL_MODE_OCB ? RU_PGP_TAG_OCB : RU_PGP_TAG_CFB;
+    RU_TRY(push_packet(message, tag, (ru_span){0}, err));
+    RU_TRY(push(message, ru_pgp_sealer(layer, self->pool, RU_PGP_MEMORY / self->choice.count,
+                                       message->top, &message->made, err)));
+    message->sealed = true;
+    return RSAUTL_OK;
+}
+
+static rsautl_status push_compression(chain *message, rsautl_error *err)
+{
+    const ru_pgp_encryptor *self = message->encryptor;
+    const uint8_t algorithm = (uint8_t)self->choice.compression;
+    const ru_compression format =
+        algorithm == RU_PGP_ZLIB ? RU_COMPRESSION_ZLIB : RU_COMPRESSION_RAW;
+    RU_TRY(push_packet(message, RU_PGP_TAG_COMPRESSED, (ru_span){&algorithm, 1}, err));
+    return push(message, ru_deflate_sink(format, self->level, self->pool, message->top,
+                                         &message->made, err));
+}
+
+static rsautl_status build(chain *message, rsautl_error *err)
+{
+    const ru_pgp_encryptor *self = message->encryptor;
+    if (self->armor) {
+        RU_TRY(push(message, ru_armor_sink(RU_ARMOR_MESSAGE, message->top, &message->made, err)));
+    }
+    for (size_t i = self->choice.count; i-- > 0;) {
+        RU_TRY(push_layer(message, i, err));
+    }
+    if (self->choice.compression != RU_PGP_UNCOMPRESSED) {
+        RU_TRY(push_compression(message, err));
+    }
+    return push(message, ru_pgp_literal_sink(&self->signing, message->sealed, message->top,
+                                             &message->made, err));
+}
+
+rsautl_status ru_pgp_encryptor_open(const ru_pgp_encryptor *encryptor, rsautl_sink *out,
+                                    rsautl_sink **plain, rsautl_error *err)
+{
+    chain message = {.encryptor = encryptor, .out = out, .top = out};
+    const rsautl_status status = build(&message, err);
+    if (status == RSAUTL_OK) {
+        *plain = message.top;
+    } else if (message.top != out) {
+        rsautl_sink_free(message.top);
+    }
+    ru_buffer_free(&message.packets);
+    ru_wipe(&message, sizeof message);
+    return status;
+}

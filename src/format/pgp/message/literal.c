@@ -1,0 +1,78 @@
+#include "format/pgp/message/literal.h"
+
+#include "format/pgp/message/frame.h"
+
+typedef struct literal {
+    rsautl_sink sink;
+    const ru_pgp_signing *signing;
+    rsautl_sink *packet;
+    EVP_MD_CTX *hash;
+    ru_buffer signature; /* the packet's trailer */
+} literal;
+
+static rsautl_status signed_write(rsautl_sink *sink, ru_span data, rsautl_error *err)
+{
+    literal *self = (literal *)sink;
+    RU_TRY(ru_pgp_hash_add(self->hash, data, err));
+    return rsautl_sink_write(self->packet, data.data, data.length, err);
+}
+
+static rsautl_status signed_flush(rsautl_sink *sink, rsautl_error *err)
+{
+    return ru_sink_flush(((literal *)sink)->packet, err);
+}
+
+static rsautl_status signed_finish(rsautl_sink *sink, rsautl_error *err)
+{
+    literal *self = (literal *)sink;
+    const ru_pgp_signing *signing = self->signing;
+    RU_TRY(ru_pgp_sign(&signing->signer, self->hash, signing->recipients, signing->recipient_count,
+                       &self->signature, err));
+    return rsautl_sink_finish(self->packet, err);
+}
+
+static void signed_clear(rsautl_sink *sink)
+{
+    literal *self = (literal *)sink;
+    rsautl_sink_free(self->packet);
+    EVP_MD_CTX_free(self->hash);
+    ru_buffer_free(&self->signature);
+}
+
+static rsautl_status start_packet(bool sealed, const ru_buffer *trailer, rsautl_sink *out,
+                                  rsautl_sink **sink, rsautl_error *err)
+{
+    const ru_pgp_frame frame = {RU_PGP_TAG_LITERAL, RU_SPAN_LITERAL("b\0\0\0\0\0"), sealed,
+                                trailer};
+    return ru_pgp_frame_sink(&frame, out, sink, err);
+}
+
+static rsautl_status start_signed(literal *self, bool sealed, rsautl_sink *out, rsautl_error *err)
+{
+    ru_buffer *one_pass = &self->signature;
+    ru_pgp_one_pass_put(one_pass, &self->signing->signer);
+    RU_TRY(ru_buffer_check(one_pass, err));
+    RU_TRY(rsautl_sink_write(out, one_pass->data, one_pass->length, err));
+    one_pass->length = 0;
+    RU_TRY(ru_pgp_hash_start(self->signing->signer.hash, &self->hash, err));
+    return start_packet(sealed, &self->signature, out, &self->packet, err);
+}
+
+rsautl_status ru_pgp_literal_sink(const ru_pgp_signing *signing, bool sealed, rsautl_sink *out,
+                                  rsautl_sink **sink, rsautl_error *err)
+{
+    static const ru_sink_ops ops = {.write = signed_write,
+                                    .flush = signed_flush,
+                                    .finish = signed_finish,
+                                    .clear = signed_clear};
+    if (signing->signer.key == NULL) {
+        return start_packet(sealed, NULL, out, sink, err);
+    }
+    literal *self = ru_sink_new(&ops, sizeof *self);
+    if (self == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    self->signing = signing;
+    const rsautl_status status = start_signed(self, sealed, out, err);
+    return ru_sink_deliver(&self->sink, status, sink);
+}

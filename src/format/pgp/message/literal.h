@@ -1,0 +1,19 @@
+/* The innermost part of a message that we write: the literal packet, and a signature around it. */
+#ifndef RU_FORMAT_PGP_MESSAGE_LITERAL_H
+#define RU_FORMAT_PGP_MESSAGE_LITERAL_H
+
+#include "format/pgp/key/sign.h"
+#include "stream/sink.h"
+
+typedef struct ru_pgp_signing {
+    ru_pgp_signer signer; /* its key is NULL for no signature */
+    const ru_pgp_recipient *recipients;
+    size_t recipient_count;
+} ru_pgp_signing;
+
+/* Binary data without a name or date. `sealed` is as in ru_pgp_frame. `signing` is borrowed. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_literal_sink(const ru_pgp_signing *signing, bool sealed,
+                                                    rsautl_sink *out, rsautl_sink **sink,
+                                                    rsautl_error *err);
+
+#endif

@@ -1,0 +1,281 @@
+#include "format/pgp/message/reader.h"
+
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "compress/compress.h"
+#include "format/pgp/message/cfb.h"
+#include "format/pgp/message/ocb.h"
+
+/* The next packet that is not one of those which mean nothing. */
+static rsautl_status next_packet(rsautl_source *in, ru_pgp_body *body, bool *found,
+                                 rsautl_error *err)
+{
+    for (;;) {
+        RU_TRY(ru_pgp_body_open(in, body, found, err));
+        if (!*found ||
+            (body->part.tag != RU_PGP_TAG_MARKER && body->part.tag != RU_PGP_TAG_PADDING)) {
+            return RSAUTL_OK;
+        }
+        RU_TRY(ru_pgp_body_skip(body, err));
+    }
+}
+
+static rsautl_status add_level(ru_pgp_reader *reader, ru_pgp_level **level, rsautl_error *err)
+{
+    if (reader->depth == RU_PGP_LAYERS_MAX) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA,
+                       "the message has more than %d layers of encryption and compression",
+                       RU_PGP_LAYERS_MAX);
+    }
+    *level = &reader->levels[++reader->depth];
+    return RSAUTL_OK;
+}
+
+static rsautl_status read_layer_header(ru_pgp_reader *reader, ru_pgp_sealed *sealed,
+                                       uint8_t prefix[RU_PGP_CFB_PREFIX_MAX], rsautl_error *err)
+{
+    if (sealed->body.part.tag == RU_PGP_TAG_CFB) {
+        sealed->layer.suite.mode = RSAUTL_MODE_CFB;
+        sealed->start = (ru_span){prefix, RU_PGP_CFB_PREFIX_MAX};
+        RU_TRY(ru_pgp_cfb_header_read(&sealed->body, err));
+        return ru_pgp_body_fill(&sealed->body, prefix, RU_PGP_CFB_PREFIX_MAX, err);
+    }
+    RU_TRY(ru_pgp_ocb_header_read(&sealed->body, &sealed->layer, err));
+    reader->chunks_total += ru_pgp_ocb_chunk_size(&sealed->layer);
+    if (reader->chunks_total > RU_PGP_CHUNKS_TOTAL_MAX) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA,
+                       "the chunks of the message's layers take more than %zu MiB together",
+                       RU_PGP_CHUNKS_TOTAL_MAX / RU_MIB);
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status open_layer(ru_pgp_reader *reader, ru_pgp_sealed *sealed, rsautl_error *err)
+{
+    ru_pgp_level *level = NULL;
+    uint8_t prefix[RU_PGP_CFB_PREFIX_MAX];
+    RU_TRY(add_level(reader, &level, err));
+    RU_TRY(read_layer_header(reader, sealed, prefix, err));
+    const bool cfb = sealed->layer.suite.mode == RSAUTL_MODE_CFB;
+    if (reader->mode != RSAUTL_MODE_AUTO && reader->mode != sealed->layer.suite.mode) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "the message is in %s mode, and only %s is accepted",
+                       cfb ? "CFB" : "OCB", cfb ? "OCB" : "CFB");
+    }
+    ru_pgp_opener opener;
+    RU_TRY(ru_pgp_envelope_open(&reader->envelope, sealed, &opener, err));
+    if (opener.by_key) {
+        reader->keys[reader->key_count++] = opener.key;
+    }
+    reader->opened_by = opener.description;
+    /* How many layers there are is not known, so each gets half as much as the one around it. */
+    const size_t memory = ru_max(RU_PGP_MEMORY >> reader->suite_count, 4 * RU_PGP_BATCH_SIZE);
+    reader->suites[reader->suite_count++] = sealed->layer.suite;
+    RU_TRY(ru_pgp_unsealer(sealed, reader->pool, memory, &level->packets, err));
+    level->unverified = cfb;
+    return RSAUTL_OK;
+}
+
+static rsautl_status enter_encrypted(ru_pgp_reader *reader, const ru_pgp_body *body,
+                                     rsautl_error *err)
+{
+    ru_pgp_sealed sealed = {.body = *body};
+    const rsautl_status status = open_layer(reader, &sealed, err);
+    ru_wipe(&sealed, sizeof sealed);
+    return status;
+}
+
+static rsautl_status enter_compressed(ru_pgp_reader *reader, ru_pgp_body *body, rsautl_error *err)
+{
+    static const ru_compression formats[] = {[RU_PGP_ZIP] = RU_COMPRESSION_RAW,
+                                             [RU_PGP_ZLIB] = RU_COMPRESSION_ZLIB,
+                                             [RU_PGP_BZIP2] = RU_COMPRESSION_BZIP2};
+    ru_pgp_level *level = NULL;
+    uint8_t algorithm = 0;
+    RU_TRY(add_level(reader, &level, err));
+    RU_TRY(ru_pgp_body_fill(body, &algorithm, 1, err));
+    if (algorithm >= RU_COUNT(formats)) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "the message has the unknown compression %u",
+                       algorithm);
+    }
+    if (algorithm == RU_PGP_UNCOMPRESSED) {
+        return ru_pgp_body_source(body, &level->packets, err);
+    }
+    reader->compression = algorithm;
+    RU_TRY(ru_pgp_body_source(body, &level->compressed, err));
+    return ru_decompress_source(formats[algorithm], level->compressed, &level->packets, err);
+}
+
+/* The name and the date are of no use to us, and no signature covers them. */
+static rsautl_status enter_literal(ru_pgp_reader *reader, ru_pgp_body *body, rsautl_error *err)
+{
+    uint8_t format = 0;
+    uint8_t name_length = 0;
+    uint8_t name_and_date[UINT8_MAX + 4];
+    RU_TRY(ru_pgp_signatures_start(&reader->signatures, err));
+    RU_TRY(ru_pgp_body_fill(body, &format, 1, err));
+    RU_TRY(ru_pgp_body_fill(body, &name_length, 1, err));
+    RU_TRY(ru_pgp_body_fill(body, name_and_date, name_length + 4U, err));
+    reader->literal = *body;
+    /* Nor does any cover the format, so it must not change what a binary signature vouches for. */
+    reader->is_text =
+        (format == 't' || format == 'u') && !ru_pgp_signatures_binary(&reader->signatures);
+    return RSAUTL_OK;
+}
+
+static rsautl_status fail_misplaced(ru_pgp_tag tag, rsautl_error *err)
+{
+    return RU_FAIL(err, RSAUTL_ERR_DATA,
+                   "the OpenPGP message is damaged: a packet of type %u is out of place",
+                   (unsigned)tag);
+}
+
+/* The packets that must be within encryption. */
+static rsautl_status take_content(ru_pgp_reader *reader, ru_pgp_body *body, rsautl_error *err)
+{
+    const ru_pgp_tag tag = body->part.tag;
+    if (!ru_pgp_envelope_empty(&reader->envelope)) {
+        return fail_misplaced(tag, err);
+    }
+    if (reader->suite_count == 0) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "anyone can have made it; gpg -d reads it",
+                            "the OpenPGP message is not encrypted");
+    }
+    if (tag == RU_PGP_TAG_COMPRESSED) {
+        return enter_compressed(reader, body, err);
+    }
+    if (tag == RU_PGP_TAG_LITERAL) {
+        return enter_literal(reader, body, err);
+    }
+    reader->levels[reader->depth].signatures_due += tag == RU_PGP_TAG_ONE_PASS;
+    return ru_pgp_signatures_lead(&reader->signatures, body, err);
+}
+
+static rsautl_status take_packet(ru_pgp_reader *reader, ru_pgp_body *body, rsautl_error *err)
+{
+    const ru_pgp_tag tag = body->part.tag;
+    switch (tag) {
+    case RU_PGP_TAG_PUBLIC_SESSION:
+    case RU_PGP_TAG_SYMMETRIC_SESSION:
+        return ru_pgp_envelope_add(&reader->envelope, body, err);
+    case RU_PGP_TAG_CFB:
+    case RU_PGP_TAG_OCB:
+        /* A signature around ciphertext would not be over what we output. */
+        return reader->signatures.announced > 0 ? fail_misplaced(tag, err)
+                                                : enter_encrypted(reader, body, err);
+    case RU_PGP_TAG_COMPRESSED:
+    case RU_PGP_TAG_ONE_PASS:
+    case RU_PGP_TAG_SIGNATURE:
+    case RU_PGP_TAG_LITERAL:
+        return take_content(reader, body, err);
+    case RU_PGP_TAG_UNPROTECTED:
+        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA,
+                            "if you trust where it has been, gpg --ignore-mdc-error -d reads it",
+                            "the message has no integrity protection (no MDC), so anyone can have "
+                            "changed it");
+    case RU_PGP_TAG_SECRET_KEY:
+    case RU_PGP_TAG_PUBLIC_KEY:
+        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "a key goes with -k",
+                            "this is an OpenPGP key, not an encrypted message");
+    default:
+        return fail_misplaced(tag, err);
+    }
+}
+
+static void summarize(const ru_pgp_reader *reader, rsautl_summary *summary)
+{
+    ru_pgp_suite suites[RU_PGP_LAYERS_MAX];
+    for (size_t i = 0; i < reader->suite_count; i++) {
+        suites[i] = reader->suites[reader->suite_count - 1 - i];
+    }
+    ru_pgp_summarize(summary, suites, reader->suite_count, reader->compression);
+    snprintf(summary->key, sizeof summary->key, "%s", reader->opened_by);
+}
+
+rsautl_status ru_pgp_reader_start(ru_pgp_reader *reader, const rsautl_decrypt_options *options,
+                                  const ru_pgp_ring *keys, const ru_pgp_ring *signers,
+                                  rsautl_source *in, rsautl_error *err)
+{
+    reader->mode = options->mode;
+    reader->pool = options->pool;
+    reader->levels[0].packets = in;
+    reader->envelope.ring = keys;
+    reader->envelope.ui = options->ui;
+    reader->signatures.signers = signers;
+    while (reader->literal.in == NULL) {
+        ru_pgp_body body;
+        bool found = false;
+        RU_TRY(next_packet(reader->levels[reader->depth].packets, &body, &found, err));
+        RU_TRY(found ? take_packet(reader, &body, err) : RU_PGP_FAIL_CUT(err));
+    }
+    ru_pgp_envelope_clear(&reader->envelope);
+    if (options->summary != NULL) {
+        summarize(reader, options->summary);
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status expect_end(rsautl_source *source, rsautl_error *err)
+{
+    ru_span rest;
+    RU_TRY(ru_source_peek(source, 1, &rest, err));
+    return rest.length == 0 ? RSAUTL_OK : RU_PGP_FAIL_TRAILING(err);
+}
+
+static rsautl_status leave_level(ru_pgp_reader *reader, const ru_pgp_level *level,
+                                 rsautl_error *err)
+{
+    ru_pgp_body body;
+    bool found = false;
+    for (size_t i = 0; i < level->signatures_due; i++) {
+        RU_TRY(next_packet(level->packets, &body, &found, err));
+        if (!found || body.part.tag != RU_PGP_TAG_SIGNATURE) {
+            return RU_PGP_FAIL_MALFORMED(err, "no signature follows the signed data");
+        }
+        RU_TRY(ru_pgp_signatures_trail(&reader->signatures, &body, err));
+    }
+    RU_TRY(next_packet(level->packets, &body, &found, err));
+    if (found) {
+        return RU_PGP_FAIL_TRAILING(err);
+    }
+    return level->compressed != NULL ? expect_end(level->compressed, err) : RSAUTL_OK;
+}
+
+rsautl_status ru_pgp_reader_finish(ru_pgp_reader *reader, rsautl_error *err)
+{
+    for (size_t i = reader->depth; i > 0; i--) {
+        RU_TRY(leave_level(reader, &reader->levels[i], err));
+    }
+    RU_TRY(expect_end(reader->levels[0].packets, err));
+    const ru_pgp_audience audience = {reader->envelope.ring, reader->keys, reader->key_count};
+    return ru_pgp_signatures_verify(&reader->signatures, &audience, err);
+}
+
+static rsautl_status drain(rsautl_source *source, rsautl_error *err)
+{
+    ru_span dropped;
+    do {
+        RU_TRY(ru_source_next(source, SIZE_MAX, &dropped, err));
+    } while (dropped.length > 0);
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_pgp_reader_settle(ru_pgp_reader *reader, rsautl_status status, rsautl_error *err)
+{
+    for (size_t i = reader->depth; status != RSAUTL_OK && i > 0; i--) {
+        if (reader->levels[i].unverified && drain(reader->levels[i].packets, err) != RSAUTL_OK) {
+            status = err->status;
+        }
+    }
+    return status;
+}
+
+void ru_pgp_reader_clear(ru_pgp_reader *reader)
+{
+    for (size_t i = reader->depth; i > 0; i--) {
+        rsautl_source_free(reader->levels[i].packets);
+        rsautl_source_free(reader->levels[i].compressed);
+    }
+    ru_pgp_envelope_clear(&reader->envelope);
+    ru_pgp_signatures_clear(&reader->signatures);
+}

@@ -1,0 +1,62 @@
+/*
+ * The grammar of a message. Each layer of encryption or compression is a source of the packets
+ * within it. The reader goes down through them to the one literal packet, and when that has ended,
+ * back up, and lets each layer hold nothing more than the signatures that it announced.
+ */
+#ifndef RU_FORMAT_PGP_MESSAGE_READER_H
+#define RU_FORMAT_PGP_MESSAGE_READER_H
+
+#include "format/pgp/message/envelope.h"
+#include "format/pgp/message/signatures.h"
+#include "rsautl/crypt.h"
+
+#define RU_PGP_FAIL_TRAILING(err)                                                                  \
+    RU_FAIL(err, RSAUTL_ERR_DATA, "there is more data after the end of the message")
+
+typedef struct ru_pgp_level {
+    rsautl_source *packets;
+    rsautl_source *compressed; /* what `packets` inflates, or NULL */
+    bool unverified;           /* CFB, whose packets mean nothing until it has ended */
+    size_t signatures_due;
+} ru_pgp_level;
+
+typedef struct ru_pgp_reader {
+    rsautl_mode mode;
+    rsautl_pool *pool;
+    ru_pgp_level levels[1 + RU_PGP_LAYERS_MAX]; /* the first is the input, and is borrowed */
+    size_t depth;                               /* the innermost's index */
+    ru_pgp_envelope envelope;
+    ru_pgp_signatures signatures;
+    /* Of the layers of encryption, outermost first. */
+    ru_pgp_suite suites[RU_PGP_LAYERS_MAX];
+    size_t suite_count;
+    size_t chunks_total;
+    const ru_pgp_key *keys[RU_PGP_LAYERS_MAX];
+    size_t key_count;
+    const char *opened_by;
+    ru_pgp_compression compression;
+    /* The data. */
+    ru_pgp_body literal;
+    bool is_text;
+} ru_pgp_reader;
+
+/* Sets up a zeroed reader and reads up to the literal packet's data. Clear it also on failure. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_reader_start(ru_pgp_reader *reader,
+                                                    const rsautl_decrypt_options *options,
+                                                    const ru_pgp_ring *keys,
+                                                    const ru_pgp_ring *signers, rsautl_source *in,
+                                                    rsautl_error *err);
+
+/* Reads from the end of the literal packet to that of the input, and checks the signatures. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_reader_finish(ru_pgp_reader *reader, rsautl_error *err);
+
+/*
+ * Every failure passes through here. What went wrong inside a CFB layer would tell a forger about
+ * its plaintext, so such layers are read to their end, and if one fails, that is the error.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_reader_settle(ru_pgp_reader *reader, rsautl_status status,
+                                                     rsautl_error *err);
+
+void ru_pgp_reader_clear(ru_pgp_reader *reader);
+
+#endif

@@ -1,0 +1,56 @@
+/* The signatures around a message's literal data, checked as it streams by. */
+#ifndef RU_FORMAT_PGP_MESSAGE_SIGNATURES_H
+#define RU_FORMAT_PGP_MESSAGE_SIGNATURES_H
+
+#include "format/pgp/key/verify.h"
+#include "format/pgp/message/body.h"
+#include "format/pgp/message/limits.h"
+
+typedef struct ru_pgp_claim {
+    size_t ordinal; /* among the signatures that the message announces */
+    ru_pgp_hash hash;
+    EVP_MD_CTX *data; /* borrowed from an earlier candidate with the same hash, if there is one */
+    bool owns_data;
+    bool is_text;
+    ru_buffer body;
+} ru_pgp_claim;
+
+/* Zero but for the first field to start with. */
+typedef struct ru_pgp_signatures {
+    const ru_pgp_ring *signers; /* NULL to check nothing but the packets' order */
+    size_t announced;
+    /* The one-pass packets whose signature is still to come, which is in reverse order. */
+    size_t due[RU_PGP_SIGNATURES_MAX];
+    size_t due_count;
+    /* The signatures that claim to be by one of the signers, and why another does not. */
+    ru_pgp_claim candidates[RU_PGP_SIGNATURES_MAX];
+    size_t candidate_count;
+    rsautl_error rejection;
+} ru_pgp_signatures;
+
+/* Reads a one-pass packet or a signature that comes before the data. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_signatures_lead(ru_pgp_signatures *all, ru_pgp_body *body,
+                                                       rsautl_error *err);
+
+/* At the start of the data: fails if there are signers, and no signature can turn out good. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_signatures_start(const ru_pgp_signatures *all,
+                                                        rsautl_error *err);
+
+/* Whether a signature that counts is a binary one, which allows no change of line ends. */
+bool ru_pgp_signatures_binary(const ru_pgp_signatures *all);
+
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_signatures_hash(ru_pgp_signatures *all, ru_span data,
+                                                       rsautl_error *err);
+
+/* Reads the signature that is due. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_signatures_trail(ru_pgp_signatures *all, ru_pgp_body *body,
+                                                        rsautl_error *err);
+
+/* At the end of the message: fails if there are signers, and no signature is good. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_signatures_verify(const ru_pgp_signatures *all,
+                                                         const ru_pgp_audience *audience,
+                                                         rsautl_error *err);
+
+void ru_pgp_signatures_clear(ru_pgp_signatures *all);
+
+#endif

@@ -1,0 +1,80 @@
+/* OpenPGP's framing in memory: packet headers and multiprecision integers (RFC 4880, 3.2 and 4). */
+#ifndef RU_FORMAT_PGP_PACKET_H
+#define RU_FORMAT_PGP_PACKET_H
+
+#include "base/buffer.h"
+#include "base/cursor.h"
+
+#define RU_PGP_HEADER_MAX 6
+#define RU_PGP_LENGTH_MAX 5
+/* The first byte of a new-format header is this and the tag. */
+#define RU_PGP_NEW_HEADER 0xC0U
+/* The first byte of a length: this and the logarithm of a part's size, or the mark of be32. */
+#define RU_PGP_PARTIAL_LENGTH 0xE0U
+#define RU_PGP_FIVE_BYTE_LENGTH 0xFFU
+
+typedef enum ru_pgp_tag {
+    RU_PGP_TAG_PUBLIC_SESSION = 1,
+    RU_PGP_TAG_SIGNATURE = 2,
+    RU_PGP_TAG_SYMMETRIC_SESSION = 3,
+    RU_PGP_TAG_ONE_PASS = 4,
+    RU_PGP_TAG_SECRET_KEY = 5,
+    RU_PGP_TAG_PUBLIC_KEY = 6,
+    RU_PGP_TAG_SECRET_SUBKEY = 7,
+    RU_PGP_TAG_COMPRESSED = 8,
+    RU_PGP_TAG_UNPROTECTED = 9,
+    RU_PGP_TAG_MARKER = 10,
+    RU_PGP_TAG_LITERAL = 11,
+    RU_PGP_TAG_TRUST = 12,
+    RU_PGP_TAG_USER_ID = 13,
+    RU_PGP_TAG_PUBLIC_SUBKEY = 14,
+    RU_PGP_TAG_USER_ATTRIBUTE = 17,
+    RU_PGP_TAG_CFB = 18,
+    RU_PGP_TAG_MDC = 19,
+    RU_PGP_TAG_OCB = 20,
+    RU_PGP_TAG_PADDING = 21
+} ru_pgp_tag;
+
+typedef enum ru_pgp_extent {
+    RU_PGP_WHOLE,    /* `length` bytes end the body */
+    RU_PGP_PARTIAL,  /* another length follows them */
+    RU_PGP_UNBOUNDED /* the body runs to the end of the input */
+} ru_pgp_extent;
+
+typedef struct ru_pgp_header {
+    ru_pgp_tag tag; /* any value up to 63 */
+    ru_pgp_extent extent;
+    uint32_t length;
+} ru_pgp_header;
+
+/* Either format. False when the first byte starts no header, or the cursor overruns. */
+bool ru_pgp_header_read(ru_cursor *in, ru_pgp_header *header);
+
+/* A new-format length alone, as after a partial body. Leaves the tag as it is. */
+void ru_pgp_length_read(ru_cursor *in, ru_pgp_header *header);
+
+/* The shortest new-format encoding of a final length. Returns its size. */
+size_t ru_pgp_length_write(uint8_t out[RU_PGP_LENGTH_MAX], uint32_t length);
+
+/* A packet of definite length that lies wholly within the cursor. */
+bool ru_pgp_packet_read(ru_cursor *in, ru_pgp_tag *tag, ru_span *body);
+
+/* Appends a new-format packet. If `body` has failed, so does `out`. */
+void ru_pgp_packet_put(ru_buffer *out, ru_pgp_tag tag, const ru_buffer *body);
+void ru_pgp_packet_put_span(ru_buffer *out, ru_pgp_tag tag, ru_span body);
+
+/* Integers are big-endian spans. Reading and writing both drop leading zeros. */
+ru_span ru_pgp_mpi_read(ru_cursor *in);
+void ru_pgp_mpi_put(ru_buffer *out, ru_span value);
+size_t ru_pgp_mpi_bits(ru_span value);
+
+/* For public integers without leading zeros. */
+bool ru_pgp_mpi_less(ru_span a, ru_span b);
+
+/* Restores the leading zeros. False when the value is longer than `width`. */
+bool ru_pgp_mpi_pad(ru_span value, uint8_t *out, size_t width);
+
+/* The sum of the bytes, which guards session keys and secret keys. */
+uint16_t ru_pgp_checksum(ru_span data);
+
+#endif

@@ -1,0 +1,54 @@
+/* What writing and reading share in both versions: labels, workers and lone blocks. */
+#ifndef RU_FORMAT_WHOLESALE_BLOCK_H
+#define RU_FORMAT_WHOLESALE_BLOCK_H
+
+#include "format/wholesale/wholesale.h"
+
+#define RU_WHOLESALE_SECRET_SIZE 32
+
+/* The shared, read-only part of a pipeline over blocks. */
+typedef struct ru_block_context {
+    const ru_rsa *rsa;
+    bool labelled; /* version 2; otherwise all labels are empty */
+    uint8_t secret[RU_WHOLESALE_SECRET_SIZE];
+} ru_block_context;
+
+/* `secret` is NULL for version 1. */
+void ru_block_context_init(ru_block_context *context, const ru_rsa *rsa, const uint8_t *secret);
+
+void ru_block_label(const ru_block_context *context, uint64_t index, bool last,
+                    ru_rsa_label *label);
+
+/* A pipeline worker's state. */
+typedef struct ru_block_state {
+    ru_rsa_worker *worker;
+} ru_block_state;
+
+RSAUTL_MUST_CHECK rsautl_status ru_block_state_prepare(ru_block_state *state, const ru_rsa *rsa,
+                                                       rsautl_error *err);
+void ru_block_state_clear(void *state);
+
+/* Encrypts one block on this thread and writes it. */
+RSAUTL_MUST_CHECK rsautl_status ru_block_seal(const ru_rsa *rsa, ru_span payload, ru_span label,
+                                              rsautl_sink *out, rsautl_error *err);
+
+/*
+ * Decrypts the next block of `in` on this thread, without consuming it. An invalid block gives an
+ * empty payload, and so does one that is cut short, which sets *cut too.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_block_peek(const ru_rsa *rsa, rsautl_source *in, ru_span label,
+                                              ru_buffer *payload, bool *cut, rsautl_error *err);
+
+/* The one error for all that can be wrong with a block, lest it serve as a padding oracle. */
+#define RU_FAIL_BLOCK(err, index)                                                                  \
+    RU_FAIL(err, RSAUTL_ERR_DATA, "damaged or forged: block %llu does not verify",                 \
+            (unsigned long long)(index))
+
+#define RU_FAIL_CUT_OFF(err)                                                                       \
+    RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "its writing or copying did not finish",                    \
+                 "cut off: the end of the encrypted data is missing")
+
+#define RU_FAIL_TRAILING(err)                                                                      \
+    RU_FAIL(err, RSAUTL_ERR_DATA, "trailing data after the end of the encrypted message")
+
+#endif

@@ -1,0 +1,156 @@
+#include "base/cursor.h"
+#include "compress/compress.h"
+#include "format/wholesale/opener.h"
+#include "format/wholesale/version2.h"
+
+static rsautl_status accept(ru_opener *opener, ru_valid_block *block, rsautl_error *err)
+{
+    const size_t length = block->payload.length;
+    const bool fits = block->labelled_last ? length > 0 || block->index == 1
+                                           : length == ru_rsa_payload_size(opener->rsa);
+    if (!fits) {
+        return RU_FAIL_BLOCK(err, block->index);
+    }
+    opener->complete = block->labelled_last;
+    return RSAUTL_OK;
+}
+
+/* The inflated data, which ends only when the blocks end with it. */
+typedef struct inflated_source {
+    rsautl_source source;
+    rsautl_source *inflating;
+    rsautl_source *blocks;
+} inflated_source;
+
+static rsautl_status inflated_next(rsautl_source *source, ru_span *out, rsautl_error *err)
+{
+    const inflated_source *self = (inflated_source *)source;
+    RU_TRY(ru_source_next(self->inflating, SIZE_MAX, out, err));
+    ru_span rest = {0};
+    if (out->length == 0) {
+        RU_TRY(ru_source_peek(self->blocks, 1, &rest, err));
+    }
+    return rest.length == 0 ? RSAUTL_OK : RU_FAIL_TRAILING(err);
+}
+
+static bool inflated_wait(rsautl_source *source, uint64_t deadline)
+{
+    return ru_source_wait(((inflated_source *)source)->inflating, deadline);
+}
+
+static void inflated_clear(rsautl_source *source)
+{
+    rsautl_source_free(((inflated_source *)source)->inflating);
+}
+
+static rsautl_status wrap_inflating(rsautl_source **top, rsautl_error *err)
+{
+    static const ru_source_ops ops = {
+        .next = inflated_next, .wait = inflated_wait, .clear = inflated_clear};
+    inflated_source *made = ru_source_new(&ops, sizeof *made);
+    if (made == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    made->blocks = *top;
+    ru_source_adopt(&made->source, *top);
+    *top = &made->source;
+    return ru_decompress_source(RU_COMPRESSION_ZLIB, made->blocks, &made->inflating, err);
+}
+
+static rsautl_status read_signature(const ru_wholesale_verifier *verifier, ru_span preamble,
+                                    ru_span header, rsautl_source *blocks, rsautl_error *err)
+{
+    ru_span field;
+    RU_TRY(ru_source_peek(blocks, 2, &field, err));
+    ru_cursor cursor = ru_cursor_over(field);
+    const size_t length = ru_cursor_be16(&cursor);
+    RU_TRY(ru_source_peek(blocks, 2 + length, &field, err));
+    cursor = ru_cursor_over(field);
+    ru_cursor_take(&cursor, 2);
+    const ru_span signature = ru_cursor_take(&cursor, length);
+    if (cursor.overrun) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "malformed: the data ends inside its signature");
+    }
+    if (verifier->verify != NULL) {
+        ru_span parts[RU_WHOLESALE2_SIGNED_PARTS];
+        ru_wholesale2_signed_parts(preamble, header, parts);
+        RU_TRY(verifier->verify(verifier->context, signature, parts, RU_COUNT(parts), err));
+    }
+    ru_source_consume(blocks, 2 + length);
+    return RSAUTL_OK;
+}
+
+static rsautl_status read_header(const ru_rsa *rsa, rsautl_source *in, ru_span preamble,
+                                 ru_buffer *header, ru_wholesale_facts *facts, rsautl_error *err)
+{
+    bool cut = false;
+    ru_source_consume(in, preamble.length);
+    RU_TRY(ru_block_peek(rsa, in, preamble, header, &cut, err));
+    if (header->length != RU_WHOLESALE2_HEADER_SIZE) {
+        return cut ? RU_FAIL_CUT_OFF(err) : RU_FAIL_BLOCK(err, 0);
+    }
+    ru_source_consume(in, ru_rsa_block_size(rsa));
+
+    const unsigned content = header->data[RU_WHOLESALE_SECRET_SIZE];
+    const unsigned unknown = content & ~(unsigned)(RU_WHOLESALE2_COMPRESSED | RU_WHOLESALE2_SIGNED);
+    if (unknown != 0) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "a newer rsautl may have written it",
+                            "unknown content flags 0x%02x", unknown);
+    }
+    *facts = (ru_wholesale_facts){.backend = ru_rsa_backend(rsa),
+                                  .compressed = (content & RU_WHOLESALE2_COMPRESSED) != 0,
+                                  .is_signed = (content & RU_WHOLESALE2_SIGNED) != 0};
+    return RSAUTL_OK;
+}
+
+/* Leaves in *top whatever it has built, also when it fails. */
+static rsautl_status build(const ru_wholesale_reading *reading, rsautl_source *in,
+                           ru_buffer *header, ru_wholesale_facts *facts, rsautl_source **top,
+                           rsautl_error *err)
+{
+    static const ru_opener_rules rules = {RU_RSA_SHA256, sizeof(ru_opener), accept, NULL};
+    uint8_t preamble_bytes[RU_WHOLESALE2_PREAMBLE_SIZE];
+    const ru_span preamble = {preamble_bytes, sizeof preamble_bytes};
+    ru_wholesale2_preamble(reading->key, preamble_bytes);
+
+    ru_opener *opener = NULL;
+    RU_TRY(ru_opener_new(&rules, reading, &opener, err));
+    *top = &opener->source;
+    RU_TRY(read_header(opener->rsa, in, preamble, header, facts, err));
+    RU_TRY(ru_opener_start(opener, header->data, reading->pool, in, err));
+    if (facts->is_signed) {
+        RU_TRY(read_signature(&reading->verifier, preamble, ru_buffer_span(header), *top, err));
+    } else if (reading->verifier.verify != NULL) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "not signed, and a signature is required");
+    }
+    return facts->compressed ? wrap_inflating(top, err) : RSAUTL_OK;
+}
+
+uint64_t ru_wholesale2_key_id(ru_span bytes)
+{
+    ru_cursor cursor = ru_cursor_over(bytes);
+    ru_cursor_take(&cursor, RU_WHOLESALE_MAGIC_SIZE);
+    return ru_cursor_be(&cursor, RU_WHOLESALE2_KEY_ID_SIZE);
+}
+
+rsautl_status ru_wholesale2_is_for(rsautl_source *in, const ru_key *key, bool *matches,
+                                   rsautl_error *err)
+{
+    uint8_t preamble[RU_WHOLESALE2_PREAMBLE_SIZE];
+    ru_wholesale2_preamble(key, preamble);
+    ru_span start;
+    RU_TRY(ru_source_peek(in, sizeof preamble, &start, err));
+    *matches = ru_span_starts_with(start, (ru_span){preamble, sizeof preamble});
+    return start.length < sizeof preamble ? RU_FAIL_CUT_OFF(err) : RSAUTL_OK;
+}
+
+rsautl_status ru_wholesale2_source(const ru_wholesale_reading *reading, rsautl_source *in,
+                                   ru_wholesale_facts *facts, rsautl_source **source,
+                                   rsautl_error *err)
+{
+    ru_buffer header = {0};
+    rsautl_source *top = NULL;
+    const rsautl_status status = build(reading, in, &header, facts, &top, err);
+    ru_buffer_free(&header);
+    return ru_source_deliver(top, status, source);
+}

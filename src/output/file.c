@@ -1,0 +1,225 @@
+/* An output file that appears whole or not at all. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "os/replace.h"
+#include "os/unnamed.h"
+#include "output/target.h"
+#include "stream/fd.h"
+
+struct rsautl_output {
+    rsautl_sink *sink;
+    unsigned flags;
+    int fd;
+    int folder_fd; /* -1 when the target is written through */
+    ru_target target;
+    char hidden_name[RU_HIDDEN_NAME_SIZE]; /* empty while no such file exists */
+    char hidden_path[PATH_MAX + RU_HIDDEN_NAME_SIZE];
+    char path[];
+};
+
+static rsautl_status refuse_existing(rsautl_error *err)
+{
+    return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "choose another name, or replace it with --force",
+                        "already exists");
+}
+
+static rsautl_status open_through(rsautl_output *output, rsautl_error *err)
+{
+    const ru_target *target = &output->target;
+    if (target->kind == RU_TARGET_DESCRIPTOR) {
+        output->fd = fcntl(target->descriptor, F_DUPFD_CLOEXEC, 0);
+    } else {
+        const int append = S_ISREG(target->status.st_mode) ? O_APPEND : 0;
+        output->fd = open(output->path, O_WRONLY | O_CLOEXEC | O_NOCTTY | append);
+    }
+    return output->fd >= 0 ? RSAUTL_OK : RU_FAIL_ERRNO(err, NULL, "cannot open");
+}
+
+static rsautl_status open_hidden(rsautl_output *output, mode_t mode, rsautl_error *err)
+{
+    char name[RU_HIDDEN_NAME_SIZE];
+    RU_TRY(ru_hidden_name(name, err));
+    output->fd = openat(output->folder_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (output->fd < 0) {
+        return RU_FAIL_ERRNO(err, NULL, "cannot create");
+    }
+    memcpy(output->hidden_name, name, sizeof name);
+    snprintf(output->hidden_path, sizeof output->hidden_path, "%s%s", output->target.folder, name);
+    return RSAUTL_OK;
+}
+
+static rsautl_status open_beside(rsautl_output *output, rsautl_error *err)
+{
+    const bool replaces = output->target.kind == RU_TARGET_FILE;
+    const bool is_private = (output->flags & RSAUTL_OUTPUT_PRIVATE) != 0;
+    if (replaces && (output->flags & RSAUTL_OUTPUT_NEW) != 0) {
+        return refuse_existing(err);
+    }
+    /* A rename would pass over the old file's write protection. */
+    if (replaces && faccessat(AT_FDCWD, output->path, W_OK, AT_EACCESS) != 0) {
+        return RU_FAIL_ERRNO(err, NULL, "cannot replace");
+    }
+    output->folder_fd = open(output->target.folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (output->folder_fd < 0) {
+        return RU_FAIL_ERRNO(err, NULL, "cannot create");
+    }
+    const mode_t mode = is_private || replaces ? 0600 : 0666;
+    output->fd = ru_unnamed_open(output->folder_fd, mode);
+    if (output->fd < 0) {
+        RU_TRY(open_hidden(output, mode, err));
+    }
+    if (replaces && !is_private) {
+        ru_inherit_owner_and_mode(output->fd, &output->target.status);
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status open_output(rsautl_output *output, rsautl_error *err)
+{
+    RU_TRY(ru_target_find(output->path, &output->target, err));
+    const ru_target_kind kind = output->target.kind;
+    RU_TRY(kind == RU_TARGET_MISSING || kind == RU_TARGET_FILE ? open_beside(output, err)
+                                                               : open_through(output, err));
+    return rsautl_fd_sink(output->fd, output->path, &output->sink, err);
+}
+
+rsautl_status rsautl_output_open(const char *path, unsigned flags, rsautl_output **output,
+                                 rsautl_error *err)
+{
+    const size_t path_size = strlen(path) + 1;
+    rsautl_output *made = calloc(1, sizeof *made + path_size);
+    if (made == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    made->flags = flags;
+    made->fd = -1;
+    made->folder_fd = -1;
+    memcpy(made->path, path, path_size);
+    const rsautl_status status = open_output(made, err);
+    if (status != RSAUTL_OK) {
+        rsautl_output_free(made);
+        return ru_about(path, status, err);
+    }
+    *output = made;
+    return RSAUTL_OK;
+}
+
+rsautl_sink *rsautl_output_sink(rsautl_output *output)
+{
+    return output->sink;
+}
+
+const char *rsautl_output_hidden_path(const rsautl_output *output)
+{
+    return output->hidden_name[0] != '\0' ? output->hidden_path : NULL;
+}
+
+static void remove_hidden(rsautl_output *output)
+{
+    if (output->hidden_name[0] != '\0') {
+        unlinkat(output->folder_fd, output->hidden_name, 0);
+        output->hidden_name[0] = '\0';
+    }
+}
+
+/* 0, or -1 with errno set. */
+static int rename_hidden(rsautl_output *output)
+{
+    const int folder = output->folder_fd;
+    const char *name = output->target.name;
+    return (output->flags & RSAUTL_OUTPUT_NEW) == 0
+               ? renameat(folder, output->hidden_name, folder, name)
+               : ru_rename_new(folder, output->hidden_name, folder, name);
+}
+
+static rsautl_status naming_failed(rsautl_error *err)
+{
+    return errno == EEXIST ? refuse_existing(err)
+                           : RU_FAIL_ERRNO(err, NULL, "cannot put the file in place");
+}
+
+static rsautl_status give_name(rsautl_output *output, rsautl_error *err)
+{
+    if (output->hidden_name[0] == '\0') {
+        if (ru_unnamed_link(output->fd, output->folder_fd, output->target.name) == 0) {
+            return RSAUTL_OK;
+        }
+        if (errno != EEXIST) {
+            return naming_failed(err);
+        }
+        /* Only a rename replaces a file in one step, and it needs a name to start from. */
+        char name[RU_HIDDEN_NAME_SIZE];
+        RU_TRY(ru_hidden_name(name, err));
+        if (ru_unnamed_link(output->fd, output->folder_fd, name) != 0) {
+            return naming_failed(err);
+        }
+        memcpy(output->hidden_name, name, sizeof name);
+    }
+    return rename_hidden(output) == 0 ? RSAUTL_OK : naming_failed(err);
+}
+
+/* Signals wait, so that none strikes while the file has its hidden name. */
+static rsautl_status give_name_undisturbed(rsautl_output *output, rsautl_error *err)
+{
+    sigset_t all;
+    sigset_t previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &previous);
+    const rsautl_status status = give_name(output, err);
+    remove_hidden(output);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return status;
+}
+
+static rsautl_status sync_folder(const rsautl_output *output, rsautl_error *err)
+{
+    /* A drop box can be written but not opened. */
+    const int fd = openat(output->folder_fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const bool synced = fd >= 0 ? ru_sync_fd(fd) : syncfs(output->fd) == 0;
+    const rsautl_status status =
+        synced ? RSAUTL_OK
+               : RU_FAIL_ERRNO(err, NULL, "is in place, but its folder cannot be synced");
+    if (fd >= 0) {
+        close(fd);
+    }
+    return status;
+}
+
+static rsautl_status commit(rsautl_output *output, rsautl_error *err)
+{
+    RU_TRY(rsautl_sink_finish(output->sink, err));
+    if (!ru_sync_fd(output->fd)) {
+        return RU_FAIL_ERRNO(err, NULL, "cannot sync");
+    }
+    if (output->folder_fd < 0) {
+        return RSAUTL_OK;
+    }
+    RU_TRY(give_name_undisturbed(output, err));
+    return sync_folder(output, err);
+}
+
+rsautl_status rsautl_output_commit(rsautl_output *output, rsautl_error *err)
+{
+    return ru_about(output->path, commit(output, err), err);
+}
+
+void rsautl_output_free(rsautl_output *output)
+{
+    if (output == NULL) {
+        return;
+    }
+    rsautl_sink_free(output->sink);
+    if (output->fd >= 0) {
+        close(output->fd);
+    }
+    remove_hidden(output);
+    if (output->folder_fd >= 0) {
+        close(output->folder_fd);
+    }
+    free(output);
+}

@@ -1,0 +1,204 @@
+#include "staging/staging.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "os/replace.h"
+#include "rsautl/file.h"
+#include "staging/state.h"
+
+/* Without snprintf, which a signal handler must not call. */
+ru_staged_name ru_staged_name_of(size_t number, bool old)
+{
+    ru_staged_name name = {0};
+    size_t length = 2 * sizeof number;
+    if (old) {
+        memcpy(name.text + length, ".old", sizeof ".old");
+    }
+    for (; length > 0; number >>= 4) {
+        name.text[--length] = "0123456789abcdef"[number & 0xf];
+    }
+    return name;
+}
+
+static rsautl_status open_folders(ru_staging *staging, rsautl_error *err)
+{
+    ru_beneath *top = &staging->top;
+    char name[RU_HIDDEN_NAME_SIZE];
+    RU_TRY(ru_hidden_name(name, err));
+    staging->made_top = mkdir(top->top_name, 0777) == 0;
+    if (!staging->made_top && errno != EEXIST) {
+        return RU_FAIL_ERRNO(err, NULL, "cannot create the folder");
+    }
+    top->top_fd = open(top->top_name, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (top->top_fd < 0 || mkdirat(top->top_fd, name, 0700) != 0) {
+        return RU_FAIL_ERRNO(err, NULL, "cannot write to the folder");
+    }
+    memcpy(staging->hidden_name, name, sizeof name);
+    staging->hidden_fd = openat(top->top_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    return staging->hidden_fd < 0 ? RU_FAIL_ERRNO(err, NULL, "cannot write to the folder")
+                                  : RSAUTL_OK;
+}
+
+rsautl_status ru_staging_open(const char *folder, ru_replace_fn may_replace, ru_staging **staging,
+                              rsautl_error *err)
+{
+    ru_staging *made = calloc(1, sizeof *made);
+    if (made == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    made->top.top_name = folder;
+    made->top.top_fd = made->top.last_fd = made->hidden_fd = made->file_fd = -1;
+    made->may_replace = may_replace;
+    const rsautl_status status = open_folders(made, err);
+    if (status != RSAUTL_OK) {
+        ru_staging_free(made);
+        return ru_about(folder, status, err);
+    }
+    *staging = made;
+    return RSAUTL_OK;
+}
+
+static rsautl_status check_lengths(const char *path, rsautl_error *err)
+{
+    bool fits = strlen(path) < PATH_MAX;
+    for (size_t length; *path != '\0'; path += length + (path[length] == '/')) {
+        length = strcspn(path, "/");
+        fits = fits && length <= NAME_MAX;
+    }
+    return fits ? RSAUTL_OK
+                : RU_FAIL(err, RSAUTL_ERR_DATA,
+                          "the name is too long: the limit is %d bytes between slashes, the suffix "
+                          "included",
+                          NAME_MAX);
+}
+
+static rsautl_status check_existing(const ru_staging *staging, int folder_fd, const char *name,
+                                    struct stat *old, rsautl_error *err)
+{
+    if (fstatat(folder_fd, name, old, AT_SYMLINK_NOFOLLOW) != 0) {
+        old->st_mode = 0;
+        return errno == ENOENT ? RSAUTL_OK : RU_FAIL_ERRNO(err, NULL, "cannot create");
+    }
+    if (!S_ISREG(old->st_mode) && !S_ISLNK(old->st_mode)) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "move it away, or write to another folder",
+                            "already exists, and is not a file that could be replaced");
+    }
+    if (staging->may_replace == NULL) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE,
+                            "write to another folder, or replace it with --force",
+                            "already exists");
+    }
+    return staging->may_replace(old, err);
+}
+
+rsautl_status ru_staging_check(ru_staging *staging, const char *path, struct stat *old,
+                               rsautl_error *err)
+{
+    old->st_mode = 0;
+    const size_t length = strlen(path);
+    RU_TRY(ru_beneath_blame(&staging->top, path, length, check_lengths(path, err), err));
+    int fd = -1;
+    const size_t parent = ru_parent_length(path, length);
+    if (!staging->made_top) {
+        RU_TRY(ru_beneath_reach(&staging->top, path, parent, NULL, &fd, err));
+    }
+    const rsautl_status status =
+        fd < 0 ? RSAUTL_OK : check_existing(staging, fd, path + parent + (parent > 0), old, err);
+    return ru_beneath_blame(&staging->top, path, length, status, err);
+}
+
+rsautl_status ru_staging_open_file(ru_staging *staging, size_t number, const char *likely_path,
+                                   rsautl_sink **sink, rsautl_error *err)
+{
+    const char *folder = staging->top.top_name;
+    struct stat old;
+    RU_TRY(ru_staging_check(staging, likely_path, &old, err));
+    staging->number_limit = number + 1;
+    staging->file_fd = openat(staging->hidden_fd, ru_staged_name_of(number, false).text,
+                              O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (staging->file_fd < 0) {
+        return RU_FAIL_ERRNO(err, folder, "cannot create a file");
+    }
+    if (S_ISREG(old.st_mode)) {
+        ru_inherit_owner_and_mode(staging->file_fd, &old);
+    }
+    RU_TRY(rsautl_fd_sink(staging->file_fd, folder, &staging->file_sink, err));
+    *sink = staging->file_sink;
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_staging_close_file(ru_staging *staging, struct timespec modified,
+                                    rsautl_error *err)
+{
+    const char *folder = staging->top.top_name;
+    RU_TRY(rsautl_sink_finish(staging->file_sink, err));
+    rsautl_sink_free(staging->file_sink);
+    staging->file_sink = NULL;
+    const struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}, modified};
+    /* EPERM: a mount whose files all belong to someone else. The data matters more. */
+    if (futimens(staging->file_fd, times) != 0 && errno != EPERM) {
+        return RU_FAIL_ERRNO(err, folder, "cannot set a file's time");
+    }
+    const int fd = staging->file_fd;
+    staging->file_fd = -1;
+    return close(fd) == 0 ? RSAUTL_OK : RU_FAIL_ERRNO(err, folder, "cannot write");
+}
+
+rsautl_status ru_staging_name(ru_staging *staging, size_t number, const char *path,
+                              rsautl_error *err)
+{
+    RU_TRY(ru_beneath_blame(&staging->top, path, strlen(path), check_lengths(path, err), err));
+    const ru_staged entry = {.path = strdup(path), .number = number, .made_from = SIZE_MAX};
+    if (entry.path == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    ru_buffer_put(&staging->entries, &entry, sizeof entry);
+    if (staging->entries.failed) {
+        free(entry.path);
+    }
+    return ru_buffer_check(&staging->entries, err);
+}
+
+/* An old file that could not be put back is not removed, and keeps the hidden folder alive. */
+void ru_staging_sweep(const ru_staging *staging)
+{
+    for (size_t number = 0; number < staging->number_limit; number++) {
+        unlinkat(staging->hidden_fd, ru_staged_name_of(number, false).text, 0);
+    }
+    if (staging->hidden_name[0] != '\0') {
+        unlinkat(staging->top.top_fd, staging->hidden_name, AT_REMOVEDIR);
+    }
+    if (staging->made_top) {
+        rmdir(staging->top.top_name);
+    }
+}
+
+static void close_if_open(int fd)
+{
+    if (fd >= 0) {
+        close(fd);
+    }
+}
+
+void ru_staging_free(ru_staging *staging)
+{
+    if (staging == NULL) {
+        return;
+    }
+    rsautl_sink_free(staging->file_sink);
+    close_if_open(staging->file_fd); /* first: NFS keeps a name for a file that is open */
+    ru_staging_sweep(staging);
+    ru_beneath_leave(&staging->top);
+    close_if_open(staging->hidden_fd);
+    close_if_open(staging->top.top_fd);
+    size_t count;
+    ru_staged *entries = ru_staged_entries(staging, &count);
+    for (size_t i = 0; i < count; i++) {
+        free(entries[i].path);
+    }
+    ru_buffer_free(&staging->entries);
+    free(staging);
+}

@@ -1,0 +1,40 @@
+/* Reaching the folders beneath one, a name at a time, so that no symbolic link is followed. */
+#ifndef RU_STAGING_SUBFOLDER_H
+#define RU_STAGING_SUBFOLDER_H
+
+#include <limits.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+typedef struct ru_beneath {
+    int top_fd;           /* the caller's */
+    const char *top_name; /* for errors */
+    /* The folder that was reached last stays open, since the next call often wants it again. */
+    int last_fd; /* or -1 */
+    size_t last_length;
+    char last_path[PATH_MAX];
+} ru_beneath;
+
+/*
+ * Lends the folder that the first `length` bytes of `path` name, until the next call. The path is
+ * relative, shorter than PATH_MAX, and has no empty, "." or ".." part.
+ *
+ * With NULL for `made_from`, *fd is -1 if the folder is missing. Otherwise missing folders are
+ * made, and *made_from is lowered to where the first one's name starts, also after a failure.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_beneath_reach(ru_beneath *beneath, const char *path,
+                                                 size_t length, size_t *made_from, int *fd,
+                                                 rsautl_error *err);
+
+/* Closes the folder that was lent. Call it before that is removed, and at the end. */
+void ru_beneath_leave(ru_beneath *beneath);
+
+/* Names the first `length` bytes of `path` as the file at fault, and passes `status` on. */
+rsautl_status ru_beneath_blame(const ru_beneath *beneath, const char *path, size_t length,
+                               rsautl_status status, rsautl_error *err);
+
+/* The length of the folder that the first `length` bytes of `path` are in; 0 for the top. */
+size_t ru_parent_length(const char *path, size_t length);
+
+#endif

@@ -1,0 +1,140 @@
+#include "stream/fd.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "os/pipe.h"
+
+typedef struct fd_source {
+    rsautl_source source;
+    int fd;
+    bool owns_fd;
+    bool regular;
+    bool is_pipe;
+    char name[];
+} fd_source;
+
+static rsautl_status fd_read(rsautl_source *source, uint8_t *buffer, size_t capacity,
+                             size_t *length, rsautl_error *err)
+{
+    const fd_source *self = (fd_source *)source;
+    for (;;) {
+        const ssize_t got = read(self->fd, buffer, capacity);
+        if (got >= 0) {
+            *length = (size_t)got;
+            return RSAUTL_OK;
+        }
+        if (!ru_fd_retry(self->fd, POLLIN)) {
+            return RU_FAIL_ERRNO(err, self->name, "cannot read");
+        }
+    }
+}
+
+static bool fd_wait(rsautl_source *source, uint64_t deadline)
+{
+    const fd_source *self = (fd_source *)source;
+    return self->regular || ru_fd_wait(self->fd, POLLIN, deadline);
+}
+
+static size_t fd_queued(const rsautl_source *source)
+{
+    const fd_source *self = (const fd_source *)source;
+    return self->is_pipe ? ru_pipe_queued(self->fd) : 0;
+}
+
+static bool fd_region(const rsautl_source *source, ru_region *region)
+{
+    const fd_source *self = (const fd_source *)source;
+    struct stat status;
+    if (!self->regular || fstat(self->fd, &status) != 0) {
+        return false;
+    }
+    /* Files under /proc claim to be empty, so only reading tells. */
+    const off_t offset = lseek(self->fd, 0, SEEK_CUR);
+    if (status.st_size == 0 || offset < 0 || offset > status.st_size) {
+        return false;
+    }
+    *region =
+        (ru_region){self->fd, (uint64_t)offset, (uint64_t)(status.st_size - offset), self->name};
+    return true;
+}
+
+static rsautl_status fd_seek(rsautl_source *source, uint64_t length, rsautl_error *err)
+{
+    const fd_source *self = (fd_source *)source;
+    if (lseek(self->fd, (off_t)length, SEEK_CUR) < 0) {
+        return RU_FAIL_ERRNO(err, self->name, "cannot seek");
+    }
+    return RSAUTL_OK;
+}
+
+static void fd_clear(rsautl_source *source)
+{
+    const fd_source *self = (fd_source *)source;
+    if (self->owns_fd) {
+        close(self->fd);
+    }
+}
+
+rsautl_status rsautl_fd_source(int fd, const char *name, rsautl_source **source, rsautl_error *err)
+{
+    static const ru_source_ops ops = {.read = fd_read,
+                                      .wait = fd_wait,
+                                      .queued = fd_queued,
+                                      .region = fd_region,
+                                      .seek = fd_seek,
+                                      .clear = fd_clear};
+    struct stat status;
+    if (fstat(fd, &status) != 0) {
+        return RU_FAIL_ERRNO(err, name, "cannot read");
+    }
+    if (S_ISDIR(status.st_mode)) {
+        return ru_about(name, RU_FAIL(err, RSAUTL_ERR_SYSTEM, "is a directory"), err);
+    }
+    const size_t name_size = strlen(name) + 1;
+    fd_source *made = ru_source_new(&ops, sizeof *made + name_size);
+    if (made == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    made->fd = fd;
+    made->regular = S_ISREG(status.st_mode);
+    memcpy(made->name, name, name_size);
+    made->is_pipe = S_ISFIFO(status.st_mode);
+    if (made->is_pipe) {
+        ru_pipe_enlarge(fd);
+    }
+    *source = &made->source;
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_owned_fd_source(int fd, const char *name, rsautl_source **source,
+                                 rsautl_error *err)
+{
+    const rsautl_status status = rsautl_fd_source(fd, name, source, err);
+    if (status == RSAUTL_OK) {
+        ((fd_source *)*source)->owns_fd = true;
+    } else {
+        close(fd);
+    }
+    return status;
+}
+
+rsautl_status rsautl_file_source(const char *path, rsautl_source **source, rsautl_error *err)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (fd < 0) {
+        return RU_FAIL_ERRNO(err, path, "cannot open");
+    }
+    return ru_owned_fd_source(fd, path, source, err);
+}
+
+rsautl_status ru_read_file(const char *path, size_t limit, ru_buffer *out, rsautl_error *err)
+{
+    rsautl_source *source = NULL;
+    RU_TRY(rsautl_file_source(path, &source, err));
+    const rsautl_status status = ru_source_slurp(source, limit, out, err);
+    rsautl_source_free(source);
+    return status;
+}

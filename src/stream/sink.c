@@ -1,0 +1,120 @@
+#include "stream/sink.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "stream/source.h"
+
+void *ru_sink_new(const ru_sink_ops *ops, size_t size)
+{
+    rsautl_sink *sink = calloc(1, size);
+    if (sink != NULL) {
+        sink->ops = ops;
+        sink->size = size;
+    }
+    return sink;
+}
+
+void ru_sink_adopt(rsautl_sink *outer, rsautl_sink *inner)
+{
+    while (outer->owned != NULL) {
+        outer = outer->owned;
+    }
+    outer->owned = inner;
+}
+
+void rsautl_sink_free(rsautl_sink *sink)
+{
+    while (sink != NULL) {
+        rsautl_sink *owned = sink->owned;
+        if (sink->ops->clear != NULL) {
+            sink->ops->clear(sink);
+        }
+        ru_free_wiped(sink, sink->size);
+        sink = owned;
+    }
+}
+
+static rsautl_status check_open(const rsautl_sink *sink, rsautl_error *err)
+{
+    if (sink->error.status != RSAUTL_OK) {
+        *err = sink->error;
+        return sink->error.status;
+    }
+    if (sink->finished) {
+        return RU_FAIL(err, RSAUTL_ERR_USAGE, "the sink is already finished");
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status remember(rsautl_sink *sink, rsautl_status status, const rsautl_error *err)
+{
+    if (status != RSAUTL_OK) {
+        sink->error = *err;
+        sink->error.status = status;
+    }
+    return status;
+}
+
+rsautl_status rsautl_sink_write(rsautl_sink *sink, const void *data, size_t length,
+                                rsautl_error *err)
+{
+    RU_TRY(check_open(sink, err));
+    if (length == 0) {
+        return RSAUTL_OK;
+    }
+    return remember(sink, sink->ops->write(sink, (ru_span){data, length}, err), err);
+}
+
+rsautl_status ru_sink_flush(rsautl_sink *sink, rsautl_error *err)
+{
+    RU_TRY(check_open(sink, err));
+    if (sink->ops->flush == NULL) {
+        return RSAUTL_OK;
+    }
+    return remember(sink, sink->ops->flush(sink, err), err);
+}
+
+rsautl_status rsautl_sink_finish(rsautl_sink *sink, rsautl_error *err)
+{
+    for (rsautl_sink *layer = sink; layer != NULL; layer = layer->owned) {
+        RU_TRY(check_open(layer, err));
+        if (layer->ops->finish != NULL) {
+            RU_TRY(remember(sink, layer->ops->finish(layer, err), err));
+        }
+        layer->finished = true;
+    }
+    return RSAUTL_OK;
+}
+
+/* A failure of the source sticks to the sink too, so that a part cannot be finished as a whole. */
+static rsautl_status absorb(rsautl_sink *sink, rsautl_source *source, bool *ended,
+                            rsautl_error *err)
+{
+    *ended = false;
+    RU_TRY(check_open(sink, err));
+    if (sink->ops->absorb != NULL) {
+        return remember(sink, sink->ops->absorb(sink, source, ended, err), err);
+    }
+    ru_span lent;
+    RU_TRY(remember(sink, ru_source_next(source, SIZE_MAX, &lent, err), err));
+    *ended = lent.length == 0;
+    return rsautl_sink_write(sink, lent.data, lent.length, err);
+}
+
+rsautl_status rsautl_copy(rsautl_source *source, rsautl_sink *sink, rsautl_error *err)
+{
+    /* When to flush, if the source makes us wait by then; 0 while nothing is held. */
+    uint64_t deadline = 0;
+    for (bool ended = false; !ended;) {
+        if (deadline != 0 && !ru_source_wait(source, deadline)) {
+            RU_TRY(ru_sink_flush(sink, err));
+            deadline = 0;
+        }
+        RU_TRY(absorb(sink, source, &ended, err));
+        if (deadline == 0) {
+            deadline = ru_now() + RU_PATIENCE;
+        }
+    }
+    return RSAUTL_OK;
+}

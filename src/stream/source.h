@@ -1,0 +1,114 @@
+/* Reading sources inside the library, and making new kinds. */
+#ifndef RU_STREAM_SOURCE_H
+#define RU_STREAM_SOURCE_H
+
+#include "base/buffer.h"
+#include "base/clock.h"
+#include "rsautl/stream.h"
+
+/* How long data may wait for more to fill a batch before it is passed on. */
+#define RU_PATIENCE (50 * RU_MILLISECOND)
+
+/* Bytes of a regular file that any thread may read at any offset (stream/region.h). */
+typedef struct ru_region {
+    int fd;
+    uint64_t offset;
+    uint64_t length;
+    const char *name;
+} ru_region;
+
+/* A kind gives `next` or `read`, whichever spares it a copy. The rest may be NULL. */
+typedef struct ru_source_ops {
+    /* Lends at least one byte until the next call, or none at the end. */
+    rsautl_status (*next)(rsautl_source *source, ru_span *out, rsautl_error *err);
+    /* As rsautl_source_read. */
+    rsautl_status (*read)(rsautl_source *source, uint8_t *buffer, size_t capacity, size_t *length,
+                          rsautl_error *err);
+    /* As ru_source_wait. */
+    bool (*wait)(rsautl_source *source, uint64_t deadline);
+    /* Bytes that `read` is sure to give without waiting. */
+    size_t (*queued)(const rsautl_source *source);
+    /* What `read` has not yet given, if that is in a regular file; `seek` passes over some. */
+    bool (*region)(const rsautl_source *source, ru_region *region);
+    rsautl_status (*seek)(rsautl_source *source, uint64_t length, rsautl_error *err);
+    /* Frees what the source points to, also when it is only half set up. */
+    void (*clear)(rsautl_source *source);
+} ru_source_ops;
+
+/* The first member of each kind's own structure. The fields belong to stream/source.c. */
+struct rsautl_source {
+    const ru_source_ops *ops;
+    size_t size;
+    ru_span unread;    /* fetched from the kind and not yet consumed */
+    ru_buffer staging; /* backs `unread` for kinds with `read`, and after a peek */
+    ru_span behind;    /* lent bytes that come after `unread`, after a peek */
+    size_t copied;     /* the bytes before `behind`, in the same span, that went to `staging` */
+    uint64_t position;
+    bool ended;
+    rsautl_source *owned;
+    void (*observer)(void *context, uint64_t position);
+    void *observer_context;
+    rsautl_error error;
+};
+
+/* A zeroed structure of `size` bytes that starts with a source, or NULL. It is wiped when freed. */
+void *ru_source_new(const ru_source_ops *ops, size_t size);
+
+/* The end of a constructor: hands `made` over if `status` is good, and else frees it. */
+static inline rsautl_status ru_source_deliver(rsautl_source *made, rsautl_status status,
+                                              rsautl_source **source)
+{
+    if (status == RSAUTL_OK) {
+        *source = made;
+    } else {
+        rsautl_source_free(made);
+    }
+    return status;
+}
+
+/* A source only borrows the one that it wraps. After this, freeing `outer` frees `inner` too. */
+void ru_source_adopt(rsautl_source *outer, rsautl_source *inner);
+
+/* Consumes 1 to `limit` bytes, or none at the end, and lends them until the next call. */
+RSAUTL_MUST_CHECK rsautl_status ru_source_next(rsautl_source *source, size_t limit, ru_span *out,
+                                               rsautl_error *err);
+
+/* Lends at least `length` bytes, fewer only at the end and often more, without consuming any. */
+RSAUTL_MUST_CHECK rsautl_status ru_source_peek(rsautl_source *source, size_t length, ru_span *out,
+                                               rsautl_error *err);
+
+/* Consumes bytes that the last peek showed. They stay lent until the next other call. */
+void ru_source_consume(rsautl_source *source, size_t length);
+
+/* Reads `capacity` bytes, fewer only at the end. */
+RSAUTL_MUST_CHECK rsautl_status ru_source_fill(rsautl_source *source, void *buffer, size_t capacity,
+                                               size_t *length, rsautl_error *err);
+
+/* Appends the rest to `out`, stopping after `limit` + 1 bytes so that the caller can refuse it. */
+RSAUTL_MUST_CHECK rsautl_status ru_source_slurp(rsautl_source *source, size_t limit, ru_buffer *out,
+                                                rsautl_error *err);
+
+/*
+ * Waits until a read would not block and says whether that came before the deadline, which is on
+ * ru_now's clock; 0 only asks. A kind that cannot tell says true.
+ */
+bool ru_source_wait(rsautl_source *source, uint64_t deadline);
+
+/* How many bytes are sure to come without waiting, such as those in a pipe. There may be more. */
+size_t ru_source_queued(const rsautl_source *source);
+
+/* The unconsumed bytes as a region, if they are in a regular file. It may grow or shrink later. */
+bool ru_source_region(const rsautl_source *source, ru_region *region);
+
+/* Consumes `length` bytes that were read through the region. */
+RSAUTL_MUST_CHECK rsautl_status ru_source_skip(rsautl_source *source, uint64_t length,
+                                               rsautl_error *err);
+
+/* The bytes consumed so far. */
+uint64_t ru_source_position(const rsautl_source *source);
+
+/* Has `observer` called, on the reading thread, whenever bytes are consumed. */
+void ru_source_observe(rsautl_source *source, void (*observer)(void *context, uint64_t position),
+                       void *context);
+
+#endif
