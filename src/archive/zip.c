@@ -4,7 +4,7 @@
 #include "archive/entry.h"
 #include "archive/reader.h"
 #include "archive/zip_record.h"
-#include "cipher/libgcrypt.h"
+#include "base/libgcrypt.h"
 
 enum {
     STORED = 0,

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/libgcrypt.h"
 #include "base/random.h"
-#include "cipher/libgcrypt.h"
 
 struct ru_cipher {
     gcry_cipher_hd_t handle;

@@ -1,7 +1,7 @@
 #include <ctype.h>
 
+#include "base/libgcrypt.h"
 #include "cipher/cipher.h"
-#include "cipher/libgcrypt.h"
 
 static const ru_cipher_info ciphers[] = {
     {"aes128", RSAUTL_CIPHER_AES128, GCRY_CIPHER_AES128, 16, 16},

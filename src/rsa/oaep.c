@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-#include "cipher/libgcrypt.h"
+#include "base/libgcrypt.h"
 #include "rsa/shared.h"
 
 #define COUNTER_SIZE 4

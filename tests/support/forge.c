@@ -2,7 +2,7 @@
 
 #include <zlib.h>
 
-#include "cipher/libgcrypt.h"
+#include "base/libgcrypt.h"
 #include "crypt/keys.h"
 
 const ru_pgp_session_key forged_session = {RSAUTL_CIPHER_AES256, "a key that every forger knows"};

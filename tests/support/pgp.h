@@ -1,4 +1,4 @@
-/* For the tests of src/pgp/key: rings of the keys in tests/fixtures/pgp. */
+/* For the tests of src/format/pgp/key: rings of the keys in tests/fixtures/pgp. */
 #ifndef TEST_SUPPORT_PGP_H
 #define TEST_SUPPORT_PGP_H
 

@@ -3,8 +3,8 @@
 
 #include <openssl/evp.h>
 
+#include "base/libgcrypt.h"
 #include "cipher/cipher.h"
-#include "cipher/libgcrypt.h"
 
 #define LENGTH_MAX 1200
 

@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cipher/libgcrypt.h"
+#include "base/libgcrypt.h"
 
 static bool locks_memory_after_start(bool application_first)
 {

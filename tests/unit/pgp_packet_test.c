@@ -1,5 +1,5 @@
 /* Packet headers, integers and passphrase derivation. */
-#include "cipher/libgcrypt.h"
+#include "base/libgcrypt.h"
 #include "format/pgp/packet.h"
 #include "format/pgp/s2k.h"
 #include "support/unit.h"

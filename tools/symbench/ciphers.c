@@ -1,7 +1,7 @@
 /* symbench ciphers: every cipher of libgcrypt in each mode that fits it, apart from I/O. */
 #include <ctype.h>
 
-#include "cipher/libgcrypt.h"
+#include "base/libgcrypt.h"
 #include "symbench/miniature.h"
 #include "symbench/narrow.h"
 #include "symbench/suites.h"

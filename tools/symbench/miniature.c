@@ -1,7 +1,7 @@
 #include "symbench/miniature.h"
 
+#include "base/libgcrypt.h"
 #include "base/random.h"
-#include "cipher/libgcrypt.h"
 #include "symbench/workload.h"
 
 #define MAC_SIZE 32

@@ -2,7 +2,7 @@
 #ifndef RU_STREAM_ARMOR_LINES_H
 #define RU_STREAM_ARMOR_LINES_H
 
-#include "cipher/libgcrypt.h"
+#include "base/libgcrypt.h"
 #include "stream/armor/armor.h"
 
 #define RU_ARMOR_DASHES "-----"

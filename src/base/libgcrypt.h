@@ -1,6 +1,6 @@
 /* Starting libgcrypt, and its errors as ours. */
-#ifndef RU_CIPHER_LIBGCRYPT_H
-#define RU_CIPHER_LIBGCRYPT_H
+#ifndef RU_BASE_LIBGCRYPT_H
+#define RU_BASE_LIBGCRYPT_H
 
 #include <gcrypt.h>
 

@@ -1,4 +1,4 @@
-#include "cipher/libgcrypt.h"
+#include "base/libgcrypt.h"
 
 #include <pthread.h>
 #include <stdbool.h>
