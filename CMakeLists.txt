@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.18)
-project(rsautl VERSION 1.0.0 DESCRIPTION "Fast RSA and OpenPGP encryption for backups" LANGUAGES C)
+file(STRINGS include/rsautl/version.h version REGEX "define RSAUTL_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(rsautl VERSION ${version} LANGUAGES C
+        DESCRIPTION "Fast RSA and OpenPGP encryption for backups")
 
 option(RSAUTL_TESTS "Build the tests" ON)
 option(RSAUTL_STRICT "Treat warnings as errors" OFF)

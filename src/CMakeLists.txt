@@ -6,7 +6,6 @@ list(REMOVE_ITEM sources ${archive_sources})
 
 add_library(rsautl STATIC ${sources})
 add_library(rsautl::rsautl ALIAS rsautl)
-target_compile_definitions(rsautl PRIVATE RU_VERSION="${PROJECT_VERSION}")
 # The programs and tests use the internal headers, and through them those of the dependencies.
 # A user of the installed library sees neither.
 set(dependencies OpenSSL::Crypto PkgConfig::RSAUTL_GCRYPT ZLIB::ZLIB BZip2::BZip2 Threads::Threads m)

@@ -3,7 +3,6 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 file(GLOB common_sources CONFIGURE_DEPENDS common/*.c)
 add_library(tools_common STATIC ${common_sources})
 target_include_directories(tools_common PUBLIC .)
-target_compile_definitions(tools_common PRIVATE RU_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tools_common PUBLIC rsautl)
 
 # Builds and installs the program NAME from NAME.c, or from NAME/*.c, with any further libraries.

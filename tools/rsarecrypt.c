@@ -178,7 +178,7 @@ static void summarize(const session *self)
 {
     const double seconds = cli_progress_seconds(&self->progress);
     cli_note("read:");
-    cli_note_summary(&self->decrypting.summary, self->pool, ru_source_position(self->plain),
+    cli_note_summary(&self->decrypting.summary, self->pool, rsautl_source_position(self->plain),
                      seconds);
     if (self->archive != NULL) {
         cli_note("files: %zu", self->job.file_count);

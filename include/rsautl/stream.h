@@ -30,6 +30,13 @@ RSAUTL_MUST_CHECK rsautl_status rsautl_source_read(rsautl_source *source, void *
 /* The bytes left in a regular file or in memory, else RSAUTL_LENGTH_UNKNOWN. */
 uint64_t rsautl_source_length(const rsautl_source *source);
 
+/* The bytes that have been read from the source so far. */
+uint64_t rsautl_source_position(const rsautl_source *source);
+
+/* Has `observer` called with the new position, on the reading thread, whenever bytes are read. */
+typedef void (*rsautl_progress_fn)(void *context, uint64_t position);
+void rsautl_source_observe(rsautl_source *source, rsautl_progress_fn observer, void *context);
+
 void rsautl_source_free(rsautl_source *source);
 
 RSAUTL_MUST_CHECK rsautl_status rsautl_sink_write(rsautl_sink *sink, const void *data,
@@ -47,6 +54,15 @@ RSAUTL_MUST_CHECK rsautl_status rsautl_copy(rsautl_source *source, rsautl_sink *
 /* `data` must outlive the source. */
 RSAUTL_MUST_CHECK rsautl_status rsautl_memory_source(const void *data, size_t length,
                                                      rsautl_source **source, rsautl_error *err);
+
+/*
+ * A source that gets its data from `read`, which follows the rules of rsautl_source_read. It is not
+ * called again once it has reported the end or a failure.
+ */
+typedef rsautl_status (*rsautl_read_fn)(void *context, void *buffer, size_t capacity,
+                                        size_t *length, rsautl_error *err);
+RSAUTL_MUST_CHECK rsautl_status rsautl_callback_source(rsautl_read_fn read, void *context,
+                                                       rsautl_source **source, rsautl_error *err);
 
 /* A sink that hands all data to `write`, or drops it when `write` is NULL. */
 typedef rsautl_status (*rsautl_write_fn)(void *context, const void *data, size_t length,

@@ -91,7 +91,7 @@ static rsautl_status close_member(ru_archive *archive, rsautl_error *err)
         RU_TRY(ru_source_next(archive->data, SIZE_MAX, &rest, err));
     } while (rest.length > 0);
     ru_member *member = last_member(archive);
-    const uint64_t size = ru_source_position(archive->data);
+    const uint64_t size = rsautl_source_position(archive->data);
     if (member->kind == RU_MEMBER_FILE && member->size != RSAUTL_LENGTH_UNKNOWN &&
         member->size != size) {
         return RU_FAIL(err, RSAUTL_ERR_DATA,

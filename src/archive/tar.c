@@ -31,7 +31,7 @@ static rsautl_status find_header(ru_archive *archive, bool *ended, rsautl_error 
     if (ru_span_starts_with(ahead, (ru_span){zeros, BLOCK})) {
         return RU_FAIL(err, RSAUTL_ERR_DATA,
                        "the tar archive is damaged: the header at byte %" PRIu64 " is blank",
-                       ru_source_position(archive->in));
+                       rsautl_source_position(archive->in));
     }
     return RSAUTL_OK;
 }
@@ -51,7 +51,7 @@ static rsautl_status read_header(ru_archive *archive, struct archive_entry **hea
     const bool continues = block.length >= BLOCK && block.data[TYPE_OFFSET] == 'M';
     char label[64];
     snprintf(label, sizeof label, "the tar header at byte %" PRIu64,
-             ru_source_position(archive->in));
+             rsautl_source_position(archive->in));
     const rsautl_status status =
         ru_entry_open(archive->in, &options, label, &archive->data, header, err);
     if (status == RSAUTL_ERR_DATA && !ustar && archive->members.count == 0) {

@@ -112,7 +112,7 @@ static rsautl_status open_member(ru_archive *archive, rsautl_error *err)
     RU_TRY(ru_zip_peek_header(archive->in, RU_ZIP_LOCAL, &header, err));
     RU_TRY(ru_members_add(&archive->members, &member, err));
     RU_TRY(ru_zip_describe(&header, &archive->members, member, err));
-    member->zip.offset = ru_source_position(archive->in);
+    member->zip.offset = rsautl_source_position(archive->in);
     member->zip.name_crc = header.name_crc;
     member->zip.data_crc = header.data_crc;
     member->zip.method = header.method;
@@ -154,7 +154,7 @@ static rsautl_status close_member(ru_archive *archive, ru_member *member, rsautl
                        member->name);
     }
     member->zip.data_crc = crc;
-    member->zip.stored = ru_source_position(archive->in) - archive->data_offset;
+    member->zip.stored = rsautl_source_position(archive->in) - archive->data_offset;
     return RSAUTL_OK;
 }
 

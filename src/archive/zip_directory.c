@@ -75,7 +75,7 @@ static rsautl_status expect(rsautl_source *in, ru_zip_signature wanted, rsautl_e
     if (signature != wanted) {
         return RU_FAIL(err, RSAUTL_ERR_DATA,
                        "the ZIP is damaged: there is no header at byte %" PRIu64,
-                       ru_source_position(in));
+                       rsautl_source_position(in));
     }
     return RSAUTL_OK;
 }
@@ -136,7 +136,7 @@ static rsautl_status read_end(rsautl_source *in, const summary *seen, rsautl_err
 
 rsautl_status ru_zip_check_directory(rsautl_source *in, ru_members *members, rsautl_error *err)
 {
-    summary seen = {.offset = ru_source_position(in)};
+    summary seen = {.offset = rsautl_source_position(in)};
     uint32_t signature;
     RU_TRY(ru_zip_peek_signature(in, &signature, err));
     while (signature == RU_ZIP_CENTRAL) {

@@ -7,8 +7,8 @@
 
 #include <openssl/err.h>
 
-void ru_error_set(rsautl_error *err, rsautl_status status, const char *hint, const char *format,
-                  ...)
+void rsautl_error_set(rsautl_error *err, rsautl_status status, const char *hint, const char *format,
+                      ...)
 {
     /* Built aside, so that the arguments may point into *err. */
     rsautl_error fresh = {.status = status};
@@ -20,21 +20,21 @@ void ru_error_set(rsautl_error *err, rsautl_status status, const char *hint, con
     *err = fresh;
 }
 
-void ru_error_set_errno(rsautl_error *err, const char *subject, const char *action)
+void rsautl_error_set_errno(rsautl_error *err, const char *subject, const char *action)
 {
-    ru_error_set(err, RSAUTL_ERR_SYSTEM, "", "%s: %s", action, strerror(errno));
-    ru_error_name(err, subject);
+    rsautl_error_set(err, RSAUTL_ERR_SYSTEM, "", "%s: %s", action, strerror(errno));
+    rsautl_error_name(err, subject);
 }
 
 void ru_error_set_openssl(rsautl_error *err, const char *action)
 {
     const char *reason = ERR_reason_error_string(ERR_peek_last_error());
-    ru_error_set(err, RSAUTL_ERR_SYSTEM, "", "%s: OpenSSL failed: %s", action,
-                 reason != NULL ? reason : "no reason given");
+    rsautl_error_set(err, RSAUTL_ERR_SYSTEM, "", "%s: OpenSSL failed: %s", action,
+                     reason != NULL ? reason : "no reason given");
     ERR_clear_error();
 }
 
-void ru_error_hint(rsautl_error *err, const char *format, ...)
+void rsautl_error_hint(rsautl_error *err, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -42,9 +42,15 @@ void ru_error_hint(rsautl_error *err, const char *format, ...)
     va_end(arguments);
 }
 
-void ru_error_name(rsautl_error *err, const char *subject)
+void rsautl_error_name(rsautl_error *err, const char *subject)
 {
     if (subject != NULL && err->subject[0] == '\0') {
         snprintf(err->subject, sizeof err->subject, "%s", subject);
     }
+}
+
+rsautl_status rsautl_class_of_errno(int error, rsautl_status usual)
+{
+    const bool shortage = error == ENOMEM || error == EMFILE || error == ENFILE || error == EAGAIN;
+    return shortage ? RSAUTL_ERR_SYSTEM : usual;
 }

@@ -69,7 +69,7 @@ rsautl_status rsautl_keys_add_file(rsautl_keys *keys, const char *path, const rs
     if (status == RSAUTL_OK) {
         status = rsautl_keys_add(keys, file.data, file.length, path, ui, err);
     } else if (err->subject[0] != '\0') {
-        status = err->status = ru_class_of_errno(errno, RSAUTL_ERR_KEY);
+        status = err->status = rsautl_class_of_errno(errno, RSAUTL_ERR_KEY);
     }
     ru_buffer_free(&file);
     return status;

@@ -197,7 +197,7 @@ rsautl_status ru_key_unlock(const ru_key_blob *blob, const char *name, const rsa
     if (legacy != NULL) {
         OSSL_PROVIDER_unload(legacy);
     } else if (status == RSAUTL_ERR_KEY && err->hint[0] == '\0') {
-        ru_error_hint(err, "an old file may need OpenSSL's legacy provider, which is missing");
+        rsautl_error_hint(err, "an old file may need OpenSSL's legacy provider, which is missing");
     }
     forget(&found);
     return status;

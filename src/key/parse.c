@@ -178,7 +178,7 @@ static rsautl_status unlock(key_file *file, const char *name, rsautl_key_part pa
     const bool shows_a_key = part == RSAUTL_KEY_PUBLIC && file->contents.count > 0;
     const rsautl_status status = ru_key_unlock(&file->locked, name, ui, &file->contents, err);
     if (status == RSAUTL_ERR_KEY && shows_a_key) {
-        ru_error_hint(
+        rsautl_error_hint(
             err, "give it with --pass, or put the certificate in a file without the locked key");
     }
     return status;

@@ -75,7 +75,7 @@ rsautl_status ru_engine_choose(ru_engine_choice *choices, size_t count, rsautl_b
                                const ru_engine **engine, rsautl_error *err)
 {
     rsautl_error last;
-    ru_error_set(&last, RSAUTL_ERR_USAGE, "", "there is no back end number %d", (int)backend);
+    rsautl_error_set(&last, RSAUTL_ERR_USAGE, "", "there is no back end number %d", (int)backend);
     for (size_t i = 0; i < count; i++) {
         if ((backend == RSAUTL_BACKEND_AUTO || backend == choices[i].backend) &&
             try_choice(&choices[i], &last) == RSAUTL_OK) {

@@ -54,7 +54,7 @@ rsautl_status ru_scratch_open(int *fd, const char **folder, rsautl_error *err)
     *fd = mkostemp(path, O_CLOEXEC);
     if (*fd < 0) {
         const rsautl_status status = RU_FAIL_ERRNO(err, *folder, "cannot create a temporary file");
-        ru_error_hint(err, "set TMPDIR to a folder with room for the encrypted data");
+        rsautl_error_hint(err, "set TMPDIR to a folder with room for the encrypted data");
         return status;
     }
     unlink(path);

@@ -271,8 +271,8 @@ static void roll_back(ru_staging *staging, ru_staged *entries, size_t count, rsa
 {
     while (count-- > 0) {
         if (!take_back_file(staging, &entries[count])) {
-            ru_error_hint(err, "not all could be undone: any replaced files are kept in %s/%s",
-                          staging->top.top_name, staging->hidden_name);
+            rsautl_error_hint(err, "not all could be undone: any replaced files are kept in %s/%s",
+                              staging->top.top_name, staging->hidden_name);
         }
         take_back_folders(staging, &entries[count]);
     }

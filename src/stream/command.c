@@ -108,13 +108,14 @@ static rsautl_status start(command_source *self, char *const argv[], rsautl_erro
     const int failure = status == RSAUTL_OK ? spawn(argv, ends[1], &self->child) : 0;
     if (failure != 0) {
         self->child = 0;
-        status = RU_FAIL(err, ru_class_of_errno(failure, RSAUTL_ERR_COMMAND),
+        status = RU_FAIL(err, rsautl_class_of_errno(failure, RSAUTL_ERR_COMMAND),
                          "cannot run the command: %s", strerror(failure));
     }
     if (failure == ENOENT && strchr(argv[0], ' ') != NULL) {
-        ru_error_hint(err, "no shell splits it: leave out the quotes, or use sh -c 'COMMAND'");
+        rsautl_error_hint(err, "no shell splits it: leave out the quotes, or use sh -c 'COMMAND'");
     } else if (failure == ENOENT && strchr(argv[0], '/') == NULL) {
-        ru_error_hint(err, "it is not on the PATH, which is short under cron: give its whole path");
+        rsautl_error_hint(err,
+                          "it is not on the PATH, which is short under cron: give its whole path");
     }
     close(ends[1]);
     return status;

@@ -259,13 +259,12 @@ uint64_t rsautl_source_length(const rsautl_source *source)
     return source->ended ? source->unread.length : RSAUTL_LENGTH_UNKNOWN;
 }
 
-uint64_t ru_source_position(const rsautl_source *source)
+uint64_t rsautl_source_position(const rsautl_source *source)
 {
     return source->position;
 }
 
-void ru_source_observe(rsautl_source *source, void (*observer)(void *context, uint64_t position),
-                       void *context)
+void rsautl_source_observe(rsautl_source *source, rsautl_progress_fn observer, void *context)
 {
     source->observer = observer;
     source->observer_context = context;

@@ -46,7 +46,7 @@ struct rsautl_source {
     uint64_t position;
     bool ended;
     rsautl_source *owned;
-    void (*observer)(void *context, uint64_t position);
+    rsautl_progress_fn observer;
     void *observer_context;
     rsautl_error error;
 };
@@ -103,12 +103,5 @@ bool ru_source_region(const rsautl_source *source, ru_region *region);
 /* Consumes `length` bytes that were read through the region. */
 RSAUTL_MUST_CHECK rsautl_status ru_source_skip(rsautl_source *source, uint64_t length,
                                                rsautl_error *err);
-
-/* The bytes consumed so far. */
-uint64_t ru_source_position(const rsautl_source *source);
-
-/* Has `observer` called, on the reading thread, whenever bytes are consumed. */
-void ru_source_observe(rsautl_source *source, void (*observer)(void *context, uint64_t position),
-                       void *context);
 
 #endif

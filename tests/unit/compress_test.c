@@ -67,7 +67,7 @@ static rsautl_status expand(ru_compression format, ru_span packed, size_t larges
     ru_source_adopt(source, in);
     out->length = 0;
     const rsautl_status status = test_read_unevenly(source, out, &rng, 10000);
-    *used = ru_source_position(in);
+    *used = rsautl_source_position(in);
     rsautl_source_free(source);
     return status;
 }

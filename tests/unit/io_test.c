@@ -48,7 +48,7 @@ static void every_mix_of_calls_gives_the_same_bytes(void **state)
             test_pieces(rest, round % 2 ? TEST_LENDS : TEST_READS, (size_t)8 << round % 15, round);
         while (rest.length > 0) {
             rest = take_somehow(source, rest, &rng);
-            assert_int_equal(ru_source_position(source), data.length - rest.length);
+            assert_int_equal(rsautl_source_position(source), data.length - rest.length);
         }
         assert_ok(ru_source_next(source, 1, &rest, &err));
         assert_int_equal(rest.length, 0);

@@ -155,7 +155,7 @@ static size_t check_tails(void)
     assert_ok(ru_pgp_reader_finish(&reader, &err));
     size_t near = 0;
     for (size_t i = 1; i <= reader.suite_count; i++) {
-        const uint64_t length = ru_source_position(reader.levels[i].packets);
+        const uint64_t length = rsautl_source_position(reader.levels[i].packets);
         require(length < CHUNK || length % CHUNK == 0 || length % CHUNK > 16);
         near += length % CHUNK > 16 && length % CHUNK <= 40;
     }
@@ -352,7 +352,7 @@ static rsautl_source *restless_file(ru_span data, resizing *change)
     rsautl_source *source = NULL;
     change->fd = file_with(data);
     assert_ok(ru_owned_fd_source(change->fd, "file", &source, &err));
-    ru_source_observe(source, resize_file, change);
+    rsautl_source_observe(source, resize_file, change);
     return source;
 }
 

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "base/error.h"
+#include "common/base.h"
 
 RSAUTL_MUST_CHECK rsautl_status cli_encrypt_command(bool threaded, int argc, char **argv,
                                                     rsautl_error *err);

@@ -1,12 +1,11 @@
 #include "common/compute.h"
 
-#include "base/bytes.h"
 #include "common/values.h"
 
 static rsautl_status set_threads(void *field, const char *text, rsautl_error *err)
 {
     uint64_t threads = 0;
-    RU_TRY(cli_parse_number(text, 1, RSAUTL_THREADS_MAX, &threads, err));
+    RSAUTL_TRY(cli_parse_number(text, 1, RSAUTL_THREADS_MAX, &threads, err));
     *(size_t *)field = (size_t)threads;
     return RSAUTL_OK;
 }
@@ -14,11 +13,11 @@ static rsautl_status set_threads(void *field, const char *text, rsautl_error *er
 static rsautl_status set_backend(void *field, const char *text, rsautl_error *err)
 {
     const char *names[RSAUTL_BACKEND_CUDA + 1];
-    for (size_t i = 0; i < RU_COUNT(names); i++) {
+    for (size_t i = 0; i < CLI_COUNT(names); i++) {
         names[i] = rsautl_backend_name((rsautl_backend)i);
     }
     size_t index = 0;
-    RU_TRY(cli_parse_choice(text, names, RU_COUNT(names), &index, err));
+    RSAUTL_TRY(cli_parse_choice(text, names, CLI_COUNT(names), &index, err));
     *(rsautl_backend *)field = (rsautl_backend)index;
     return rsautl_backend_check((rsautl_backend)index, err);
 }

@@ -6,7 +6,6 @@
 #include "common/files.h"
 #include "common/formats.h"
 #include "common/progress.h"
-#include "stream/source.h"
 
 typedef struct job {
     cli_decrypting decrypting;
@@ -57,7 +56,7 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
     const cli_syntax syntax = {threaded ? USAGE("rsadecmt") : USAGE("rsadec"), groups,
                                threaded ? EXAMPLES("rsadecmt") : EXAMPLES("rsadec"),
                                "name the input with -i"};
-    RU_TRY(cli_parse(&syntax, argc, argv, NULL, err));
+    RSAUTL_TRY(cli_parse(&syntax, argc, argv, NULL, err));
     if (self->verify && self->output_path != NULL) {
         return CLI_FAIL_USAGE(err, "--verify writes nothing, so it takes no -o");
     }
@@ -74,7 +73,7 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
 
 static rsautl_status decrypt_input(job *self, rsautl_error *err)
 {
-    RU_TRY(rsautl_decrypt_open(&self->decrypting.options, self->input, &self->plain, err));
+    RSAUTL_TRY(rsautl_decrypt_open(&self->decrypting.options, self->input, &self->plain, err));
     cli_progress_watch(&self->progress, self->input);
     self->progress.visible &= !self->output.is_terminal;
     return rsautl_copy(self->plain, self->output.sink, err);
@@ -83,16 +82,16 @@ static rsautl_status decrypt_input(job *self, rsautl_error *err)
 static rsautl_status run(job *self, bool threaded, int argc, char **argv, rsautl_error *err)
 {
     rsautl_pool **pool = &self->decrypting.options.pool;
-    RU_TRY(parse(self, threaded, argc, argv, err));
-    RU_TRY(cli_pool_new(threaded ? self->threads : 1, pool, err));
-    RU_TRY(cli_input_open(self->input_path, &self->input, err));
-    RU_TRY(cli_decrypting_start(&self->decrypting, err));
-    RU_TRY(self->verify
-               ? rsautl_callback_sink(NULL, NULL, &self->output.sink, err)
-               : cli_output_open(self->output_path, RSAUTL_OUTPUT_PRIVATE, &self->output, err));
-    RU_TRY(ru_about(cli_input_name(self->input_path), decrypt_input(self, err), err));
-    RU_TRY(cli_output_commit(&self->output, err));
-    cli_note_summary(&self->decrypting.summary, *pool, ru_source_position(self->plain),
+    RSAUTL_TRY(parse(self, threaded, argc, argv, err));
+    RSAUTL_TRY(cli_pool_new(threaded ? self->threads : 1, pool, err));
+    RSAUTL_TRY(cli_input_open(self->input_path, &self->input, err));
+    RSAUTL_TRY(cli_decrypting_start(&self->decrypting, err));
+    RSAUTL_TRY(self->verify
+                   ? rsautl_callback_sink(NULL, NULL, &self->output.sink, err)
+                   : cli_output_open(self->output_path, RSAUTL_OUTPUT_PRIVATE, &self->output, err));
+    RSAUTL_TRY(rsautl_about(cli_input_name(self->input_path), decrypt_input(self, err), err));
+    RSAUTL_TRY(cli_output_commit(&self->output, err));
+    cli_note_summary(&self->decrypting.summary, *pool, rsautl_source_position(self->plain),
                      cli_progress_seconds(&self->progress));
     return RSAUTL_OK;
 }

@@ -1,6 +1,5 @@
 #include "common/decrypting.h"
 
-#include "base/memory.h"
 #include "common/files.h"
 
 const cli_option cli_decrypting_options[] = {
@@ -17,8 +16,8 @@ rsautl_status cli_decrypting_start(cli_decrypting *decrypting, rsautl_error *err
     rsautl_decrypt_options *options = &decrypting->options;
     options->ui = cli_pass_ui(&decrypting->pass, "--pass");
     options->summary = &decrypting->summary;
-    RU_TRY(cli_keys_load(decrypting->key_files.items, decrypting->key_files.count,
-                         RSAUTL_KEY_PRIVATE, options->ui, &options->keys, err));
+    RSAUTL_TRY(cli_keys_load(decrypting->key_files.items, decrypting->key_files.count,
+                             RSAUTL_KEY_PRIVATE, options->ui, &options->keys, err));
     return cli_keys_load(decrypting->signer_files.items, decrypting->signer_files.count,
                          RSAUTL_KEY_PUBLIC, options->ui, &options->signers, err);
 }
@@ -27,5 +26,5 @@ void cli_decrypting_clear(cli_decrypting *decrypting)
 {
     rsautl_keys_free(decrypting->options.keys);
     rsautl_keys_free(decrypting->options.signers);
-    ru_wipe(decrypting, sizeof *decrypting);
+    explicit_bzero(decrypting, sizeof *decrypting);
 }

@@ -8,10 +8,9 @@
 #include "common/progress.h"
 #include "common/restore_time.h"
 #include "common/values.h"
-#include "stream/source.h"
 
 /* From here on the wholesale format must be a choice, and not just the default. */
-#define WHOLESALE_WARNING_SIZE (64 * RU_MIB)
+#define WHOLESALE_WARNING_SIZE ((uint64_t)64 << 20)
 
 typedef struct exit_codes {
     uint8_t codes[UINT8_MAX + 1];
@@ -38,7 +37,7 @@ static rsautl_status add_exit_code(void *context, const char *text, rsautl_error
 {
     exit_codes *ok = context;
     uint64_t code = 0;
-    RU_TRY(cli_parse_number(text, 0, UINT8_MAX, &code, err));
+    RSAUTL_TRY(cli_parse_number(text, 0, UINT8_MAX, &code, err));
     if (memchr(ok->codes, (int)code, ok->count) == NULL) {
         ok->codes[ok->count++] = (uint8_t)code;
     }
@@ -89,7 +88,7 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
                                threaded ? EXAMPLES("rsaencmt") : EXAMPLES("rsaenc"),
                                "name the input with -i, or a command after --"};
     cli_operands operands;
-    RU_TRY(cli_parse(&syntax, argc, argv, &operands, err));
+    RSAUTL_TRY(cli_parse(&syntax, argc, argv, &operands, err));
     if (operands.has_dashes && operands.count == 0) {
         return CLI_FAIL_USAGE(err, "no command follows --");
     }
@@ -120,21 +119,21 @@ static rsautl_status prepare(job *self, rsautl_error *err)
     /* Nobody should type a passphrase, or be asked for data, only to hear that the output is a
      * terminal. */
     if (encrypting->symmetric || encrypting->key_files.count > 0) {
-        RU_TRY(cli_output_check(self->output_path, flags, err));
+        RSAUTL_TRY(cli_output_check(self->output_path, flags, err));
     }
-    RU_TRY(cli_encrypting_start(encrypting, "-k", "--pass", err));
+    RSAUTL_TRY(cli_encrypting_start(encrypting, "-k", "--pass", err));
     self->owes_warning =
         encrypting->options.format == RSAUTL_FORMAT_AUTO &&
         rsautl_encryptor_summary(encrypting->encryptor)->format == RSAUTL_FORMAT_RSA;
 
     if (self->command == NULL) {
-        RU_TRY(cli_input_open(self->input_path, &self->input, err));
+        RSAUTL_TRY(cli_input_open(self->input_path, &self->input, err));
     }
-    RU_TRY(cli_output_open(self->output_path, flags, &self->output, err));
+    RSAUTL_TRY(cli_output_open(self->output_path, flags, &self->output, err));
     /* The command starts last, when its output has a place to go. */
     if (self->command != NULL) {
-        RU_TRY(rsautl_command_source(self->command, self->ok.codes, self->ok.count, &self->input,
-                                     err));
+        RSAUTL_TRY(rsautl_command_source(self->command, self->ok.codes, self->ok.count,
+                                         &self->input, err));
     }
     self->length = rsautl_source_length(self->input);
     return RSAUTL_OK;
@@ -158,24 +157,24 @@ static void observe(void *context, uint64_t position)
 static rsautl_status encrypt_input(job *self, rsautl_error *err)
 {
     cli_progress_start(&self->progress, NULL, self->length);
-    ru_source_observe(self->input, observe, self);
-    RU_TRY(rsautl_encryptor_open(self->encrypting.encryptor, self->output.sink, self->length,
-                                 &self->plain, err));
-    RU_TRY(rsautl_copy(self->input, self->plain, err));
+    rsautl_source_observe(self->input, observe, self);
+    RSAUTL_TRY(rsautl_encryptor_open(self->encrypting.encryptor, self->output.sink, self->length,
+                                     &self->plain, err));
+    RSAUTL_TRY(rsautl_copy(self->input, self->plain, err));
     return rsautl_sink_finish(self->plain, err);
 }
 
 static rsautl_status run(job *self, bool threaded, int argc, char **argv, rsautl_error *err)
 {
     rsautl_pool **pool = &self->encrypting.options.pool;
-    RU_TRY(parse(self, threaded, argc, argv, err));
-    RU_TRY(cli_pool_new(threaded ? self->threads : 1, pool, err));
-    RU_TRY(prepare(self, err));
+    RSAUTL_TRY(parse(self, threaded, argc, argv, err));
+    RSAUTL_TRY(cli_pool_new(threaded ? self->threads : 1, pool, err));
+    RSAUTL_TRY(prepare(self, err));
     const char *name = self->command != NULL ? NULL : cli_input_name(self->input_path);
-    RU_TRY(ru_about(name, encrypt_input(self, err), err));
-    RU_TRY(cli_output_commit(&self->output, err));
+    RSAUTL_TRY(rsautl_about(name, encrypt_input(self, err), err));
+    RSAUTL_TRY(cli_output_commit(&self->output, err));
     cli_note_summary(rsautl_encryptor_summary(self->encrypting.encryptor), *pool,
-                     ru_source_position(self->input), cli_progress_seconds(&self->progress));
+                     rsautl_source_position(self->input), cli_progress_seconds(&self->progress));
     return RSAUTL_OK;
 }
 

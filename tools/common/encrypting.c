@@ -1,6 +1,5 @@
 #include "common/encrypting.h"
 
-#include "base/memory.h"
 #include "cipher/cipher.h"
 #include "common/files.h"
 #include "common/formats.h"
@@ -9,7 +8,7 @@
 static rsautl_status set_compression(void *field, const char *text, rsautl_error *err)
 {
     uint64_t level = 0;
-    RU_TRY(cli_parse_number(text, 0, 9, &level, err));
+    RSAUTL_TRY(cli_parse_number(text, 0, 9, &level, err));
     *(unsigned *)field = (unsigned)level;
     return RSAUTL_OK;
 }
@@ -19,10 +18,10 @@ static rsautl_status add_cipher(void *context, const char *name, rsautl_error *e
     cli_encrypting *encrypting = context;
     const ru_cipher_info *cipher = ru_cipher_by_name(name);
     if (cipher == NULL) {
-        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE,
-                            "the ciphers are aes128, aes192, aes256, camellia128, camellia192, "
-                            "camellia256, twofish, blowfish, cast5, 3des and idea",
-                            "unknown cipher '%s'", name);
+        return RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE,
+                                "the ciphers are aes128, aes192, aes256, camellia128, camellia192, "
+                                "camellia256, twofish, blowfish, cast5, 3des and idea",
+                                "unknown cipher '%s'", name);
     }
     if (encrypting->options.cipher_count == CLI_CASCADE_MAX) {
         return CLI_FAIL_USAGE(err, "more than %d ciphers", CLI_CASCADE_MAX);
@@ -35,8 +34,8 @@ static rsautl_status set_ciphers(void *field, const char *text, rsautl_error *er
 {
     cli_encrypting *encrypting = field;
     if (encrypting->options.ciphers != NULL) {
-        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "a cascade is one list: --cipher twofish,aes256",
-                            "is given twice");
+        return RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE,
+                                "a cascade is one list: --cipher twofish,aes256", "is given twice");
     }
     encrypting->options.ciphers = encrypting->ciphers;
     return cli_parse_items(text, add_cipher, encrypting, err);
@@ -81,15 +80,15 @@ rsautl_status cli_encrypting_start(cli_encrypting *encrypting, const char *key_o
                                    const char *pass_option, rsautl_error *err)
 {
     rsautl_encrypt_options *options = &encrypting->options;
-    RU_TRY(check_usage(encrypting, key_option, err));
+    RSAUTL_TRY(check_usage(encrypting, key_option, err));
     options->ui = cli_pass_ui(&encrypting->pass, pass_option);
-    RU_TRY(cli_keys_load(encrypting->key_files.items, encrypting->key_files.count,
-                         RSAUTL_KEY_PUBLIC, options->ui, &options->recipients, err));
-    RU_TRY(cli_keys_load(&encrypting->sign_file, encrypting->sign_file != NULL ? 1 : 0,
-                         RSAUTL_KEY_PRIVATE, cli_pass_ui(&encrypting->sign_pass, "--sign-pass"),
-                         &options->signing_key, err));
+    RSAUTL_TRY(cli_keys_load(encrypting->key_files.items, encrypting->key_files.count,
+                             RSAUTL_KEY_PUBLIC, options->ui, &options->recipients, err));
+    RSAUTL_TRY(cli_keys_load(&encrypting->sign_file, encrypting->sign_file != NULL ? 1 : 0,
+                             RSAUTL_KEY_PRIVATE, cli_pass_ui(&encrypting->sign_pass, "--sign-pass"),
+                             &options->signing_key, err));
     if (encrypting->symmetric) {
-        RU_TRY(cli_pass_new(&encrypting->pass, pass_option, &encrypting->passphrase, err));
+        RSAUTL_TRY(cli_pass_new(&encrypting->pass, pass_option, &encrypting->passphrase, err));
         options->passphrase = &encrypting->passphrase;
     }
     return rsautl_encryptor_new(options, &encrypting->encryptor, err);
@@ -105,5 +104,5 @@ void cli_encrypting_clear(cli_encrypting *encrypting)
     rsautl_encryptor_free(encrypting->encryptor);
     rsautl_keys_free(encrypting->options.recipients);
     rsautl_keys_free(encrypting->options.signing_key);
-    ru_wipe(encrypting, sizeof *encrypting);
+    explicit_bzero(encrypting, sizeof *encrypting);
 }

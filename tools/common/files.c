@@ -15,8 +15,9 @@ static bool is_standard(const char *path)
 
 static rsautl_status check_open(int fd, const char *name, rsautl_error *err)
 {
-    return cli_was_closed(fd) ? ru_about(name, RU_FAIL(err, RSAUTL_ERR_SYSTEM, "is closed"), err)
-                              : RSAUTL_OK;
+    return cli_was_closed(fd)
+               ? rsautl_about(name, RSAUTL_FAIL(err, RSAUTL_ERR_SYSTEM, "is closed"), err)
+               : RSAUTL_OK;
 }
 
 rsautl_status cli_keys_load(const char *const paths[], size_t count, rsautl_key_part part,
@@ -24,12 +25,12 @@ rsautl_status cli_keys_load(const char *const paths[], size_t count, rsautl_key_
 {
     *keys = NULL;
     if (count > 0) {
-        RU_TRY(rsautl_keys_new(part, keys, err));
+        RSAUTL_TRY(rsautl_keys_new(part, keys, err));
     }
     for (size_t i = 0; i < count; i++) {
         const char *path = is_standard(paths[i]) ? "/dev/stdin" : paths[i];
-        RU_TRY(ru_about(path, cli_guard_path(path, CLI_ROLE_KEY, err), err));
-        RU_TRY(ru_about(path, rsautl_keys_add_file(*keys, path, ui, err), err));
+        RSAUTL_TRY(rsautl_about(path, cli_guard_path(path, CLI_ROLE_KEY, err), err));
+        RSAUTL_TRY(rsautl_about(path, rsautl_keys_add_file(*keys, path, ui, err), err));
     }
     return RSAUTL_OK;
 }
@@ -43,11 +44,11 @@ rsautl_status cli_input_open(const char *path, rsautl_source **source, rsautl_er
 {
     const char *name = cli_input_name(path);
     if (!is_standard(path)) {
-        RU_TRY(ru_about(name, cli_guard_path(path, CLI_ROLE_INPUT, err), err));
+        RSAUTL_TRY(rsautl_about(name, cli_guard_path(path, CLI_ROLE_INPUT, err), err));
         return rsautl_file_source(path, source, err);
     }
-    RU_TRY(check_open(STDIN_FILENO, name, err));
-    RU_TRY(ru_about(name, cli_guard_fd(STDIN_FILENO, CLI_ROLE_INPUT, err), err));
+    RSAUTL_TRY(check_open(STDIN_FILENO, name, err));
+    RSAUTL_TRY(rsautl_about(name, cli_guard_fd(STDIN_FILENO, CLI_ROLE_INPUT, err), err));
     if (isatty(STDIN_FILENO)) {
         cli_warn(name, "reading from the terminal, until Ctrl-D");
     }
@@ -94,10 +95,10 @@ static rsautl_status check_target(const char *path, unsigned flags, struct stat 
     }
     const rsautl_status status =
         (flags & CLI_OUTPUT_BINARY) != 0 && is_our_terminal(target)
-            ? RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "use -o FILE or a pipe, or -a for text",
-                           "binary data is not written to a terminal")
+            ? RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE, "use -o FILE or a pipe, or -a for text",
+                               "binary data is not written to a terminal")
             : cli_guard_check(target, err);
-    return ru_about(output_name(path), status, err);
+    return rsautl_about(output_name(path), status, err);
 }
 
 rsautl_status cli_output_check(const char *path, unsigned flags, rsautl_error *err)
@@ -117,7 +118,7 @@ static void remove_hidden_file(void *file)
 static rsautl_status open_file(const char *path, unsigned flags, cli_output *output,
                                rsautl_error *err)
 {
-    RU_TRY(rsautl_output_open(path, flags & ~CLI_OUTPUT_BINARY, &output->file, err));
+    RSAUTL_TRY(rsautl_output_open(path, flags & ~CLI_OUTPUT_BINARY, &output->file, err));
     output->sink = rsautl_output_sink(output->file);
     cli_litter_add(&output->litter, remove_hidden_file, output->file);
     return RSAUTL_OK;
@@ -128,20 +129,20 @@ rsautl_status cli_output_open(const char *path, unsigned flags, cli_output *outp
 {
     *output = (cli_output){0};
     struct stat target;
-    RU_TRY(check_target(path, flags, &target, err));
+    RSAUTL_TRY(check_target(path, flags, &target, err));
     /* One slip of the Tab key would lose every backup made to that key. */
     if (!is_standard(path) && S_ISREG(target.st_mode) && (flags & RSAUTL_OUTPUT_PRIVATE) == 0 &&
         is_private_key(path)) {
-        return ru_about(path,
-                        RU_FAIL_HINT(err, RSAUTL_ERR_USAGE,
-                                     "write to another file, or remove this one first",
-                                     "holds a private key, which is not replaced"),
-                        err);
+        return rsautl_about(path,
+                            RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE,
+                                             "write to another file, or remove this one first",
+                                             "holds a private key, which is not replaced"),
+                            err);
     }
     output->is_terminal = is_our_terminal(&target);
     output->is_standard = is_standard(path);
     if (output->is_standard) {
-        RU_TRY(check_open(STDOUT_FILENO, output_name(path), err));
+        RSAUTL_TRY(check_open(STDOUT_FILENO, output_name(path), err));
         return rsautl_fd_sink(STDOUT_FILENO, output_name(path), &output->sink, err);
     }
     /* Opening a FIFO waits for its reader, and a signal must be able to end that. */
@@ -159,11 +160,11 @@ rsautl_status cli_output_commit(cli_output *output, rsautl_error *err)
     if (output->file != NULL) {
         return rsautl_output_commit(output->file, err);
     }
-    RU_TRY(rsautl_sink_finish(output->sink, err));
+    RSAUTL_TRY(rsautl_sink_finish(output->sink, err));
     /* NFS reports a full disk only when a descriptor is closed, and exit would drop that. */
     const int copy = output->is_standard ? dup(STDOUT_FILENO) : -1;
     return copy < 0 || close(copy) == 0 ? RSAUTL_OK
-                                        : RU_FAIL_ERRNO(err, output_name(NULL), "cannot write");
+                                        : RSAUTL_FAIL_ERRNO(err, output_name(NULL), "cannot write");
 }
 
 void cli_output_close(cli_output *output)

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/bytes.h"
 #include "common/message.h"
 #include "common/progress.h"
 #include "common/values.h"
@@ -15,7 +14,7 @@ static const char *const mode_names[] = {[RSAUTL_MODE_OCB] = "ocb", [RSAUTL_MODE
 rsautl_status cli_set_format(void *field, const char *text, rsautl_error *err)
 {
     size_t index = 0;
-    RU_TRY(cli_parse_choice(text, format_names, RU_COUNT(format_names), &index, err));
+    RSAUTL_TRY(cli_parse_choice(text, format_names, CLI_COUNT(format_names), &index, err));
     *(rsautl_format *)field = (rsautl_format)index;
     return RSAUTL_OK;
 }
@@ -23,7 +22,7 @@ rsautl_status cli_set_format(void *field, const char *text, rsautl_error *err)
 rsautl_status cli_set_mode(void *field, const char *text, rsautl_error *err)
 {
     size_t index = 0;
-    RU_TRY(cli_parse_choice(text, mode_names, RU_COUNT(mode_names), &index, err));
+    RSAUTL_TRY(cli_parse_choice(text, mode_names, CLI_COUNT(mode_names), &index, err));
     *(rsautl_mode *)field = (rsautl_mode)index;
     return RSAUTL_OK;
 }

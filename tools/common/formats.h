@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "base/error.h"
+#include "common/base.h"
 #include "rsautl/format.h"
 #include "rsautl/pool.h"
 

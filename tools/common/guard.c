@@ -23,13 +23,13 @@ static rsautl_status guard(const struct stat *facts, cli_role role, rsautl_error
         const bool input_and_key =
             file->role != role && file->role != CLI_ROLE_PASSPHRASE && role != CLI_ROLE_PASSPHRASE;
         if (input_and_key && is_same(file, facts) && S_ISFIFO(facts->st_mode)) {
-            return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "give one of them as a file",
-                                "a key and the input cannot come from the same pipe");
+            return RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE, "give one of them as a file",
+                                    "a key and the input cannot come from the same pipe");
         }
     }
     guarded *file = malloc(sizeof *file);
     if (file == NULL) {
-        return RU_FAIL_MEMORY(err);
+        return RSAUTL_FAIL_MEMORY(err);
     }
     *file = (guarded){facts->st_dev, facts->st_ino, role, guarded_files};
     guarded_files = file;
@@ -58,8 +58,8 @@ rsautl_status cli_guard_check(const struct stat *target, rsautl_error *err)
     }
     for (const guarded *file = guarded_files; file != NULL; file = file->next) {
         if (is_same(file, target)) {
-            return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "write to another file",
-                                "the output and the %s are the same file", roles[file->role]);
+            return RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE, "write to another file",
+                                    "the output and the %s are the same file", roles[file->role]);
         }
     }
     return RSAUTL_OK;

@@ -4,7 +4,7 @@
 
 #include <sys/stat.h>
 
-#include "base/error.h"
+#include "common/base.h"
 
 typedef enum cli_role {
     CLI_ROLE_INPUT,

@@ -4,7 +4,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "base/bytes.h"
 #include "common/program.h"
 
 cli_verbosity cli_volume;
@@ -20,7 +19,7 @@ static bool is_printable(uint32_t code)
         {0x061C, 0x061C}, {0x200E, 0x200F}, {0x2028, 0x202E}, /* direction and line breaks */
         {0x2066, 0x2069}, {0xD800, 0xDFFF}, {0x110000, UINT32_MAX},
     };
-    for (size_t i = 0; i < RU_COUNT(hidden); i++) {
+    for (size_t i = 0; i < CLI_COUNT(hidden); i++) {
         if (code >= hidden[i].first && code <= hidden[i].last) {
             return false;
         }
@@ -127,7 +126,8 @@ void cli_status_show(const char *text)
     const bool is_known = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
     const size_t room = (is_known ? size.ws_col : 80U) - 1;
     const size_t length = strnlen(text, room);
-    fprintf(stderr, "\r%-*.*s\r", (int)ru_min(status_width, room), (int)length, text);
+    fprintf(stderr, "\r%-*.*s\r", (int)(status_width < room ? status_width : room), (int)length,
+            text);
     fflush(stderr);
     status_width = length;
 }

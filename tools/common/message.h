@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "base/error.h"
+#include "common/base.h"
 #include "rsautl/ui.h"
 
 typedef struct cli_verbosity {
@@ -23,10 +23,10 @@ void cli_put_escaped(FILE *stream, const char *text);
 void cli_print_error(const rsautl_error *err);
 
 /* "PROGRAM: SUBJECT: warning: ...", unless -s. `subject` may be NULL. */
-RU_PRINTF(2) void cli_warn(const char *subject, const char *format, ...);
+RSAUTL_PRINTF(2) void cli_warn(const char *subject, const char *format, ...);
 
 /* "PROGRAM: ...", with -v. */
-RU_PRINTF(1) void cli_note(const char *format, ...);
+RSAUTL_PRINTF(1) void cli_note(const char *format, ...);
 
 /* Prints the library's warnings and has no passphrases. */
 extern const rsautl_ui cli_warnings;

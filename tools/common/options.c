@@ -3,7 +3,6 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "base/bytes.h"
 #include "common/message.h"
 #include "common/program.h"
 #include "common/version.h"
@@ -104,8 +103,8 @@ static const entry *find_entry(const parser *p, int code)
 
 static rsautl_status refuse_stray(const cli_syntax *syntax, const char *word, rsautl_error *err)
 {
-    return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, syntax->stray_hint, "unexpected argument '%s'",
-                        word);
+    return RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE, syntax->stray_hint, "unexpected argument '%s'",
+                            word);
 }
 
 /* getopt would take openssl's -out for -o with the file name "ut". */
@@ -113,7 +112,7 @@ static rsautl_status check_spelling(const char *word, rsautl_error *err)
 {
     static const char *const spellings[][2] = {
         {"-in", "-i"}, {"-out", "-o"}, {"-key", "-k"}, {"-inkey", "-k"}};
-    for (size_t i = 0; i < RU_COUNT(spellings); i++) {
+    for (size_t i = 0; i < CLI_COUNT(spellings); i++) {
         if (strcmp(word, spellings[i][0]) == 0) {
             return CLI_FAIL_USAGE(err, "%s is openssl's spelling of %s", word, spellings[i][1]);
         }
@@ -147,7 +146,7 @@ static rsautl_status apply(const parser *p, int code, const char *word, rsautl_e
     } else {
         snprintf(name, sizeof name, "-%c", option->letter);
     }
-    return ru_about(name, status, err);
+    return rsautl_about(name, status, err);
 }
 
 rsautl_status cli_parse(const cli_syntax *syntax, int argc, char **argv, cli_operands *operands,
@@ -176,8 +175,8 @@ rsautl_status cli_parse(const cli_syntax *syntax, int argc, char **argv, cli_ope
             found.words[found.count++] = optarg;
             continue;
         }
-        RU_TRY(check_spelling(argv[at], err));
-        RU_TRY(apply(&p, code, argv[at], err));
+        RSAUTL_TRY(check_spelling(argv[at], err));
+        RSAUTL_TRY(apply(&p, code, argv[at], err));
         if (asked.help || asked.version) {
             asked.help ? print_help(&p, syntax) : cli_print_version();
             cli_exit_early();
@@ -199,7 +198,7 @@ rsautl_status cli_parse(const cli_syntax *syntax, int argc, char **argv, cli_ope
 
 void cli_point_to_help(rsautl_error *err)
 {
-    ru_error_hint(err, "see '%s --help'", cli_this_program()->name);
+    rsautl_error_hint(err, "see '%s --help'", cli_this_program()->name);
 }
 
 rsautl_status cli_set_flag(void *field, const char *text, rsautl_error *err)

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "base/error.h"
+#include "common/base.h"
 
 /* Stores an option's argument, which is NULL for a flag. The parser names the option in errors. */
 typedef rsautl_status (*cli_setter)(void *field, const char *text, rsautl_error *err);
@@ -51,7 +51,7 @@ RSAUTL_MUST_CHECK rsautl_status cli_parse(const cli_syntax *syntax, int argc, ch
 
 /* Wrong usage, with the hint to see --help. */
 #define CLI_FAIL_USAGE(err, ...)                                                                   \
-    (ru_error_set(err, RSAUTL_ERR_USAGE, "", __VA_ARGS__), cli_point_to_help(err),                 \
+    (rsautl_error_set(err, RSAUTL_ERR_USAGE, "", __VA_ARGS__), cli_point_to_help(err),             \
      (rsautl_status)RSAUTL_ERR_USAGE)
 void cli_point_to_help(rsautl_error *err);
 

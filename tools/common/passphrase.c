@@ -3,12 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <openssl/crypto.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/bytes.h"
-#include "base/ct.h"
-#include "base/memory.h"
 #include "common/guard.h"
 #include "common/message.h"
 #include "common/options.h"
@@ -18,7 +16,8 @@
 #define TYPED_ATTEMPTS 3
 
 /* What an editor on Windows puts around a line. */
-#define BYTE_ORDER_MARK RU_SPAN_LITERAL("\xEF\xBB\xBF")
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define MARK_LENGTH (sizeof BYTE_ORDER_MARK - 1)
 enum {
     KEEP_CR = 1,
     KEEP_MARK = 2
@@ -26,7 +25,7 @@ enum {
 
 static rsautl_status read_descriptor(int fd, rsautl_passphrase *line, rsautl_error *err)
 {
-    RU_TRY(cli_guard_fd(fd, CLI_ROLE_PASSPHRASE, err));
+    RSAUTL_TRY(cli_guard_fd(fd, CLI_ROLE_PASSPHRASE, err));
     return cli_read_line(fd, line, err);
 }
 
@@ -34,8 +33,8 @@ static rsautl_status read_file(const char *path, rsautl_passphrase *line, rsautl
 {
     const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (fd < 0) {
-        const rsautl_status status = ru_class_of_errno(errno, RSAUTL_ERR_KEY);
-        return RU_FAIL(err, status, "cannot read the passphrase: %s", strerror(errno));
+        const rsautl_status status = rsautl_class_of_errno(errno, RSAUTL_ERR_KEY);
+        return RSAUTL_FAIL(err, status, "cannot read the passphrase: %s", strerror(errno));
     }
     const rsautl_status status = read_descriptor(fd, line, err);
     close(fd);
@@ -46,7 +45,7 @@ static rsautl_status read_variable(const char *name, rsautl_passphrase *line, rs
 {
     const char *value = getenv(name);
     if (value == NULL) {
-        return RU_FAIL(err, RSAUTL_ERR_KEY, "the environment variable %s is not set", name);
+        return RSAUTL_FAIL(err, RSAUTL_ERR_KEY, "the environment variable %s is not set", name);
     }
     const size_t length = strcspn(value, "\n");
     if (length > sizeof line->bytes) {
@@ -78,29 +77,30 @@ rsautl_status cli_set_pass(void *field, const char *text, rsautl_error *err)
     const char *variable = after("env:", text);
     const char *descriptor = after("fd:", text);
     if (path != NULL) {
-        return ru_about(path, read_file(path, &pass->line, err), err);
+        return rsautl_about(path, read_file(path, &pass->line, err), err);
     }
     if (variable != NULL) {
         return read_variable(variable, &pass->line, err);
     }
     if (descriptor != NULL) {
         uint64_t fd = 0;
-        RU_TRY(cli_parse_number(descriptor, 0, INT_MAX, &fd, err));
-        return ru_about(text, read_descriptor((int)fd, &pass->line, err), err);
+        RSAUTL_TRY(cli_parse_number(descriptor, 0, INT_MAX, &fd, err));
+        return rsautl_about(text, read_descriptor((int)fd, &pass->line, err), err);
     }
     /* The text is not repeated: it may be the passphrase itself. */
-    return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE,
-                        "other users can see a command line, so a passphrase is not taken from it",
-                        "must be file:PATH, env:NAME or fd:N, or ask for the terminal");
+    return RSAUTL_FAIL_HINT(
+        err, RSAUTL_ERR_USAGE,
+        "other users can see a command line, so a passphrase is not taken from it",
+        "must be file:PATH, env:NAME or fd:N, or ask for the terminal");
 }
 
 /* Copies the line with only those wrappings that `keep` names. False if it lacks one of them. */
 static bool unwrap(const rsautl_passphrase *line, unsigned keep, rsautl_passphrase *out)
 {
     const bool has_cr = line->length > 0 && line->bytes[line->length - 1] == '\r';
-    const bool has_mark =
-        ru_span_starts_with((ru_span){line->bytes, line->length}, BYTE_ORDER_MARK);
-    const size_t start = has_mark && (keep & KEEP_MARK) == 0 ? BYTE_ORDER_MARK.length : 0;
+    const bool has_mark = line->length >= MARK_LENGTH &&
+                          CRYPTO_memcmp(line->bytes, BYTE_ORDER_MARK, MARK_LENGTH) == 0;
+    const size_t start = has_mark && (keep & KEEP_MARK) == 0 ? MARK_LENGTH : 0;
     out->length = line->length - start - (has_cr && (keep & KEEP_CR) == 0 ? 1 : 0);
     memcpy(out->bytes, line->bytes + start, out->length);
     return (has_cr || (keep & KEEP_CR) == 0) && (has_mark || (keep & KEEP_MARK) == 0);
@@ -144,12 +144,11 @@ static rsautl_status confirm(const rsautl_passphrase *first, const char *option,
 {
     rsautl_passphrase second;
     rsautl_status status = cli_prompt("The same again", option, &second, err);
-    if (status == RSAUTL_OK &&
-        (second.length != first->length ||
-         !ru_ct_reveal(ru_ct_bytes_equal(first->bytes, second.bytes, first->length)))) {
-        status = RU_FAIL(err, RSAUTL_ERR_KEY, "the two passphrases differ");
+    if (status == RSAUTL_OK && (second.length != first->length ||
+                                CRYPTO_memcmp(first->bytes, second.bytes, first->length) != 0)) {
+        status = RSAUTL_FAIL(err, RSAUTL_ERR_KEY, "the two passphrases differ");
     }
-    ru_wipe(&second, sizeof second);
+    explicit_bzero(&second, sizeof second);
     return status;
 }
 
@@ -159,20 +158,21 @@ rsautl_status cli_pass_new(const cli_pass *pass, const char *option, rsautl_pass
     if (pass->given) {
         unwrap(&pass->line, 0, out);
     } else {
-        RU_TRY(cli_prompt("New passphrase", option, out, err));
+        RSAUTL_TRY(cli_prompt("New passphrase", option, out, err));
     }
     if (out->length == 0) {
-        return RU_FAIL(err, RSAUTL_ERR_KEY, "the passphrase is empty, and would protect nothing");
+        return RSAUTL_FAIL(err, RSAUTL_ERR_KEY,
+                           "the passphrase is empty, and would protect nothing");
     }
     /* No terminal could type it back, and other tools would end it there. */
     if (memchr(out->bytes, '\0', out->length) != NULL) {
-        return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "it must be a line of text, and not UTF-16",
-                            "the passphrase holds a NUL byte");
+        return RSAUTL_FAIL_HINT(err, RSAUTL_ERR_KEY, "it must be a line of text, and not UTF-16",
+                                "the passphrase holds a NUL byte");
     }
     return pass->given ? RSAUTL_OK : confirm(out, option, err);
 }
 
 void cli_pass_clear(cli_pass *pass)
 {
-    ru_wipe(pass, sizeof *pass);
+    explicit_bzero(pass, sizeof *pass);
 }

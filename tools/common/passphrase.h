@@ -2,7 +2,7 @@
 #ifndef CLI_PASSPHRASE_H
 #define CLI_PASSPHRASE_H
 
-#include "base/error.h"
+#include "common/base.h"
 #include "rsautl/ui.h"
 
 /* {0} is one whose option was not given. Wipe it with cli_pass_clear. */

@@ -25,7 +25,7 @@ static rsautl_status hold_closed_descriptors(rsautl_error *err)
             continue;
         }
         if (open("/", O_RDONLY | O_CLOEXEC) != fd) {
-            return RU_FAIL_ERRNO(err, NULL, "cannot replace a closed standard stream");
+            return RSAUTL_FAIL_ERRNO(err, NULL, "cannot replace a closed standard stream");
         }
     }
     return RSAUTL_OK;
@@ -34,7 +34,7 @@ static rsautl_status hold_closed_descriptors(rsautl_error *err)
 static int conclude(rsautl_status status, rsautl_error *err)
 {
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == RSAUTL_OK) {
-        status = RU_FAIL_ERRNO(err, "standard output", "cannot write");
+        status = RSAUTL_FAIL_ERRNO(err, "standard output", "cannot write");
     }
     cli_status_clear();
     if (status != RSAUTL_OK && err->message[0] != '\0') {

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "base/error.h"
+#include "common/base.h"
 
 typedef struct cli_program {
     const char *name;

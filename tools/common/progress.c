@@ -1,20 +1,19 @@
 #include "common/progress.h"
 
 #include <inttypes.h>
+#include <time.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "common/message.h"
-#include "stream/source.h"
 
-#define FRAME_TIME (200 * RU_MILLISECOND)
+#define FRAME_SECONDS 0.2
 #define BAR "===================="
 
 cli_text cli_bytes_text(double bytes)
 {
     static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
     size_t unit = 0;
-    for (; bytes >= 999.5 && unit + 1 < RU_COUNT(units); unit++) {
+    for (; bytes >= 999.5 && unit + 1 < CLI_COUNT(units); unit++) {
         bytes /= 1000;
     }
     const int decimals = unit == 0 || bytes >= 99.95 ? 0 : bytes >= 9.995 ? 1 : 2;
@@ -62,17 +61,22 @@ static void draw(const cli_progress *progress, uint64_t done)
     cli_status_show(line);
 }
 
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
 void cli_progress_start(cli_progress *progress, const char *unit, uint64_t total)
 {
-    const uint64_t now = ru_now();
-    *progress = (cli_progress){unit, total, now, now + RU_SECOND,
-                               !cli_volume.silent && isatty(STDERR_FILENO)};
+    *progress = (cli_progress){unit, total, now(), 1, !cli_volume.silent && isatty(STDERR_FILENO)};
 }
 
 void cli_progress_update(cli_progress *progress, uint64_t done)
 {
-    if (progress->visible && ru_now() >= progress->next_frame) {
-        progress->next_frame = ru_now() + FRAME_TIME;
+    if (progress->visible && cli_progress_seconds(progress) >= progress->next_frame) {
+        progress->next_frame = cli_progress_seconds(progress) + FRAME_SECONDS;
         draw(progress, done);
     }
 }
@@ -86,11 +90,12 @@ void cli_progress_watch(cli_progress *progress, rsautl_source *source)
 {
     const uint64_t left = rsautl_source_length(source);
     cli_progress_start(progress, NULL,
-                       left == RSAUTL_LENGTH_UNKNOWN ? left : ru_source_position(source) + left);
-    ru_source_observe(source, observe, progress);
+                       left == RSAUTL_LENGTH_UNKNOWN ? left
+                                                     : rsautl_source_position(source) + left);
+    rsautl_source_observe(source, observe, progress);
 }
 
 double cli_progress_seconds(const cli_progress *progress)
 {
-    return (double)(ru_now() - progress->started) / (double)RU_SECOND;
+    return now() - progress->started;
 }

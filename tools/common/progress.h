@@ -5,14 +5,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "common/base.h"
 #include "rsautl/stream.h"
 
 /* For the main thread. The next message, or the end of the program, removes the bar. */
 typedef struct cli_progress {
-    const char *unit; /* such as "primes", or NULL for bytes */
-    uint64_t total;   /* or RSAUTL_LENGTH_UNKNOWN */
-    uint64_t started; /* on ru_now's clock */
-    uint64_t next_frame;
+    const char *unit;  /* such as "primes", or NULL for bytes */
+    uint64_t total;    /* or RSAUTL_LENGTH_UNKNOWN */
+    double started;    /* in seconds on the monotonic clock */
+    double next_frame; /* in seconds since the start */
     bool visible;
 } cli_progress;
 

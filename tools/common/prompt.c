@@ -5,7 +5,6 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "base/bytes.h"
 #include "common/message.h"
 
 /* The signals that would end or stop the program while the terminal has no echo. */
@@ -28,7 +27,8 @@ rsautl_status cli_read_line(int fd, rsautl_passphrase *line, rsautl_error *err)
             continue;
         }
         if (got < 0) {
-            return RU_FAIL(err, RSAUTL_ERR_KEY, "cannot read the passphrase: %s", strerror(errno));
+            return RSAUTL_FAIL(err, RSAUTL_ERR_KEY, "cannot read the passphrase: %s",
+                               strerror(errno));
         }
         if (got == 0 || byte == '\n') {
             break;
@@ -47,12 +47,12 @@ static rsautl_status ask_without_echo(FILE *terminal, const char *question, rsau
     const int fd = fileno(terminal);
     struct termios usual;
     if (tcgetattr(fd, &usual) != 0) {
-        return RU_FAIL_ERRNO(err, NULL, "cannot use the terminal");
+        return RSAUTL_FAIL_ERRNO(err, NULL, "cannot use the terminal");
     }
     struct termios quiet = usual;
     quiet.c_lflag &= ~(tcflag_t)(ECHO | ECHONL);
     if (tcsetattr(fd, TCSANOW, &quiet) != 0) {
-        return RU_FAIL_ERRNO(err, NULL, "cannot turn off the terminal's echo");
+        return RSAUTL_FAIL_ERRNO(err, NULL, "cannot turn off the terminal's echo");
     }
     cli_put_escaped(terminal, question);
     fputs(": ", terminal);
@@ -72,12 +72,12 @@ static rsautl_status ask(FILE *terminal, const char *question, rsautl_passphrase
     struct sigaction noting = {.sa_handler = note_interruption};
     sigemptyset(&noting.sa_mask);
     for (;;) {
-        struct sigaction usual[RU_COUNT(interruptions)];
-        for (size_t i = 0; i < RU_COUNT(interruptions); i++) {
+        struct sigaction usual[CLI_COUNT(interruptions)];
+        for (size_t i = 0; i < CLI_COUNT(interruptions); i++) {
             sigaction(interruptions[i], &noting, &usual[i]);
         }
         const rsautl_status status = ask_without_echo(terminal, question, line, err);
-        for (size_t i = 0; i < RU_COUNT(interruptions); i++) {
+        for (size_t i = 0; i < CLI_COUNT(interruptions); i++) {
             sigaction(interruptions[i], &usual[i], NULL);
         }
         const int number = interruption;
@@ -94,8 +94,9 @@ rsautl_status cli_prompt(const char *question, const char *option, rsautl_passph
 {
     FILE *terminal = fopen("/dev/tty", "r+e");
     if (terminal == NULL) {
-        ru_error_set(err, RSAUTL_ERR_KEY, "", "a passphrase is needed, and there is no terminal");
-        ru_error_hint(err, "give it with %s file:PATH, env:NAME or fd:N", option);
+        rsautl_error_set(err, RSAUTL_ERR_KEY, "",
+                         "a passphrase is needed, and there is no terminal");
+        rsautl_error_hint(err, "give it with %s file:PATH, env:NAME or fd:N", option);
         return RSAUTL_ERR_KEY;
     }
     cli_status_clear();

@@ -2,11 +2,12 @@
 #ifndef CLI_PROMPT_H
 #define CLI_PROMPT_H
 
-#include "base/error.h"
+#include "common/base.h"
 #include "rsautl/ui.h"
 
 #define CLI_FAIL_LONG_PASSPHRASE(err)                                                              \
-    RU_FAIL(err, RSAUTL_ERR_KEY, "the passphrase is longer than %d bytes", RSAUTL_PASSPHRASE_MAX)
+    RSAUTL_FAIL(err, RSAUTL_ERR_KEY, "the passphrase is longer than %d bytes",                     \
+                RSAUTL_PASSPHRASE_MAX)
 
 /* Reads up to the first LF or the end, and not a byte more: data may follow on the descriptor. */
 RSAUTL_MUST_CHECK rsautl_status cli_read_line(int fd, rsautl_passphrase *line, rsautl_error *err);

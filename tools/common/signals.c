@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/bytes.h"
+#include "common/base.h"
 #include "common/program.h"
 
 /* From a worker to the main thread, which must not go on making files while they are removed. */
@@ -76,10 +76,10 @@ void cli_signals_start(void)
     sigemptyset(&fatal_set);
     sigaddset(&fatal_set, SIGNAL_OUT_OF_MEMORY);
     pthread_sigmask(SIG_UNBLOCK, &fatal_set, NULL);
-    for (size_t i = 0; i < RU_COUNT(fatal_signals); i++) {
+    for (size_t i = 0; i < CLI_COUNT(fatal_signals); i++) {
         sigaddset(&fatal_set, fatal_signals[i]);
     }
-    for (size_t i = 0; i < RU_COUNT(fatal_signals); i++) {
+    for (size_t i = 0; i < CLI_COUNT(fatal_signals); i++) {
         /* What nohup or a shell has set to be ignored stays so. */
         struct sigaction inherited;
         if (sigaction(fatal_signals[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN) {

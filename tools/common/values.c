@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "base/bytes.h"
 #include "common/options.h"
 
 /* What follows the leading digits of `text`, or NULL if there are none or too many. */
@@ -97,7 +96,7 @@ rsautl_status cli_parse_items(const char *text,
             return CLI_FAIL_USAGE(err, "'%.20s...' is too long", rest);
         }
         snprintf(item, sizeof item, "%.*s", (int)length, rest);
-        RU_TRY(take(context, item, err));
+        RSAUTL_TRY(take(context, item, err));
         rest += length;
         if (*rest == '\0') {
             return RSAUTL_OK;

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "common/base.h"
 
 /* Decimal digits and nothing else. */
 RSAUTL_MUST_CHECK rsautl_status cli_parse_number(const char *text, uint64_t min, uint64_t max,

@@ -14,7 +14,7 @@ void cli_print_version(void)
 {
     const cli_program *program = cli_this_program();
     const char *bzip2 = BZ2_bzlibVersion();
-    printf("%s (rsautl) %s\n", program->name, RU_VERSION);
+    printf("%s (rsautl) %s\n", program->name, RSAUTL_VERSION);
     printf("OpenSSL %s\n", OpenSSL_version(OPENSSL_VERSION_STRING));
     printf("libgcrypt %s\n", gcry_check_version(NULL));
     printf("zlib %s\n", zlibVersion());

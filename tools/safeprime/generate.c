@@ -30,7 +30,7 @@ bool search_was_abandoned(void)
 
 static uint64_t milliseconds_left(const run *self)
 {
-    const uint64_t spent = (ru_now() - self->clock.started) / RU_MILLISECOND;
+    const uint64_t spent = (uint64_t)(1000 * cli_progress_seconds(&self->clock));
     return self->asked->timeout > spent ? self->asked->timeout - spent : 0;
 }
 

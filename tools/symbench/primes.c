@@ -195,7 +195,7 @@ static rsautl_status plan_method(bench *b, method how, size_t bits, rsautl_error
                               .threads = 1},
                      .method = how};
     if (how == NAMED && rsautl_group_at_least(bits) == NULL) {
-        ru_error_set(&job.base.failure, RSAUTL_ERR_USAGE, "", "no named group is that large");
+        rsautl_error_set(&job.base.failure, RSAUTL_ERR_USAGE, "", "no named group is that large");
     }
     if (how == ED25519) {
         job.base.size = job.base.warm_size;

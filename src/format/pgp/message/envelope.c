@@ -162,8 +162,8 @@ static rsautl_status find_key(ru_pgp_envelope *envelope, ru_pgp_sealed *sealed,
             return status;
         }
         if (by_keys != RSAUTL_OK) {
-            ru_error_hint(&of_keys, "a passphrase also opens it (--pass): %s",
-                          of_passphrase.message);
+            rsautl_error_hint(&of_keys, "a passphrase also opens it (--pass): %s",
+                              of_passphrase.message);
         }
     }
     if (by_keys != RSAUTL_OK) {
