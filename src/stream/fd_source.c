@@ -13,18 +13,35 @@ typedef struct fd_source {
     bool owns_fd;
     bool regular;
     bool is_pipe;
+    bool true_size; /* the file holds as much as it claims, which those in /proc and /sys do not */
+    off_t size;     /* the largest that a regular file has been seen to have */
     char name[];
 } fd_source;
+
+/* A file that is cut short ends like any other, so only its size shows that data was lost. */
+static rsautl_status check_size(fd_source *self, bool at_end, rsautl_error *err)
+{
+    struct stat status;
+    if (fstat(self->fd, &status) != 0) {
+        return RU_FAIL_ERRNO(err, self->name, "cannot read");
+    }
+    if (status.st_size < self->size ||
+        (at_end && self->true_size && lseek(self->fd, 0, SEEK_CUR) < self->size)) {
+        return RU_FAIL_SHRANK(err, self->name);
+    }
+    self->size = status.st_size;
+    return RSAUTL_OK;
+}
 
 static rsautl_status fd_read(rsautl_source *source, uint8_t *buffer, size_t capacity,
                              size_t *length, rsautl_error *err)
 {
-    const fd_source *self = (fd_source *)source;
+    fd_source *self = (fd_source *)source;
     for (;;) {
         const ssize_t got = read(self->fd, buffer, capacity);
         if (got >= 0) {
             *length = (size_t)got;
-            return RSAUTL_OK;
+            return self->regular ? check_size(self, got == 0, err) : RSAUTL_OK;
         }
         if (!ru_fd_retry(self->fd, POLLIN)) {
             return RU_FAIL_ERRNO(err, self->name, "cannot read");
@@ -48,12 +65,11 @@ static bool fd_region(const rsautl_source *source, ru_region *region)
 {
     const fd_source *self = (const fd_source *)source;
     struct stat status;
-    if (!self->regular || fstat(self->fd, &status) != 0) {
+    if (!self->true_size || fstat(self->fd, &status) != 0) {
         return false;
     }
-    /* Files under /proc claim to be empty, so only reading tells. */
     const off_t offset = lseek(self->fd, 0, SEEK_CUR);
-    if (status.st_size == 0 || offset < 0 || offset > status.st_size) {
+    if (status.st_size < self->size || offset < 0 || offset > status.st_size) {
         return false;
     }
     *region =
@@ -63,10 +79,12 @@ static bool fd_region(const rsautl_source *source, ru_region *region)
 
 static rsautl_status fd_seek(rsautl_source *source, uint64_t length, rsautl_error *err)
 {
-    const fd_source *self = (fd_source *)source;
-    if (lseek(self->fd, (off_t)length, SEEK_CUR) < 0) {
+    fd_source *self = (fd_source *)source;
+    const off_t offset = lseek(self->fd, (off_t)length, SEEK_CUR);
+    if (offset < 0) {
         return RU_FAIL_ERRNO(err, self->name, "cannot seek");
     }
+    self->size = offset > self->size ? offset : self->size;
     return RSAUTL_OK;
 }
 
@@ -100,6 +118,9 @@ rsautl_status rsautl_fd_source(int fd, const char *name, rsautl_source **source,
     }
     made->fd = fd;
     made->regular = S_ISREG(status.st_mode);
+    made->size = status.st_size;
+    made->true_size =
+        made->regular && made->size > 0 && pread(fd, &(char){0}, 1, made->size - 1) != 0;
     memcpy(made->name, name, name_size);
     made->is_pipe = S_ISFIFO(status.st_mode);
     if (made->is_pipe) {

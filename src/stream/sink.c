@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "stream/source.h"
+#include "stream/trailing.h"
 
 void *ru_sink_new(const ru_sink_ops *ops, size_t size)
 {
@@ -97,7 +97,12 @@ static rsautl_status absorb(rsautl_sink *sink, rsautl_source *source, bool *ende
         return remember(sink, sink->ops->absorb(sink, source, ended, err), err);
     }
     ru_span lent;
-    RU_TRY(remember(sink, ru_source_next(source, SIZE_MAX, &lent, err), err));
+    const rsautl_status status = ru_source_next(source, SIZE_MAX, &lent, err);
+    /* What came before trailing data is whole and verified, so none of it stays in a buffer. */
+    if (status != RSAUTL_OK && ru_error_is_trailing(err)) {
+        RU_TRY(ru_sink_flush(sink, err));
+    }
+    RU_TRY(remember(sink, status, err));
     *ended = lent.length == 0;
     return rsautl_sink_write(sink, lent.data, lent.length, err);
 }

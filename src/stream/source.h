@@ -17,6 +17,9 @@ typedef struct ru_region {
     const char *name;
 } ru_region;
 
+#define RU_FAIL_SHRANK(err, name)                                                                  \
+    ru_about(name, RU_FAIL(err, RSAUTL_ERR_SYSTEM, "the file shrank while it was being read"), err)
+
 /* A kind gives `next` or `read`, whichever spares it a copy. The rest may be NULL. */
 typedef struct ru_source_ops {
     /* Lends at least one byte until the next call, or none at the end. */

@@ -380,7 +380,7 @@ static void a_file_that_changes_gives_a_message_or_an_error(void **state)
         change.length = 3 * BATCH;
         assert_fails(
             test_decrypt_source(&reading, restless_file(ru_buffer_span(&sealed), &change), &opened),
-            RSAUTL_ERR_DATA, "cut off");
+            RSAUTL_ERR_SYSTEM, "shrank");
     }
 }
 

@@ -178,7 +178,7 @@ static void trailing_data_is_an_error(void **state)
     for (size_t i = 0; i < RU_COUNT(formats) * RU_COUNT(extras); i++) {
         ru_buffer sealed = seal(formats[i % 2], 300);
         ru_buffer_put_span(&sealed, prefix(extras[i / 2]));
-        assert_fails(open_on_pool(&sealed), RSAUTL_ERR_DATA, "trailing data");
+        assert_fails(open_on_pool(&sealed), RSAUTL_ERR_DATA, "after the end");
         ru_buffer_free(&sealed);
     }
 }

@@ -48,7 +48,4 @@ RSAUTL_MUST_CHECK rsautl_status ru_block_peek(const ru_rsa *rsa, rsautl_source *
     RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "its writing or copying did not finish",                    \
                  "cut off: the end of the encrypted data is missing")
 
-#define RU_FAIL_TRAILING(err)                                                                      \
-    RU_FAIL(err, RSAUTL_ERR_DATA, "trailing data after the end of the encrypted message")
-
 #endif

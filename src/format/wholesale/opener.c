@@ -1,5 +1,7 @@
 #include "format/wholesale/opener.h"
 
+#include "stream/trailing.h"
+
 #define FOR_EVER UINT64_MAX
 
 typedef struct batch {
@@ -76,6 +78,12 @@ static rsautl_status read_some(ru_opener *self, batch *work, rsautl_error *err)
     if (blocks->length < block_size) {
         self->due = ru_now() + RU_PATIENCE;
     }
+    for (size_t i = length; i > 0; i--) {
+        if (blocks->data[blocks->length + i - 1] != 0) {
+            self->nonzero_end = rsautl_source_position(self->in) - length + i;
+            break;
+        }
+    }
     blocks->length += length;
     self->input_ended = length == 0;
     self->stray_bytes = blocks->length % block_size != 0;
@@ -118,6 +126,11 @@ static void give_back(ru_opener *self)
     }
 }
 
+static rsautl_status fail_trailing(const ru_opener *self, rsautl_error *err)
+{
+    return ru_fail_trailing(self->in, self->end, self->nonzero_end <= self->end, err);
+}
+
 /* Gathers the data of the good blocks in *out, up to the first that is not. */
 static rsautl_status judge(ru_opener *self, const batch *work, ru_span *out, rsautl_error *err)
 {
@@ -126,7 +139,7 @@ static rsautl_status judge(ru_opener *self, const batch *work, ru_span *out, rsa
     const ru_rsa_opening *openings = (const void *)work->openings.data;
     for (size_t i = 0; i < work->count; i++) {
         if (self->complete) {
-            return RU_FAIL_TRAILING(err);
+            return fail_trailing(self, err);
         }
         ru_valid_block block = {
             .index = work->first_index + i,
@@ -137,6 +150,7 @@ static rsautl_status judge(ru_opener *self, const batch *work, ru_span *out, rsa
             return RU_FAIL_BLOCK(err, block.index);
         }
         RU_TRY(self->rules->accept(self, &block, err));
+        self->end += block_size;
         if (out->length == 0) {
             out->data = block.payload.data;
         }
@@ -160,7 +174,7 @@ static rsautl_status opener_next(rsautl_source *source, ru_span *out, rsautl_err
             if (!self->complete) {
                 return RU_FAIL_CUT_OFF(err);
             }
-            return self->stray_bytes ? RU_FAIL_TRAILING(err) : RSAUTL_OK;
+            return self->stray_bytes ? fail_trailing(self, err) : RSAUTL_OK;
         }
         RU_TRY(ru_pipeline_take(self->pipeline, &self->lent, err));
         self->failure.status = judge(self, self->lent, out, &self->failure);
@@ -212,6 +226,7 @@ rsautl_status ru_opener_start(ru_opener *opener, const uint8_t *secret, rsautl_p
 {
     ru_block_context_init(&opener->context, opener->rsa, secret);
     opener->in = in;
+    opener->end = rsautl_source_position(in);
     opener->next_index = secret != NULL;
     const ru_stage stage = {.context = &opener->context,
                             .slot_count = ru_pipeline_depth(pool),

@@ -39,6 +39,8 @@ struct ru_opener {
     uint64_t next_index;
     uint64_t due; /* when the unsubmitted batch stops waiting for more blocks */
     bool input_ended;
+    uint64_t end;                      /* the offset in `in` after the last accepted block */
+    uint64_t nonzero_end;              /* the offset after the last byte read that is not zero */
     bool stray_bytes;                  /* the input ended inside a block */
     uint8_t partial[RU_RSA_BLOCK_MAX]; /* the start of a block, left over from an early batch */
     size_t partial_length;

@@ -30,7 +30,9 @@ static rsautl_status inflated_next(rsautl_source *source, ru_span *out, rsautl_e
     if (out->length == 0) {
         RU_TRY(ru_source_peek(self->blocks, 1, &rest, err));
     }
-    return rest.length == 0 ? RSAUTL_OK : RU_FAIL_TRAILING(err);
+    return rest.length == 0 ? RSAUTL_OK
+                            : RU_FAIL(err, RSAUTL_ERR_DATA,
+                                      "malformed: trailing data after the compressed stream");
 }
 
 static bool inflated_wait(rsautl_source *source, uint64_t deadline)

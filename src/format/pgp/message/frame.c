@@ -80,7 +80,7 @@ static rsautl_status pull_part(framer *self, rsautl_source *source, uint64_t len
     RU_TRY(start_part(self, self->held + length - PART_MIN, &missing, err));
     RU_TRY(ru_pgp_sealer_pull(self->out, source, missing, err));
     RU_TRY(ru_source_fill(source, self->hold, PART_MIN, &self->held, err));
-    return self->held == PART_MIN ? RSAUTL_OK : RU_PGP_FAIL_SHRANK(err);
+    return self->held == PART_MIN ? RSAUTL_OK : RU_FAIL_SHRANK(err, NULL);
 }
 
 static rsautl_status framer_absorb(rsautl_sink *sink, rsautl_source *source, bool *ended,

@@ -6,6 +6,7 @@
 #include "compress/compress.h"
 #include "format/pgp/message/cfb.h"
 #include "format/pgp/message/ocb.h"
+#include "stream/trailing.h"
 
 /* The next packet that is not one of those which mean nothing. */
 static rsautl_status next_packet(rsautl_source *in, ru_pgp_body *body, bool *found,
@@ -246,9 +247,9 @@ rsautl_status ru_pgp_reader_finish(ru_pgp_reader *reader, rsautl_error *err)
     for (size_t i = reader->depth; i > 0; i--) {
         RU_TRY(leave_level(reader, &reader->levels[i], err));
     }
-    RU_TRY(expect_end(reader->levels[0].packets, err));
     const ru_pgp_audience audience = {reader->envelope.ring, reader->keys, reader->key_count};
-    return ru_pgp_signatures_verify(&reader->signatures, &audience, err);
+    RU_TRY(ru_pgp_signatures_verify(&reader->signatures, &audience, err));
+    return ru_expect_end(reader->levels[0].packets, err);
 }
 
 static rsautl_status drain(rsautl_source *source, rsautl_error *err)

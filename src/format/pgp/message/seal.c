@@ -142,7 +142,7 @@ static rsautl_status pull(sealer *self, rsautl_source *source, size_t left, rsau
         RU_TRY(lend_room(self, &room, &length, err));
         RU_TRY(rsautl_source_read(source, room, length, &length, err));
         if (length == 0) {
-            return RU_PGP_FAIL_SHRANK(err);
+            return RU_FAIL_SHRANK(err, NULL);
         }
         RU_TRY(accept_room(self, (ru_span){room, length}, err));
         left -= length;

@@ -38,7 +38,7 @@ rsautl_status ru_pgp_stretch_read(ru_pgp_stretch *stretch, uint8_t *out, size_t 
             RU_TRY(read_piece(stretch, out + done, piece, &complete, err));
         }
         if (!complete) {
-            return ru_about(stretch->region.name, RU_PGP_FAIL_SHRANK(err), err);
+            return RU_FAIL_SHRANK(err, stretch->region.name);
         }
         done += piece;
     }

@@ -7,9 +7,6 @@
 
 #include "format/pgp/message/body.h"
 
-#define RU_PGP_FAIL_SHRANK(err)                                                                    \
-    RU_FAIL(err, RSAUTL_ERR_SYSTEM, "the file shrank or changed while it was being read")
-
 typedef struct ru_pgp_stretch {
     ru_region region;
     uint64_t offset;
