@@ -32,6 +32,7 @@ typedef struct rsautl_encrypt_options {
     rsautl_backend backend;
     rsautl_pool *pool;
     const rsautl_ui *ui; /* for warnings */
+    bool prefer_fast;    /* RSAUTL_FORMAT_AUTO chooses only a format with RSAUTL_FEATURE_FAST */
 } rsautl_encrypt_options;
 
 /* Options that are checked and keys that are prepared once, for any number of files in turn. */

@@ -15,6 +15,31 @@ typedef enum rsautl_format {
     RSAUTL_FORMAT_PGP
 } rsautl_format;
 
+/* What a format can do. */
+typedef enum rsautl_feature {
+    RSAUTL_FEATURE_PASSPHRASE = 1 << 0,
+    RSAUTL_FEATURE_CIPHER = 1 << 1, /* a choice of ciphers */
+    RSAUTL_FEATURE_MODE = 1 << 2,   /* a choice of modes */
+    RSAUTL_FEATURE_ARMOR = 1 << 3,
+    RSAUTL_FEATURE_SEVERAL_KEYS = 1 << 4,
+    RSAUTL_FEATURE_COMPRESSION = 1 << 5, /* zlib, as a part of the format */
+    RSAUTL_FEATURE_SIGNATURE = 1 << 6,
+    RSAUTL_FEATURE_FAST = 1 << 7 /* it restores at the speed of a symmetric cipher */
+} rsautl_feature;
+
+typedef struct rsautl_format_info {
+    rsautl_format id;
+    const char *name;         /* as -f takes it */
+    unsigned features;        /* of rsautl_feature */
+    const char *suffix;       /* for the name of a new file, such as ".gpg" */
+    const char *armor_suffix; /* the same with armor; NULL for a format without it */
+    /* An output name with one of these asks for the format. NULL, or a list that ends with NULL. */
+    const char *const *selecting_suffixes;
+} rsautl_format_info;
+
+/* NULL for RSAUTL_FORMAT_AUTO, and past the last format. */
+const rsautl_format_info *rsautl_format_describe(rsautl_format format);
+
 typedef enum rsautl_mode {
     RSAUTL_MODE_AUTO = 0,
     RSAUTL_MODE_OCB,
@@ -35,6 +60,10 @@ typedef enum rsautl_cipher {
     RSAUTL_CIPHER_CAMELLIA192 = 12,
     RSAUTL_CIPHER_CAMELLIA256 = 13
 } rsautl_cipher;
+
+/* Finds a cipher by a name such as "aes256" or "AES-256". RSAUTL_ERR_USAGE lists the names. */
+RSAUTL_MUST_CHECK rsautl_status rsautl_cipher_find(const char *name, rsautl_cipher *cipher,
+                                                   rsautl_error *err);
 
 /* What a file is made with, for showing to a person. */
 typedef struct rsautl_summary {

@@ -1,4 +1,5 @@
 #include <ctype.h>
+#include <stdio.h>
 
 #include "base/libgcrypt.h"
 #include "cipher/cipher.h"
@@ -50,4 +51,20 @@ const ru_cipher_info *ru_cipher_by_name(const char *name)
         }
     }
     return matches(name, "aes") ? ru_cipher_by_id(RSAUTL_CIPHER_AES128) : NULL;
+}
+
+rsautl_status rsautl_cipher_find(const char *name, rsautl_cipher *cipher, rsautl_error *err)
+{
+    const ru_cipher_info *found = ru_cipher_by_name(name);
+    if (found != NULL) {
+        *cipher = found->id;
+        return RSAUTL_OK;
+    }
+    rsautl_error_set(err, RSAUTL_ERR_USAGE, "the ciphers are", "unknown cipher '%s'", name);
+    for (size_t i = 0; i < RU_COUNT(ciphers); i++) {
+        const size_t used = strlen(err->hint);
+        snprintf(err->hint + used, sizeof err->hint - used, "%s %s", i > 0 ? "," : "",
+                 ciphers[i].name);
+    }
+    return RSAUTL_ERR_USAGE;
 }

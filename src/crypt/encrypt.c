@@ -1,112 +1,91 @@
 /* Chooses the format to write, and checks the options against it. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "compress/compress.h"
-#include "crypt/keys.h"
-#include "crypt/summary.h"
-#include "format/pgp/key/sign.h"
-#include "format/pgp/message/encrypt.h"
+#include "crypt/formats.h"
 
 struct rsautl_encryptor {
-    ru_pgp_encryptor *pgp; /* NULL for the wholesale formats, which use the rest */
+    const ru_format *format;
+    void *state; /* the format's */
     rsautl_summary summary;
-    ru_rsa *rsa;
-    ru_pgp_signer signer;
-    ru_wholesale_writing writing;
 };
 
-/* The first option that only OpenPGP has, or NULL. */
-static const char *pgp_only_option(const rsautl_encrypt_options *options)
+/* Names the first thing that the options ask for and `format` lacks, or gives NULL. */
+static const char *missing_feature(const rsautl_encrypt_options *options, const ru_format *format)
 {
-    if (options->passphrase != NULL) {
-        return "a passphrase";
+    const struct {
+        rsautl_feature feature;
+        bool wanted;
+        const char *name;
+    } features[] = {
+        {RSAUTL_FEATURE_PASSPHRASE, options->passphrase != NULL, "a passphrase"},
+        {RSAUTL_FEATURE_CIPHER, options->cipher_count > 0, "a cipher"},
+        {RSAUTL_FEATURE_MODE, options->mode != RSAUTL_MODE_AUTO, "a mode"},
+        {RSAUTL_FEATURE_ARMOR, options->armor, "armor"},
+        {RSAUTL_FEATURE_SEVERAL_KEYS,
+         options->recipients != NULL && options->recipients->file_count > 1, "more than one key"},
+        {RSAUTL_FEATURE_COMPRESSION, options->compression > 0, "zlib compression"},
+        {RSAUTL_FEATURE_SIGNATURE, ru_keys_any(options->signing_key), "a signature"},
+    };
+    for (size_t i = 0; i < RU_COUNT(features); i++) {
+        if (features[i].wanted && (format->info.features & features[i].feature) == 0) {
+            return features[i].name;
+        }
     }
-    if (options->cipher_count > 0) {
-        return "a cipher";
-    }
-    if (options->mode != RSAUTL_MODE_AUTO) {
-        return "a mode";
-    }
-    if (options->armor) {
-        return "armor";
-    }
-    return options->recipients->file_count > 1 ? "more than one key" : NULL;
+    return NULL;
 }
 
-static const ru_key *bare_rsa_key(const rsautl_keys *keys)
+/* The first format that bare keys may select and that has all that the options ask for. */
+static const ru_format *default_format(const rsautl_encrypt_options *options)
 {
-    return keys->bare != NULL && keys->bare->key->kind == RU_KEY_RSA ? keys->bare->key : NULL;
+    const ru_format *const *format = ru_formats;
+    while (*format != NULL &&
+           ((*format)->is_default_for == NULL || !(*format)->is_default_for(options->recipients) ||
+            missing_feature(options, *format) != NULL ||
+            (options->prefer_fast && ((*format)->info.features & RSAUTL_FEATURE_FAST) == 0))) {
+        format++;
+    }
+    return *format;
 }
 
-static rsautl_format choose_format(const rsautl_encrypt_options *options)
+static const ru_key_entry *first_recipient(const rsautl_encrypt_options *options)
 {
-    if (options->format != RSAUTL_FORMAT_AUTO) {
-        return options->format;
-    }
-    return pgp_only_option(options) == NULL && bare_rsa_key(options->recipients) != NULL
-               ? RSAUTL_FORMAT_RSA
-               : RSAUTL_FORMAT_PGP;
+    return options->recipients != NULL ? options->recipients->entries : NULL;
 }
 
-static rsautl_status check_wholesale(const rsautl_encrypt_options *options, rsautl_format format,
-                                     rsautl_error *err)
+static const ru_format *choose_format(const rsautl_encrypt_options *options)
 {
-    const char *foreign = pgp_only_option(options);
-    if (foreign != NULL) {
-        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "use -f pgp",
-                            "the wholesale formats do not take %s", foreign);
+    rsautl_format id = options->format;
+    for (const ru_key_entry *entry = first_recipient(options);
+         entry != NULL && id == RSAUTL_FORMAT_AUTO; entry = entry->next) {
+        id = entry->format;
     }
-    if (bare_rsa_key(options->recipients) == NULL) {
-        return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "use -f pgp, or an RSA key in PEM or DER",
-                            "the wholesale formats need a bare RSA key, not an %s key",
-                            options->recipients->bare != NULL ? "Ed25519" : "OpenPGP");
+    return id != RSAUTL_FORMAT_AUTO ? ru_format_by_id(id) : default_format(options);
+}
+
+static rsautl_status check_format(const rsautl_encrypt_options *options, const ru_format *format,
+                                  rsautl_error *err)
+{
+    const char *missing = missing_feature(options, format);
+    if (missing != NULL) {
+        const ru_format *other = default_format(options);
+        rsautl_error_set(err, RSAUTL_ERR_USAGE, "", "the %s format does not take %s",
+                         format->info.name, missing);
+        rsautl_error_hint(err, "use -f %s", other->info.name);
+        return RSAUTL_ERR_USAGE;
     }
-    if (format == RSAUTL_FORMAT_RSA1 &&
-        (options->compression > 0 || ru_keys_any(options->signing_key))) {
-        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "use -f rsa or -f pgp",
-                            "the rsa1 format has neither compression nor signatures");
+    for (const ru_key_entry *entry = first_recipient(options); entry != NULL; entry = entry->next) {
+        if (entry->type != &ru_bare_key_type && entry->format != RSAUTL_FORMAT_AUTO &&
+            entry->format != format->info.id) {
+            rsautl_error_set(err, RSAUTL_ERR_KEY, "", "the %s format does not take %s",
+                             format->info.name, entry->type->name);
+            rsautl_error_hint(err, "that key needs -f %s",
+                              ru_format_by_id(entry->format)->info.name);
+            return RSAUTL_ERR_KEY;
+        }
     }
     return RSAUTL_OK;
-}
-
-static rsautl_status sign(const void *signer, const ru_span *parts, size_t count,
-                          ru_buffer *signature, rsautl_error *err)
-{
-    return ru_pgp_sign_parts(signer, parts, count, signature, err);
-}
-
-static rsautl_status prepare_wholesale(rsautl_encryptor *self,
-                                       const rsautl_encrypt_options *options, rsautl_format format,
-                                       rsautl_error *err)
-{
-    RU_TRY(check_wholesale(options, format, err));
-    const ru_key *key = bare_rsa_key(options->recipients);
-    RU_TRY(ru_rsa_new(key, format == RSAUTL_FORMAT_RSA1 ? RU_RSA_SHA1 : RU_RSA_SHA256,
-                      RU_RSA_ENCRYPT, options->backend, &self->rsa, err));
-    self->writing = (ru_wholesale_writing){
-        .key = key, .rsa = self->rsa, .pool = options->pool, .compression = options->compression};
-
-    const ru_pgp_ring *signing_key = NULL;
-    RU_TRY(ru_keys_as_ring(options->signing_key, &signing_key, err));
-    if (signing_key != NULL) {
-        RU_TRY(ru_pgp_signer_init(&self->signer, signing_key, options->ui, err));
-        self->writing.signer = (ru_wholesale_signer){sign, &self->signer};
-    }
-    const ru_wholesale_facts facts = {ru_rsa_backend(self->rsa), options->compression > 0,
-                                      signing_key != NULL};
-    ru_summarize_wholesale(format, key, &facts, &self->summary);
-    return RSAUTL_OK;
-}
-
-static rsautl_status prepare_pgp(rsautl_encryptor *self, const rsautl_encrypt_options *options,
-                                 rsautl_error *err)
-{
-    const ru_pgp_ring *recipients = NULL;
-    const ru_pgp_ring *signing_key = NULL;
-    RU_TRY(rsautl_backend_check(options->backend, err));
-    RU_TRY(ru_keys_as_ring(options->recipients, &recipients, err));
-    RU_TRY(ru_keys_as_ring(options->signing_key, &signing_key, err));
-    return ru_pgp_encryptor_new(options, recipients, signing_key, &self->pgp, err);
 }
 
 static rsautl_status prepare(rsautl_encryptor *self, const rsautl_encrypt_options *options,
@@ -119,16 +98,12 @@ static rsautl_status prepare(rsautl_encryptor *self, const rsautl_encrypt_option
         return RU_FAIL(err, RSAUTL_ERR_USAGE, "the compression level is 0 to %d",
                        RU_DEFLATE_LEVEL_MAX);
     }
-    const rsautl_format format = choose_format(options);
-    switch (format) {
-    case RSAUTL_FORMAT_RSA:
-    case RSAUTL_FORMAT_RSA1:
-        return prepare_wholesale(self, options, format, err);
-    case RSAUTL_FORMAT_PGP:
-        return prepare_pgp(self, options, err);
-    default:
-        return RU_FAIL(err, RSAUTL_ERR_USAGE, "unknown format %d", (int)format);
+    self->format = choose_format(options);
+    if (self->format == NULL) {
+        return RU_FAIL(err, RSAUTL_ERR_USAGE, "unknown format %d", (int)options->format);
     }
+    RU_TRY(check_format(options, self->format, err));
+    return self->format->encryptor_new(options, &self->summary, &self->state, err);
 }
 
 rsautl_status rsautl_encryptor_new(const rsautl_encrypt_options *options,
@@ -150,24 +125,18 @@ rsautl_status rsautl_encryptor_new(const rsautl_encrypt_options *options,
 rsautl_status rsautl_encryptor_open(rsautl_encryptor *encryptor, rsautl_sink *out, uint64_t length,
                                     rsautl_sink **plain, rsautl_error *err)
 {
-    if (encryptor->pgp != NULL) {
-        return ru_pgp_encryptor_open(encryptor->pgp, out, plain, err);
-    }
-    return encryptor->summary.format == RSAUTL_FORMAT_RSA1
-               ? ru_wholesale1_sink(&encryptor->writing, length, out, plain, err)
-               : ru_wholesale2_sink(&encryptor->writing, out, plain, err);
+    return encryptor->format->open_sink(encryptor->state, out, length, plain, err);
 }
 
 const rsautl_summary *rsautl_encryptor_summary(const rsautl_encryptor *encryptor)
 {
-    return encryptor->pgp != NULL ? ru_pgp_encryptor_summary(encryptor->pgp) : &encryptor->summary;
+    return &encryptor->summary;
 }
 
 void rsautl_encryptor_free(rsautl_encryptor *encryptor)
 {
-    if (encryptor != NULL) {
-        ru_pgp_encryptor_free(encryptor->pgp);
-        ru_rsa_free(encryptor->rsa);
-        free(encryptor);
+    if (encryptor != NULL && encryptor->state != NULL) {
+        encryptor->format->encryptor_free(encryptor->state);
     }
+    free(encryptor);
 }

@@ -1,7 +1,5 @@
 #include "crypt/foreign.h"
 
-#include "format/wholesale/wholesale.h"
-
 typedef struct foreign_kind {
     size_t offset;
     const char *magic;
@@ -54,11 +52,6 @@ rsautl_status ru_refuse_foreign(ru_span start, rsautl_error *err)
         return RU_FAIL_HINT(err, RSAUTL_ERR_DATA,
                             "it must be plain text, not UTF-16, with no quoting before its lines",
                             "is ASCII armor whose BEGIN line was changed");
-    }
-    const uint32_t version = ru_wholesale_version(start);
-    if (version > 2) {
-        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "it is damaged, or a newer rsautl wrote it",
-                            "claims the unknown wholesale version %lu", (unsigned long)version);
     }
     return RSAUTL_OK;
 }

@@ -1,41 +1,29 @@
-#include "crypt/keys.h"
-
+/* Fills a set of keys, by handing each file to the loader that recognises it. */
 #include <stdlib.h>
 
+#include "crypt/formats.h"
 #include "stream/fd.h"
 
 rsautl_status rsautl_keys_new(rsautl_key_part part, rsautl_keys **keys, rsautl_error *err)
 {
-    rsautl_keys *made = calloc(1, sizeof *made);
+    rsautl_keys *made = malloc(sizeof *made);
     if (made == NULL) {
         return RU_FAIL_MEMORY(err);
     }
-    made->part = part;
+    *made = (rsautl_keys){.part = part, .signatures = ru_signatures};
     *keys = made;
     return RSAUTL_OK;
 }
 
-static rsautl_status need_ring(rsautl_keys *keys, rsautl_error *err)
+static const ru_key_loader *loader_for(ru_span file)
 {
-    return keys->ring != NULL ? RSAUTL_OK : ru_pgp_ring_new(&keys->ring, err);
-}
-
-static rsautl_status add_bare(rsautl_keys *keys, ru_span file, const char *name,
-                              const rsautl_ui *ui, rsautl_error *err)
-{
-    ru_key *key = NULL;
-    RU_TRY(ru_key_parse(file, name, keys->part, ui, &key, err));
-    ru_bare_entry **end = &keys->bare;
-    while (*end != NULL) {
-        end = &(*end)->next;
+    for (const ru_format *const *format = ru_formats; *format != NULL; format++) {
+        const ru_key_loader *loader = (*format)->key_loader;
+        if (loader != NULL && loader->detect(file)) {
+            return loader;
+        }
     }
-    *end = calloc(1, sizeof **end);
-    if (*end == NULL) {
-        ru_key_free(key);
-        return RU_FAIL_MEMORY(err);
-    }
-    (*end)->key = key;
-    return RSAUTL_OK;
+    return &ru_bare_key_loader;
 }
 
 static rsautl_status add(rsautl_keys *keys, ru_span file, const char *name, const rsautl_ui *ui,
@@ -45,12 +33,7 @@ static rsautl_status add(rsautl_keys *keys, ru_span file, const char *name, cons
         return RU_FAIL(err, RSAUTL_ERR_KEY, "too large for a key file: the limit is %zu MiB",
                        RSAUTL_KEY_FILE_MAX / RU_MIB);
     }
-    if (ru_pgp_is_key_file(file)) {
-        RU_TRY(need_ring(keys, err));
-        RU_TRY(ru_pgp_ring_add(keys->ring, file, name, keys->part, ui, err));
-    } else {
-        RU_TRY(add_bare(keys, file, name, ui, err));
-    }
+    RU_TRY(loader_for(file)->load(keys, file, name, ui, err));
     keys->file_count++;
     return RSAUTL_OK;
 }
@@ -75,35 +58,13 @@ rsautl_status rsautl_keys_add_file(rsautl_keys *keys, const char *path, const rs
     return status;
 }
 
-rsautl_status ru_keys_as_ring(rsautl_keys *keys, const ru_pgp_ring **ring, rsautl_error *err)
-{
-    *ring = NULL;
-    if (!ru_keys_any(keys)) {
-        return RSAUTL_OK;
-    }
-    RU_TRY(need_ring(keys, err));
-    for (ru_bare_entry *entry = keys->bare; entry != NULL; entry = entry->next) {
-        if (!entry->in_ring) {
-            RU_TRY(
-                ru_about(entry->key->name, ru_pgp_ring_add_bare(keys->ring, entry->key, err), err));
-            entry->in_ring = true;
-        }
-    }
-    *ring = keys->ring;
-    return RSAUTL_OK;
-}
-
 void rsautl_keys_free(rsautl_keys *keys)
 {
-    if (keys == NULL) {
-        return;
-    }
-    while (keys->bare != NULL) {
-        ru_bare_entry *entry = keys->bare;
-        keys->bare = entry->next;
-        ru_key_free(entry->key);
+    while (keys != NULL && keys->entries != NULL) {
+        ru_key_entry *entry = keys->entries;
+        keys->entries = entry->next;
+        entry->type->free(entry->key);
         free(entry);
     }
-    ru_pgp_ring_free(keys->ring);
     free(keys);
 }

@@ -4,7 +4,7 @@
  */
 #include <stdio.h>
 
-#include "crypt/keys.h"
+#include "format/pgp/format.h"
 #include "format/pgp/key/sign.h"
 #include "rsautl/crypt.h"
 #include "stream/sink.h"
@@ -35,7 +35,9 @@ static void sign_once(rsautl_keys *keys, ru_buffer *out, test_rng *rng)
     ru_pgp_recipient recipient = {0};
     EVP_MD_CTX *data = NULL;
     test_random_fill(rng, &recipient.primary, sizeof recipient.primary);
-    assert_ok(ru_pgp_signer_init(&signer, keys->ring, NULL, &err));
+    const ru_pgp_ring *ring = NULL;
+    assert_ok(ru_keys_as_ring(keys, &ring, &err));
+    assert_ok(ru_pgp_signer_init(&signer, ring, NULL, &err));
     assert_ok(ru_pgp_hash_start_with(signer.hash, &TEXT, 1, &data, &err));
     assert_ok(ru_pgp_sign(&signer, data, &recipient, 1, out, &err));
     EVP_MD_CTX_free(data);

@@ -10,12 +10,12 @@ output chunk
 prime cipher compress staging
 key
 rsa
-archive
+archive format
 format/pgp format/wholesale
 crypt'
 
 row_of() {
-    echo "$rows" | grep -nw -- "$1" | cut -d: -f1
+    echo "$rows" | grep -nE -- "(^| )$1( |\$)" | cut -d: -f1
 }
 
 check "each folder includes only from rows below it"

@@ -3,7 +3,7 @@
 #include <zlib.h>
 
 #include "base/libgcrypt.h"
-#include "crypt/keys.h"
+#include "format/pgp/format.h"
 
 const ru_pgp_session_key forged_session = {RSAUTL_CIPHER_AES256, "a key that every forger knows"};
 

@@ -1,6 +1,6 @@
 #include "support/pgp_trial.h"
 
-#include "crypt/keys.h"
+#include "format/pgp/format.h"
 #include "format/pgp/key/sign.h"
 
 rsautl_keys *key;

@@ -1,5 +1,5 @@
 /* Attacks on OpenPGP messages: signatures that prove too little, oracles and downgrades. */
-#include "crypt/keys.h"
+#include "format/pgp/format.h"
 #include "format/pgp/message/passphrase.h"
 #include "support/pgp_trial.h"
 

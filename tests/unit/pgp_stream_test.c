@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "crypt/keys.h"
+#include "format/pgp/format.h"
 #include "format/pgp/message/frame.h"
 #include "format/pgp/message/reader.h"
 #include "format/pgp/message/seal.h"

@@ -1,8 +1,8 @@
 /* Files whose blocks are all valid OAEP, and which still break a rule of their format. */
 #include <zlib.h>
 
-#include "crypt/keys.h"
 #include "format/wholesale/version2.h"
+#include "key/set.h"
 #include "support/streams.h"
 
 enum {
@@ -20,7 +20,8 @@ static uint64_t next_index;
 static void start_file(ru_rsa_hash hash)
 {
     keys = test_keys("wholesale/test1024.der", RSAUTL_KEY_PRIVATE);
-    assert_ok(ru_rsa_new(keys->bare->key, hash, RU_RSA_ENCRYPT, RSAUTL_BACKEND_AUTO, &rsa, &err));
+    assert_ok(
+        ru_rsa_new(ru_keys_bare(keys), hash, RU_RSA_ENCRYPT, RSAUTL_BACKEND_AUTO, &rsa, &err));
     assert_ok(ru_buffer_sink(&file, &out, &err));
 }
 
@@ -44,7 +45,7 @@ static void start_version2(uint8_t content, size_t header_size)
     start_file(RU_RSA_SHA256);
     uint8_t preamble[RU_WHOLESALE2_PREAMBLE_SIZE];
     const uint8_t header[PAYLOAD2] = {[RU_WHOLESALE_SECRET_SIZE] = content};
-    ru_wholesale2_preamble(keys->bare->key, preamble);
+    ru_wholesale2_preamble(ru_keys_bare(keys), preamble);
     ru_buffer_put(&file, preamble, sizeof preamble);
     assert_ok(ru_block_seal(rsa, (ru_span){header, header_size},
                             (ru_span){preamble, sizeof preamble}, out, &err));

@@ -1,6 +1,6 @@
 /* Round trips and damage in both wholesale formats. Runs under ThreadSanitizer. */
-#include "crypt/keys.h"
 #include "format/wholesale/wholesale.h"
+#include "key/set.h"
 #include "support/streams.h"
 
 enum {
@@ -94,8 +94,8 @@ static void lengths_around_batches_round_trip(void **state)
     (void)state;
     for (ru_rsa_direction direction = RU_RSA_ENCRYPT; direction <= RU_RSA_DECRYPT; direction++) {
         ru_rsa *rsa = NULL;
-        assert_ok(
-            ru_rsa_new(keys->bare->key, RU_RSA_SHA1, direction, RSAUTL_BACKEND_AUTO, &rsa, &err));
+        assert_ok(ru_rsa_new(ru_keys_bare(keys), RU_RSA_SHA1, direction, RSAUTL_BACKEND_AUTO, &rsa,
+                             &err));
         const size_t batch = ru_rsa_batch_size(rsa);
         ru_rsa_free(rsa);
         for (size_t step = 0; step < 3; step++) {

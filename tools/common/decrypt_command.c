@@ -60,9 +60,8 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
     if (self->verify && self->output_path != NULL) {
         return CLI_FAIL_USAGE(err, "--verify writes nothing, so it takes no -o");
     }
-    if (options->mode != RSAUTL_MODE_AUTO && options->format != RSAUTL_FORMAT_AUTO &&
-        options->format != RSAUTL_FORMAT_PGP) {
-        return CLI_FAIL_USAGE(err, "--mode needs the format pgp");
+    if (options->mode != RSAUTL_MODE_AUTO) {
+        RSAUTL_TRY(cli_need_feature(options->format, RSAUTL_FEATURE_MODE, "--mode", err));
     }
     /* With nothing to go on, waiting for ciphertext from the keyboard would look like a hang. */
     if (argc <= 1 && isatty(STDIN_FILENO)) {

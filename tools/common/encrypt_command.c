@@ -1,5 +1,3 @@
-#include <strings.h>
-
 #include "common/commands.h"
 #include "common/compute.h"
 #include "common/encrypting.h"
@@ -102,18 +100,11 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
     return RSAUTL_OK;
 }
 
-static bool has_pgp_name(const char *path)
-{
-    const char *dot = path != NULL ? strrchr(path, '.') : NULL;
-    return dot != NULL && (strcasecmp(dot, ".gpg") == 0 || strcasecmp(dot, ".pgp") == 0 ||
-                           strcasecmp(dot, ".asc") == 0);
-}
-
 static rsautl_status prepare(job *self, rsautl_error *err)
 {
     cli_encrypting *encrypting = &self->encrypting;
-    if (encrypting->options.format == RSAUTL_FORMAT_AUTO && has_pgp_name(self->output_path)) {
-        encrypting->options.format = RSAUTL_FORMAT_PGP;
+    if (encrypting->options.format == RSAUTL_FORMAT_AUTO) {
+        encrypting->options.format = cli_format_of_name(self->output_path);
     }
     const unsigned flags = cli_encrypting_output_flags(encrypting);
     /* Nobody should type a passphrase, or be asked for data, only to hear that the output is a

@@ -1,6 +1,5 @@
 #include "common/encrypting.h"
 
-#include "cipher/cipher.h"
 #include "common/files.h"
 #include "common/formats.h"
 #include "common/values.h"
@@ -16,17 +15,12 @@ static rsautl_status set_compression(void *field, const char *text, rsautl_error
 static rsautl_status add_cipher(void *context, const char *name, rsautl_error *err)
 {
     cli_encrypting *encrypting = context;
-    const ru_cipher_info *cipher = ru_cipher_by_name(name);
-    if (cipher == NULL) {
-        return RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE,
-                                "the ciphers are aes128, aes192, aes256, camellia128, camellia192, "
-                                "camellia256, twofish, blowfish, cast5, 3des and idea",
-                                "unknown cipher '%s'", name);
-    }
+    rsautl_cipher cipher;
+    RSAUTL_TRY(rsautl_cipher_find(name, &cipher, err));
     if (encrypting->options.cipher_count == CLI_CASCADE_MAX) {
         return CLI_FAIL_USAGE(err, "more than %d ciphers", CLI_CASCADE_MAX);
     }
-    encrypting->ciphers[encrypting->options.cipher_count++] = cipher->id;
+    encrypting->ciphers[encrypting->options.cipher_count++] = cipher;
     return RSAUTL_OK;
 }
 
@@ -63,12 +57,12 @@ const cli_option cli_encrypting_options[] = {
 static rsautl_status check_usage(const cli_encrypting *encrypting, const char *key_option,
                                  rsautl_error *err)
 {
-    const rsautl_format format = encrypting->options.format;
     if (encrypting->key_files.count == 0 && !encrypting->symmetric) {
         return CLI_FAIL_USAGE(err, "no key to encrypt to: give %s FILE or --symmetric", key_option);
     }
-    if (encrypting->symmetric && format != RSAUTL_FORMAT_AUTO && format != RSAUTL_FORMAT_PGP) {
-        return CLI_FAIL_USAGE(err, "--symmetric needs the format pgp");
+    if (encrypting->symmetric) {
+        RSAUTL_TRY(cli_need_feature(encrypting->options.format, RSAUTL_FEATURE_PASSPHRASE,
+                                    "--symmetric", err));
     }
     if (encrypting->sign_pass.given && encrypting->sign_file == NULL) {
         return CLI_FAIL_USAGE(err, "--sign-pass needs --sign");

@@ -1,22 +1,70 @@
 #include "common/formats.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
 #include "common/message.h"
+#include "common/options.h"
 #include "common/progress.h"
 #include "common/values.h"
 
-static const char *const format_names[] = {
-    [RSAUTL_FORMAT_RSA] = "rsa", [RSAUTL_FORMAT_RSA1] = "rsa1", [RSAUTL_FORMAT_PGP] = "pgp"};
+#define FORMATS_MAX 16
 
 static const char *const mode_names[] = {[RSAUTL_MODE_OCB] = "ocb", [RSAUTL_MODE_CFB] = "cfb"};
 
 rsautl_status cli_set_format(void *field, const char *text, rsautl_error *err)
 {
+    const char *names[FORMATS_MAX];
+    for (size_t i = 0; i < CLI_COUNT(names); i++) {
+        const rsautl_format_info *info = rsautl_format_describe((rsautl_format)i);
+        names[i] = info != NULL ? info->name : NULL;
+    }
     size_t index = 0;
-    RSAUTL_TRY(cli_parse_choice(text, format_names, CLI_COUNT(format_names), &index, err));
+    RSAUTL_TRY(cli_parse_choice(text, names, CLI_COUNT(names), &index, err));
     *(rsautl_format *)field = (rsautl_format)index;
     return RSAUTL_OK;
+}
+
+static const rsautl_format_info *next_format(const rsautl_format_info *previous)
+{
+    return rsautl_format_describe((previous != NULL ? previous->id : RSAUTL_FORMAT_AUTO) + 1);
+}
+
+rsautl_status cli_need_feature(rsautl_format format, rsautl_feature feature, const char *option,
+                               rsautl_error *err)
+{
+    if (format == RSAUTL_FORMAT_AUTO || (rsautl_format_describe(format)->features & feature) != 0) {
+        return RSAUTL_OK;
+    }
+    char names[64] = "";
+    for (const rsautl_format_info *info = next_format(NULL); info != NULL;
+         info = next_format(info)) {
+        const size_t used = strlen(names);
+        if ((info->features & feature) != 0) {
+            snprintf(names + used, sizeof names - used, "%s%s", used > 0 ? " or " : "", info->name);
+        }
+    }
+    return CLI_FAIL_USAGE(err, "%s needs the format %s", option, names);
+}
+
+bool cli_has_suffix(const char *path, const char *suffix)
+{
+    const char *dot = path != NULL ? strrchr(path, '.') : NULL;
+    return dot != NULL && strcasecmp(dot, suffix) == 0;
+}
+
+rsautl_format cli_format_of_name(const char *path)
+{
+    for (const rsautl_format_info *info = next_format(NULL); info != NULL;
+         info = next_format(info)) {
+        for (const char *const *suffix = info->selecting_suffixes;
+             suffix != NULL && *suffix != NULL; suffix++) {
+            if (cli_has_suffix(path, *suffix)) {
+                return info->id;
+            }
+        }
+    }
+    return RSAUTL_FORMAT_AUTO;
 }
 
 rsautl_status cli_set_mode(void *field, const char *text, rsautl_error *err)
@@ -31,7 +79,8 @@ void cli_note_summary(const rsautl_summary *summary, const rsautl_pool *pool, ui
                       double seconds)
 {
     if (summary->format != RSAUTL_FORMAT_AUTO) {
-        cli_note("format:   %s (%s)", format_names[summary->format], summary->method);
+        cli_note("format:   %s (%s)", rsautl_format_describe(summary->format)->name,
+                 summary->method);
         cli_note("key:      %s", summary->key);
     }
     cli_note("back end: %s", summary->backend == RSAUTL_BACKEND_AUTO

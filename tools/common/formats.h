@@ -11,6 +11,16 @@
 rsautl_status cli_set_format(void *field, const char *text, rsautl_error *err); /* rsautl_format */
 rsautl_status cli_set_mode(void *field, const char *text, rsautl_error *err);   /* rsautl_mode */
 
+/* Wrong usage if `format` was named and lacks the feature that `option` needs. */
+RSAUTL_MUST_CHECK rsautl_status cli_need_feature(rsautl_format format, rsautl_feature feature,
+                                                 const char *option, rsautl_error *err);
+
+/* Whether `path`, which may be NULL, ends in a suffix such as ".gpg", in any letter case. */
+bool cli_has_suffix(const char *path, const char *suffix);
+
+/* The format that an output's name asks for, or RSAUTL_FORMAT_AUTO. */
+rsautl_format cli_format_of_name(const char *path);
+
 /* `bytes` of plaintext took `seconds`. */
 void cli_note_summary(const rsautl_summary *summary, const rsautl_pool *pool, uint64_t bytes,
                       double seconds);

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "common/message.h"
 #include "common/progress.h"
-#include "crypt/keys.h"
+#include "key/set.h"
 #include "modexp/modexp.h"
 
 #define OAEP_OVERHEAD 66 /* bytes of each block, with SHA-256 */
@@ -50,7 +50,7 @@ void cli_warn_of_restore_time(const rsautl_encrypt_options *options, uint64_t le
 {
     static const char advice[] = "-f pgp restores at the speed of the disk; -f rsa keeps this "
                                  "format without the warning";
-    const size_t block_size = ru_div_up(options->recipients->bare->key->bits, 8);
+    const size_t block_size = ru_div_up(ru_keys_bare(options->recipients)->bits, 8);
     double seconds = 0;
     rsautl_error ignored;
     if (time_block(block_size, &seconds, &ignored) != RSAUTL_OK) {

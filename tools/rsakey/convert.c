@@ -30,9 +30,13 @@ static rsautl_status remember_passphrase(void *context, const char *subject, uns
 static rsautl_status convert_to_public(job *j, const rsautl_ui *ui, rsautl_error *err)
 {
     RU_TRY(cli_keys_load(&j->asked->key, 1, RSAUTL_KEY_PUBLIC, ui, &j->keys, err));
-    const ru_key *bare = j->keys->bare != NULL ? j->keys->bare->key : NULL;
+    const ru_key *bare = ru_keys_bare(j->keys);
+    const ru_pgp_ring *ring = NULL;
+    if (bare == NULL) {
+        RU_TRY(ru_keys_as_ring(j->keys, &ring, err));
+    }
     RU_TRY(bare != NULL ? ru_key_save_public(bare, &j->file, err)
-                        : ru_pgp_file_put_public(&j->file, j->keys->ring, err));
+                        : ru_pgp_file_put_public(&j->file, ring, err));
     RU_TRY(cli_output_open(j->asked->output, 0, &j->output, err));
     if (bare != NULL && bare->is_der && j->output.is_terminal) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "use -o FILE or a pipe",
@@ -45,12 +49,13 @@ static rsautl_status convert_to_pgp(job *j, const rsautl_ui *ui, rsautl_error *e
 {
     const request *asked = j->asked;
     RU_TRY(cli_keys_load(&asked->key, 1, RSAUTL_KEY_PUBLIC, ui, &j->keys, err));
-    if (j->keys->bare == NULL) {
+    const ru_key *bare = ru_keys_bare(j->keys);
+    if (bare == NULL) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_KEY,
                             "gpg imports it as it is, and rsakey public writes its public half",
                             "is an OpenPGP key already");
     }
-    if (!j->keys->bare->key->is_private) {
+    if (!bare->is_private) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "gpg imports only a key that has signed itself",
                             "is a public key, and a private key is needed");
     }
@@ -59,7 +64,7 @@ static rsautl_status convert_to_pgp(job *j, const rsautl_ui *ui, rsautl_error *e
         RU_TRY(cli_pass_new(&asked->pass, "--pass", &j->passphrase, err));
     }
     const bool locks = asked->pass.given || j->passphrase.length > 0;
-    const ru_pgp_blueprint blueprint = {.primary = j->keys->bare->key,
+    const ru_pgp_blueprint blueprint = {.primary = bare,
                                         .user_id = asked->user_id,
                                         .secret = asked->secret,
                                         .is_bare = true,

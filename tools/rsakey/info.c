@@ -120,7 +120,7 @@ static rsautl_status show_keys(rsautl_keys *keys, rsautl_error *err)
             ru_pgp_cert_choose(cert, RU_PGP_USE_ENCRYPT, NULL, &recipient, err) == RSAUTL_OK;
         fputs(i > 0 ? "\n" : "", stdout);
         for (const ru_pgp_key *key = cert->primary; key != NULL; key = key->next) {
-            show_key(key, keys->bare != NULL ? keys->bare->key : NULL, chosen && key == recipient);
+            show_key(key, ru_keys_bare(keys), chosen && key == recipient);
         }
     }
     return RSAUTL_OK;

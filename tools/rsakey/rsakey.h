@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "common/files.h"
 #include "common/passphrase.h"
-#include "crypt/keys.h"
+#include "format/pgp/format.h"
 #include "rsautl/backend.h"
 #include "rsautl/prime.h"
 #include "stream/armor/armor.h"

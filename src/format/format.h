@@ -1,0 +1,40 @@
+/* What a format gives to the table in crypt/formats.c. */
+#ifndef RU_FORMAT_FORMAT_H
+#define RU_FORMAT_FORMAT_H
+
+#include "key/set.h"
+#include "rsautl/crypt.h"
+
+typedef struct ru_format {
+    rsautl_format_info info;
+    /* For the format's own key files. NULL if it has only bare keys. */
+    const ru_key_loader *key_loader;
+
+    /* Whether bare keys like these may select the format. NULL if they never do. */
+    bool (*is_default_for)(const rsautl_keys *recipients);
+    /*
+     * Prepares the keys and fills *summary. The options ask only for features that `info` lists,
+     * and they have a recipient or a passphrase. The caller frees an *encryptor that is set, also
+     * after a failure.
+     */
+    rsautl_status (*encryptor_new)(const rsautl_encrypt_options *options, rsautl_summary *summary,
+                                   void **encryptor, rsautl_error *err);
+    /* As rsautl_encryptor_open. */
+    rsautl_status (*open_sink)(void *encryptor, rsautl_sink *out, uint64_t length,
+                               rsautl_sink **plain, rsautl_error *err);
+    void (*encryptor_free)(void *encryptor);
+
+    /* Nothing tells its files from random bytes but the right key. */
+    bool looks_random;
+    /*
+     * Peeks at `in`, and sets *match to something other than NULL if it is in this format. That
+     * pointer is handed to `open_source`. `keys` may be NULL.
+     */
+    rsautl_status (*detect)(const rsautl_keys *keys, rsautl_source *in, const void **match,
+                            rsautl_error *err);
+    /* As rsautl_decrypt_open. */
+    rsautl_status (*open_source)(const rsautl_decrypt_options *options, const void *match,
+                                 rsautl_source *in, rsautl_source **plain, rsautl_error *err);
+} ru_format;
+
+#endif
