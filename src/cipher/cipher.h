@@ -27,6 +27,9 @@ const ru_cipher_info *ru_cipher_by_id(unsigned id);
 /* Letter case and hyphens do not matter, and "aes" is aes128, as for gpg. */
 const ru_cipher_info *ru_cipher_by_name(const char *name);
 
+/* False for NULL, and for a cipher that libgcrypt withholds: in FIPS mode it has only AES. */
+bool ru_cipher_available(const ru_cipher_info *info);
+
 /* Fills `key_size` random bytes, never with a key that gpg would call weak. */
 RSAUTL_MUST_CHECK rsautl_status ru_cipher_random_key(const ru_cipher_info *info, uint8_t *key,
                                                      rsautl_error *err);

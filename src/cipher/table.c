@@ -33,6 +33,13 @@ const ru_cipher_info *ru_cipher_by_id(unsigned id)
     return NULL;
 }
 
+bool ru_cipher_available(const ru_cipher_info *info)
+{
+    rsautl_error ignored;
+    return info != NULL && ru_gcrypt_start(&ignored) == RSAUTL_OK &&
+           gcry_cipher_test_algo(info->algorithm) == 0;
+}
+
 static bool matches(const char *typed, const char *name)
 {
     for (; *typed != '\0'; typed++) {

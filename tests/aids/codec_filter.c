@@ -19,7 +19,7 @@ static rsautl_status run(chain *c, const char *layer, rsautl_error *err)
     if (strcmp(layer, "armor") == 0) {
         RU_TRY(ru_armor_sink(kind, c->out, &c->encoder, err));
     } else if (strcmp(layer, "dearmor") == 0) {
-        RU_TRY(ru_armor_source(c->in, &kind, &c->decoder, err));
+        RU_TRY(ru_armor_source(c->in, NULL, NULL, &kind, &c->decoder, err));
     } else if (strcmp(layer, "deflate") == 0) {
         RU_TRY(rsautl_pool_new(rsautl_cpu_count(), &c->pool, err));
         RU_TRY(ru_deflate_sink(RU_COMPRESSION_ZLIB, 6, c->pool, c->out, &c->encoder, err));

@@ -94,8 +94,8 @@ method() {
 method 'aes256, ocb, zlib' -k "$PGP/ocb.pub"
 method 'aes256, ocb, zlib' --symmetric --pass file:pass
 method 'aes256, cfb, zlib' -k "$PGP/ocb.pub" -k "$PGP/cv25519.pub"
-method 'cast5, cfb, zip' -k "$PGP/legacy.pub"
-method '3des, cfb, zip' -k "$PGP/cv25519.pub" -k "$PGP/legacy.pub"
+method 'aes128, cfb, zip' -k "$PGP/legacy.pub"
+method 'aes128, cfb, zip' -k "$PGP/cv25519.pub" -k "$PGP/legacy.pub"
 method 'aes128, ocb, zip' -k "$PGP/legacy.pub" --mode ocb
 
 check "compression and armor"

@@ -9,7 +9,7 @@ static bool read_blocks(rsautl_source *text, ru_buffer *out)
     for (ru_armor_kind kind = RU_ARMOR_OTHER; good && kind != RU_ARMOR_NONE;) {
         const size_t before = out->length;
         rsautl_source *block = NULL;
-        good = fuzz_passed(ru_armor_source(text, &kind, &block, &err), FUZZ_DATA);
+        good = fuzz_passed(ru_armor_source(text, NULL, NULL, &kind, &block, &err), FUZZ_DATA);
         if (good && kind != RU_ARMOR_NONE) {
             ru_buffer_put_be(out, kind, 1);
             good = kind == RU_ARMOR_SIGNED_TEXT || fuzz_drain(block, FUZZ_DATA, out) == RSAUTL_OK;

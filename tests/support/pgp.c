@@ -10,7 +10,7 @@ ru_buffer test_pgp_packets(const char *name)
     snprintf(path, sizeof path, "pgp/%s", name);
     ru_buffer file = test_fixture(path);
     ru_buffer packets = {0};
-    assert_ok(ru_pgp_file_packets(ru_buffer_span(&file), &packets, &err));
+    assert_ok(ru_pgp_file_packets(ru_buffer_span(&file), name, NULL, &packets, &err));
     ru_buffer_free(&file);
     return packets;
 }

@@ -13,6 +13,15 @@
     "words and more words and more words and more words and more words and more words "
 
 static test_rng rng = {1};
+static unsigned warnings; /* about the latest block */
+
+static void count_warning(void *context, const char *subject, const char *message)
+{
+    (void)context;
+    assert_string_equal(subject, "file");
+    require(strstr(message, "checksum") != NULL);
+    warnings++;
+}
 
 static ru_span span_of(const char *text)
 {
@@ -37,7 +46,9 @@ static rsautl_status read_block(rsautl_source *in, ru_armor_kind *kind, ru_buffe
 {
     rsautl_source *source = NULL;
     out->length = 0;
-    rsautl_status status = ru_armor_source(in, kind, &source, &err);
+    warnings = 0;
+    const rsautl_ui ui = {.warn = count_warning};
+    rsautl_status status = ru_armor_source(in, &ui, "file", kind, &source, &err);
     if (source != NULL) {
         status = test_read_unevenly(source, out, &rng, 1000);
     }
@@ -45,7 +56,8 @@ static rsautl_status read_block(rsautl_source *in, ru_armor_kind *kind, ru_buffe
     return status;
 }
 
-/* Fails the test if `text` reads as anything but `wanted`. No block at all is a usage error. */
+/* Fails the test if `text` reads as anything but `wanted` in silence. No block at all is a usage
+ * error. */
 static rsautl_status read_as(ru_span text, size_t largest, ru_span wanted)
 {
     rsautl_source *in = test_uneven_source(text, &rng, largest);
@@ -54,7 +66,7 @@ static rsautl_status read_as(ru_span text, size_t largest, ru_span wanted)
     rsautl_status status = read_block(in, &kind, &data);
     assert_int_equal(ru_armor_detect(text), kind);
     status = kind == RU_ARMOR_NONE ? RSAUTL_ERR_USAGE : status;
-    require(status != RSAUTL_OK || ru_span_equal(ru_buffer_span(&data), wanted));
+    require(status != RSAUTL_OK || warnings > 0 || ru_span_equal(ru_buffer_span(&data), wanted));
     rsautl_source_free(in);
     ru_buffer_free(&data);
     return status;
@@ -100,18 +112,38 @@ static void armor_as_people_pass_it_on_is_read(void **state)
     };
     for (size_t i = 0; i < 2 * RU_COUNT(texts); i++) {
         assert_ok(read_as(span_of(texts[i / 2]), i % 2 ? 3 : RU_MIB, span_of("123456789")));
+        assert_int_equal(warnings, 0);
     }
     assert_ok(read_as(span_of(BEGIN "\n\nMQ==\n" END), 3, span_of("1")));
     assert_ok(read_as(span_of(BEGIN "\n\nMQ=\n=\n" END), 3, span_of("1")));
     assert_ok(read_as(span_of(BEGIN "\n\nMTI\n" END), 3, span_of("12")));
 }
 
+static void a_wrong_or_malformed_checksum_is_a_warning(void **state)
+{
+    (void)state;
+    static const char *const texts[] = {
+        (BEGIN "\n\n" BODY "\n=Ic8D\n" END),
+        (BEGIN "\n\n" BODY "\n=Ic8\n" END),
+        (BEGIN "\n\n" BODY "\n=3DIc8C\n" END),
+        (BEGIN "\n\n" BODY "\n=Ic8C and-more*\r\n" END),
+    };
+    ru_buffer data = {0};
+    for (size_t i = 0; i < RU_COUNT(texts); i++) {
+        rsautl_source *in = test_uneven_source(span_of(texts[i]), &rng, 3);
+        ru_armor_kind kind = RU_ARMOR_NONE;
+        assert_ok(read_block(in, &kind, &data));
+        require(ru_span_equal(ru_buffer_span(&data), span_of("123456789")));
+        assert_int_equal(warnings, 1);
+        rsautl_source_free(in);
+    }
+    ru_buffer_free(&data);
+}
+
 static void damage_is_named(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {BEGIN "\n\n" BODY "\n=Ic8D\n" END, "checksum does not match"},
-        {BEGIN "\n\n" BODY "\n=Ic8\n" END, "checksum does not match"},
         {BEGIN "\n\n> " BODY "\n> " SUM "\n> " END, "not base64"},
         {BEGIN "\n\n\xc2\xa0" BODY "\n" END, "not base64"},
         {BEGIN "\n\n" BODY "A\n" END, "a character is missing"},
@@ -128,7 +160,7 @@ static void damage_is_named(void **state)
     }
 }
 
-static void no_cut_or_flip_gives_other_data(void **state)
+static void no_cut_or_flip_gives_other_data_in_silence(void **state)
 {
     (void)state;
     ru_buffer data = test_random_buffer(&rng, 100);
@@ -175,8 +207,9 @@ int main(void)
         cmocka_unit_test(the_sink_writes_the_known_form),
         cmocka_unit_test(every_length_makes_the_round_trip),
         cmocka_unit_test(armor_as_people_pass_it_on_is_read),
+        cmocka_unit_test(a_wrong_or_malformed_checksum_is_a_warning),
         cmocka_unit_test(damage_is_named),
-        cmocka_unit_test(no_cut_or_flip_gives_other_data),
+        cmocka_unit_test(no_cut_or_flip_gives_other_data_in_silence),
         cmocka_unit_test(joined_blocks_are_read_in_turn_with_their_kinds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -410,8 +410,9 @@ static void a_signature_names_its_recipients(void **state)
 
     const ru_span body = test_pgp_body(&packet, 0);
     const ru_pgp_key *const keys[] = {stranger->next, recipient.key, NULL};
-    const ru_pgp_audience right[] = {{meant, keys, 2}, {meant, keys + 2, 1}, {NULL, NULL, 0}};
-    const ru_pgp_audience wrong[] = {{meant, keys, 1}, {secrets, keys + 2, 1}};
+    const ru_pgp_audience right[] = {
+        {meant, keys, 2, false}, {meant, keys + 2, 1, false}, {NULL, NULL, 0, false}};
+    const ru_pgp_audience wrong[] = {{meant, keys, 1, false}, {secrets, keys + 2, 1, false}};
     for (size_t i = 0; i < RU_COUNT(right); i++) {
         assert_ok(ru_pgp_verify(secrets, body, data, &right[i], &err));
     }

@@ -6,10 +6,6 @@
 #include "format/pgp/key/verify.h"
 #include "format/pgp/message/decrypt.h"
 #include "format/pgp/message/encrypt.h"
-#include "stream/armor/armor.h"
-
-/* How much text may come before an armored message. */
-#define ARMOR_SEARCH_LIMIT RU_MIB
 
 /* A set has one such entry for all its certificates, because copies of one must be merged. */
 typedef struct keyring {
@@ -133,24 +129,14 @@ static void encryptor_free(void *encryptor)
     ru_pgp_encryptor_free(encryptor);
 }
 
-/*
- * The search for armor doubles its reach, so that a pipe is not kept waiting for a megabyte. It
- * ends at a NUL, or an archive would pass for an armored file within it.
- */
 static rsautl_status detect(const rsautl_keys *keys, rsautl_source *in, const void **match,
                             rsautl_error *err)
 {
     (void)keys;
-    ru_span start;
-    for (size_t reach = RU_PGP_DETECT_SIZE;; reach = ru_min(2 * start.length, ARMOR_SEARCH_LIMIT)) {
-        RU_TRY(ru_source_peek(in, reach, &start, err));
-        const bool binary = ru_pgp_is_binary(start);
-        start.length = strnlen((const char *)start.data, ru_min(start.length, ARMOR_SEARCH_LIMIT));
-        *match = binary || ru_armor_detect(start) != RU_ARMOR_NONE ? in : NULL;
-        if (*match != NULL || start.length < reach || start.length == ARMOR_SEARCH_LIMIT) {
-            return RSAUTL_OK;
-        }
-    }
+    bool found = false;
+    RU_TRY(ru_pgp_detect(in, &found, err));
+    *match = found ? in : NULL;
+    return RSAUTL_OK;
 }
 
 static rsautl_status open_source(const rsautl_decrypt_options *options, const void *match,

@@ -32,8 +32,16 @@ typedef enum ru_pgp_tag {
     RU_PGP_TAG_CFB = 18,
     RU_PGP_TAG_MDC = 19,
     RU_PGP_TAG_OCB = 20,
-    RU_PGP_TAG_PADDING = 21
+    RU_PGP_TAG_PADDING = 21,
+    RU_PGP_TAG_NON_CRITICAL = 40 /* and all that follow */
 } ru_pgp_tag;
+
+/* Whether a reader must skip the packet wherever it stands (RFC 9580, 4.3, 5.8, 5.10 and 5.14). */
+static inline bool ru_pgp_tag_is_ignorable(ru_pgp_tag tag)
+{
+    return tag == RU_PGP_TAG_MARKER || tag == RU_PGP_TAG_TRUST || tag == RU_PGP_TAG_PADDING ||
+           tag >= RU_PGP_TAG_NON_CRITICAL;
+}
 
 typedef enum ru_pgp_extent {
     RU_PGP_WHOLE,    /* `length` bytes end the body */

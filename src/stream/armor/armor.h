@@ -2,6 +2,7 @@
 #ifndef RU_STREAM_ARMOR_ARMOR_H
 #define RU_STREAM_ARMOR_ARMOR_H
 
+#include "rsautl/ui.h"
 #include "stream/sink.h"
 #include "stream/source.h"
 
@@ -26,12 +27,14 @@ RSAUTL_MUST_CHECK rsautl_status ru_armor_sink(ru_armor_kind kind, rsautl_sink *o
 
 /*
  * Skips any text up to the next block and gives its kind and its bytes; at the end of `in`,
- * RU_ARMOR_NONE and NULL. The source ends once the checksum, if there is one, and the END line
- * are checked and consumed, and then this may be called again. Damage is RSAUTL_ERR_DATA, and so
- * is binary data in place of the text, since it may be a key or a message that would be lost.
- * Signed text is not base64: free that source unread.
+ * RU_ARMOR_NONE and NULL. The source ends once the END line is consumed, and then this may be
+ * called again. Damage is RSAUTL_ERR_DATA, and so is binary data in place of the text, since it may
+ * be a key or a message that would be lost. A wrong checksum is only a warning to `ui` about the
+ * file `name` (RFC 9580, 6.1); both may be NULL. Signed text is not base64: free that source
+ * unread.
  */
-RSAUTL_MUST_CHECK rsautl_status ru_armor_source(rsautl_source *in, ru_armor_kind *kind,
+RSAUTL_MUST_CHECK rsautl_status ru_armor_source(rsautl_source *in, const rsautl_ui *ui,
+                                                const char *name, ru_armor_kind *kind,
                                                 rsautl_source **source, rsautl_error *err);
 
 #endif

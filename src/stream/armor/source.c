@@ -5,6 +5,7 @@
 #include <openssl/evp.h>
 #include <stdio.h>
 
+#include "base/ui.h"
 #include "stream/armor/lines.h"
 
 /* How much of a line is looked at to tell what it is. */
@@ -17,6 +18,8 @@
 typedef struct armor_source {
     rsautl_source base;
     rsautl_source *in;
+    const rsautl_ui *ui;
+    const char *name;
     char end_line[LINE_VIEW];
     bool ended;
     gcry_md_hd_t checksum;
@@ -166,24 +169,35 @@ static rsautl_status decode(armor_source *self, bool last, ru_span *out, rsautl_
     return RSAUTL_OK;
 }
 
-/* Reads the padding and the checksum, without blanks. */
-static rsautl_status read_marks(rsautl_source *in, char *marks, size_t capacity, size_t *length,
-                                rsautl_error *err)
+/*
+ * Reads up to the END line, and keeps the start of what is not an equals sign or a blank. A line
+ * with an equals sign may end in anything, since a malformed checksum is no error.
+ */
+static rsautl_status read_checksum(rsautl_source *in, char stated[RU_ARMOR_CHECKSUM_LENGTH + 1],
+                                   rsautl_error *err)
 {
-    for (*length = 0;; ru_source_consume(in, 1)) {
+    const ru_span dashes = RU_SPAN_LITERAL(RU_ARMOR_DASHES);
+    bool after_sign = false;
+    for (size_t length = 0;; ru_source_consume(in, 1)) {
         ru_span ahead;
-        RU_TRY(skip(in, ru_armor_count_blanks, err));
-        RU_TRY(ru_source_peek(in, 1, &ahead, err));
+        RU_TRY(ru_source_peek(in, dashes.length, &ahead, err));
         if (ahead.length == 0) {
             return cut_off(err);
         }
-        if (ahead.data[0] == '-') {
+        const uint8_t byte = ahead.data[0];
+        if (after_sign ? ru_span_starts_with(ahead, dashes) : byte == '-') {
             return RSAUTL_OK;
         }
-        if (*length == capacity) {
+        after_sign = byte == '=' || (after_sign && byte != '\n' && byte != '\r');
+        if (byte == '=' || ru_armor_is_blank(byte)) {
+            continue;
+        }
+        if (!after_sign && length >= GROUP_CHARACTERS) {
             return damaged("there is more after its checksum or padding than the END line", err);
         }
-        marks[(*length)++] = (char)ahead.data[0];
+        if (length < RU_ARMOR_CHECKSUM_LENGTH) {
+            stated[length++] = (char)byte;
+        }
     }
 }
 
@@ -203,16 +217,14 @@ static rsautl_status read_end_line(armor_source *self, rsautl_error *err)
 
 static rsautl_status read_last(armor_source *self, ru_span *out, rsautl_error *err)
 {
-    char marks[PADDING_MAX + RU_ARMOR_CHECKSUM_LENGTH + 1] = "";
-    size_t length = 0;
-    RU_TRY(read_marks(self->in, marks, sizeof marks - 1, &length, err));
-    RU_TRY(read_end_line(self, err));
+    char stated[RU_ARMOR_CHECKSUM_LENGTH + 1] = "";
     RU_TRY(decode(self, true, out, err));
+    RU_TRY(read_checksum(self->in, stated, err));
+    RU_TRY(read_end_line(self, err));
     char checksum[RU_ARMOR_CHECKSUM_LENGTH + 1];
     ru_armor_checksum_text(self->checksum, checksum);
-    const size_t signs = strspn(marks, "=");
-    if (signs < length && (signs == 0 || strcmp(marks + signs - 1, checksum) != 0)) {
-        return damaged("its checksum does not match", err);
+    if (stated[0] != '\0' && strcmp(stated, checksum + 1) != 0) {
+        ru_warn(self->ui, self->name, "the checksum of the ASCII armor does not match");
     }
     self->ended = true;
     return RSAUTL_OK;
@@ -248,8 +260,8 @@ static rsautl_status open_block(armor_source *self, ru_armor_kind *kind, rsautl_
     return ru_armor_checksum_new(&self->checksum, err);
 }
 
-rsautl_status ru_armor_source(rsautl_source *in, ru_armor_kind *kind, rsautl_source **source,
-                              rsautl_error *err)
+rsautl_status ru_armor_source(rsautl_source *in, const rsautl_ui *ui, const char *name,
+                              ru_armor_kind *kind, rsautl_source **source, rsautl_error *err)
 {
     static const ru_source_ops ops = {.next = armor_next, .wait = armor_wait, .clear = armor_clear};
     *kind = RU_ARMOR_NONE;
@@ -259,6 +271,8 @@ rsautl_status ru_armor_source(rsautl_source *in, ru_armor_kind *kind, rsautl_sou
         return RU_FAIL_MEMORY(err);
     }
     self->in = in;
+    self->ui = ui;
+    self->name = name;
     const rsautl_status status = open_block(self, kind, err);
     if (status == RSAUTL_OK && *kind != RU_ARMOR_NONE) {
         *source = &self->base;

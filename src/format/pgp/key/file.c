@@ -37,15 +37,15 @@ static size_t count_end_lines(ru_span text)
     return count;
 }
 
-static rsautl_status read_blocks(rsautl_source *text, size_t end_lines, ru_buffer *packets,
-                                 rsautl_error *err)
+static rsautl_status read_blocks(rsautl_source *text, const char *name, const rsautl_ui *ui,
+                                 size_t end_lines, ru_buffer *packets, rsautl_error *err)
 {
     ru_armor_kind other = RU_ARMOR_NONE;
     size_t blocks = 0;
     for (;; blocks++) {
         ru_armor_kind kind = RU_ARMOR_NONE;
         rsautl_source *block = NULL;
-        RU_TRY(ru_armor_source(text, &kind, &block, err));
+        RU_TRY(ru_armor_source(text, ui, name, &kind, &block, err));
         if (kind == RU_ARMOR_NONE) {
             break;
         }
@@ -68,7 +68,8 @@ static rsautl_status read_blocks(rsautl_source *text, size_t end_lines, ru_buffe
     return only_others ? fail_no_key(other == RU_ARMOR_SIGNATURE, err) : RSAUTL_OK;
 }
 
-rsautl_status ru_pgp_file_packets(ru_span file, ru_buffer *packets, rsautl_error *err)
+rsautl_status ru_pgp_file_packets(ru_span file, const char *name, const rsautl_ui *ui,
+                                  ru_buffer *packets, rsautl_error *err)
 {
     const ru_pgp_tag tag = first_tag(file);
     if (ru_pgp_tag_is_primary(tag)) {
@@ -80,7 +81,7 @@ rsautl_status ru_pgp_file_packets(ru_span file, ru_buffer *packets, rsautl_error
     }
     rsautl_source *text = NULL;
     RU_TRY(rsautl_memory_source(file.data, file.length, &text, err));
-    rsautl_status status = read_blocks(text, count_end_lines(file), packets, err);
+    rsautl_status status = read_blocks(text, name, ui, count_end_lines(file), packets, err);
     rsautl_source_free(text);
     if (status == RSAUTL_ERR_DATA) {
         status = err->status = RSAUTL_ERR_KEY;

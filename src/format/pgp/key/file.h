@@ -6,7 +6,8 @@
 #include "format/pgp/key/ring.h"
 
 /* Appends the packets of a binary file, or of all key blocks in an armored one. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_file_packets(ru_span file, ru_buffer *packets,
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_file_packets(ru_span file, const char *name,
+                                                    const rsautl_ui *ui, ru_buffer *packets,
                                                     rsautl_error *err);
 
 /* Appends the certificates without their secrets. No passphrase is needed. */

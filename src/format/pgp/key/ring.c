@@ -250,7 +250,7 @@ rsautl_status ru_pgp_ring_add(ru_pgp_ring *ring, ru_span file, const char *name,
 {
     ru_buffer packets = {0};
     ru_pgp_cert *last = NULL;
-    rsautl_status status = ru_pgp_file_packets(file, &packets, err);
+    rsautl_status status = ru_pgp_file_packets(file, name, ui, &packets, err);
     if (status == RSAUTL_OK) {
         status = add_packets(ring, &packets, (ru_pgp_origin){name, ui}, part, &last, err);
     }

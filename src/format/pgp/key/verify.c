@@ -134,7 +134,7 @@ static rsautl_status check_audience(const ru_pgp_signature *signature,
             return RSAUTL_OK;
         }
     }
-    if (value.data == NULL || audience->count == 0) {
+    if (value.data == NULL || (audience->count == 0 && !audience->passphrase_only)) {
         return RSAUTL_OK;
     }
     return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "someone has encrypted it anew and passed it on",

@@ -22,7 +22,8 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_verify_start(const ru_pgp_ring *signers, 
 typedef struct ru_pgp_audience {
     const ru_pgp_ring *ring; /* stands in for a key that is NULL: any of its keys will do */
     const ru_pgp_key *const *keys;
-    size_t count; /* 0 when only passphrases opened the message */
+    size_t count;         /* 0 when only passphrases opened the message */
+    bool passphrase_only; /* no layer has a public-key packet, so nobody named is a recipient */
 } ru_pgp_audience;
 
 /*

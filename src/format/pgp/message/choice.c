@@ -13,16 +13,14 @@ static bool lists(ru_span list, unsigned algorithm)
     return list.length > 0 && memchr(list.data, (int)algorithm, list.length) != NULL;
 }
 
-/* A certificate that states no ciphers objects to none. */
+/* AES-128 is tacitly at the end of every list (RFC 9580, 12.2). */
 static bool all_take_cipher(audience all, unsigned cipher)
 {
+    bool taken = true;
     for (size_t i = 0; i < all.count; i++) {
-        const ru_span list = all.recipients[i].preferences.ciphers;
-        if (list.length > 0 && !lists(list, cipher)) {
-            return false;
-        }
+        taken = taken && lists(all.recipients[i].preferences.ciphers, cipher);
     }
-    return true;
+    return taken || cipher == RSAUTL_CIPHER_AES128;
 }
 
 static bool all_take_ocb(audience all)
@@ -43,33 +41,21 @@ static bool all_take_zlib(audience all)
     return zlib;
 }
 
-/* The first cipher with this block size that somebody lists and everybody takes. */
-static const ru_cipher_info *first_shared(audience all, size_t block_size)
-{
-    for (size_t i = 0; i < all.count; i++) {
-        ru_cursor list = ru_cursor_over(all.recipients[i].preferences.ciphers);
-        while (list.rest.length > 0) {
-            const ru_cipher_info *cipher = ru_cipher_by_id(ru_cursor_u8(&list));
-            if (cipher != NULL && cipher->block_size == block_size &&
-                all_take_cipher(all, cipher->id)) {
-                return cipher;
-            }
-        }
-    }
-    return NULL;
-}
-
-static const ru_cipher_info *default_cipher(audience all, rsautl_mode mode)
+/* AES-256, or else the first cipher with a 128-bit block that everybody takes. */
+static const ru_cipher_info *default_cipher(audience all)
 {
     if (all_take_cipher(all, RSAUTL_CIPHER_AES256)) {
         return ru_cipher_by_id(RSAUTL_CIPHER_AES256);
     }
-    const ru_cipher_info *cipher = first_shared(all, RU_PGP_OCB_BLOCK_SIZE);
-    if (cipher == NULL && mode != RSAUTL_MODE_OCB) {
-        cipher = first_shared(all, 8);
+    ru_cursor list = ru_cursor_over(all.recipients[0].preferences.ciphers);
+    while (list.rest.length > 0) {
+        const ru_cipher_info *cipher = ru_cipher_by_id(ru_cursor_u8(&list));
+        if (ru_cipher_available(cipher) && cipher->block_size == RU_PGP_OCB_BLOCK_SIZE &&
+            all_take_cipher(all, cipher->id)) {
+            return cipher;
+        }
     }
-    /* The one that RFC 9580 obliges every reader to have. */
-    return cipher != NULL ? cipher : ru_cipher_by_id(RSAUTL_CIPHER_AES128);
+    return ru_cipher_by_id(RSAUTL_CIPHER_AES128);
 }
 
 static rsautl_status choose_suite(const rsautl_encrypt_options *options, audience all,
@@ -124,9 +110,8 @@ rsautl_status ru_pgp_choose(const rsautl_encrypt_options *options,
     RU_TRY(check_cascade(options, err));
     choice->count = ru_max(options->cipher_count, 1);
     for (size_t i = 0; i < choice->count; i++) {
-        const ru_cipher_info *cipher = options->cipher_count > 0
-                                           ? ru_cipher_by_id(options->ciphers[i])
-                                           : default_cipher(all, options->mode);
+        const ru_cipher_info *cipher =
+            options->cipher_count > 0 ? ru_cipher_by_id(options->ciphers[i]) : default_cipher(all);
         RU_TRY(choose_suite(options, all, cipher, &choice->suites[i], err));
     }
     choice->compression = RU_PGP_UNCOMPRESSED;

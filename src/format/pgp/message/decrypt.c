@@ -1,5 +1,6 @@
 #include "format/pgp/message/decrypt.h"
 
+#include "format/pgp/message/detect.h"
 #include "format/pgp/message/reader.h"
 #include "stream/armor/armor.h"
 
@@ -8,6 +9,7 @@
 typedef struct message {
     rsautl_source source;
     rsautl_source *in;
+    rsautl_ui ui;
     rsautl_source *dearmored; /* NULL for binary input */
     ru_pgp_reader reader;
     ru_buffer text;
@@ -17,13 +19,13 @@ typedef struct message {
  * Skips text and other blocks, such as the sender's key in a mail, up to a message. Without one,
  * *block stays NULL and *other is the kind of the first block that was skipped.
  */
-static rsautl_status find_message(rsautl_source *in, rsautl_source **block, ru_armor_kind *other,
+static rsautl_status find_message(const message *self, rsautl_source **block, ru_armor_kind *other,
                                   rsautl_error *err)
 {
     *other = RU_ARMOR_NONE;
     for (;;) {
         ru_armor_kind kind = RU_ARMOR_NONE;
-        RU_TRY(ru_armor_source(in, &kind, block, err));
+        RU_TRY(ru_armor_source(self->in, &self->ui, NULL, &kind, block, err));
         if (kind == RU_ARMOR_MESSAGE || kind == RU_ARMOR_NONE) {
             return RSAUTL_OK;
         }
@@ -36,7 +38,7 @@ static rsautl_status find_message(rsautl_source *in, rsautl_source **block, ru_a
 static rsautl_status strip_armor(message *self, rsautl_error *err)
 {
     ru_armor_kind other = RU_ARMOR_NONE;
-    RU_TRY(find_message(self->in, &self->dearmored, &other, err));
+    RU_TRY(find_message(self, &self->dearmored, &other, err));
     if (self->dearmored != NULL) {
         return RSAUTL_OK;
     }
@@ -57,7 +59,7 @@ static rsautl_status finish(message *self, rsautl_error *err)
     }
     rsautl_source *second = NULL;
     ru_armor_kind other = RU_ARMOR_NONE;
-    RU_TRY(find_message(self->in, &second, &other, err));
+    RU_TRY(find_message(self, &second, &other, err));
     const bool found = second != NULL;
     rsautl_source_free(second);
     return found ? RU_PGP_FAIL_TRAILING(err) : RSAUTL_OK;
@@ -118,9 +120,9 @@ static void message_clear(rsautl_source *source)
 static rsautl_status start(message *self, const rsautl_decrypt_options *options,
                            const ru_pgp_ring *keys, const ru_pgp_ring *signers, rsautl_error *err)
 {
-    ru_span first;
-    RU_TRY(ru_source_peek(self->in, RU_PGP_DETECT_SIZE, &first, err));
-    if (!ru_pgp_is_binary(first)) {
+    bool binary = false;
+    RU_TRY(ru_pgp_detect_binary(self->in, &binary, err));
+    if (!binary) {
         RU_TRY(strip_armor(self, err));
     }
     rsautl_source *packets = self->dearmored != NULL ? self->dearmored : self->in;
@@ -138,6 +140,7 @@ rsautl_status ru_pgp_decrypt_open(const rsautl_decrypt_options *options, const r
         return RU_FAIL_MEMORY(err);
     }
     self->in = in;
+    self->ui = options->ui != NULL ? *options->ui : (rsautl_ui){0};
     const rsautl_status status =
         ru_pgp_reader_settle(&self->reader, start(self, options, keys, signers, err), err);
     return ru_source_deliver(&self->source, status, plain);

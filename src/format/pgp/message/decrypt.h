@@ -5,20 +5,17 @@
 #include "format/pgp/key/ring.h"
 #include "rsautl/crypt.h"
 
-/* How much of a file's start ru_pgp_is_binary needs. */
-#define RU_PGP_DETECT_SIZE 16
-
 /*
- * Whether a file starts with an OpenPGP packet that ru_pgp_decrypt_open reads or refuses by name.
- * Random bytes pass less than once in 100 times, so ask the formats that have a magic number
- * first. Armor can start anywhere in a text: ru_armor_detect finds it.
+ * Whether `in` starts with OpenPGP packets, or has armor within its first MiB of text. It consumes
+ * nothing. Random bytes pass less than once in 100 times, so ask the formats that have a magic
+ * number first.
  */
-bool ru_pgp_is_binary(ru_span start);
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_detect(rsautl_source *in, bool *found, rsautl_error *err);
 
 /*
- * Reads `in`, which is taken for armor unless ru_pgp_is_binary, up to the first byte of plaintext.
- * The rings stand in for the key sets in `options`; either may be NULL. They, the pool, the
- * summary and `in` must outlive *plain.
+ * Reads `in`, which is binary or armored, up to the first byte of plaintext.
+ * The rings stand in for the key sets in `options`; either may be NULL. They, the pool, the ui's
+ * context, the summary and `in` must outlive *plain.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_decrypt_open(const rsautl_decrypt_options *options,
                                                     const ru_pgp_ring *keys,

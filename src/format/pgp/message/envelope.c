@@ -28,6 +28,7 @@ rsautl_status ru_pgp_envelope_add(ru_pgp_envelope *envelope, ru_pgp_body *body, 
                        RU_PGP_PASSPHRASES_MAX);
     }
     packets->count++;
+    envelope->has_recipient |= is_public;
     ru_buffer_put_be(&packets->bodies, body->part.length, 2);
     return ru_pgp_body_slurp(body, RU_PGP_SESSION_PACKET_MAX, &packets->bodies, err);
 }
@@ -50,7 +51,11 @@ static rsautl_status open_with_keys(const ru_pgp_envelope *envelope, ru_pgp_seal
     const rsautl_status status =
         ru_pgp_session_unwrap(envelope->ring, bodies, count, named, &found, err);
     if (status == RSAUTL_OK) {
-        layer->suite.cipher = ru_cipher_by_id(found.session.cipher);
+        /* A forged packet names any cipher. If we lack it, only the data's check may fail. */
+        const ru_cipher_info *cipher = ru_cipher_by_id(found.session.cipher);
+        layer->suite.cipher = named != 0 || ru_cipher_available(cipher)
+                                  ? cipher
+                                  : ru_cipher_by_id(RSAUTL_CIPHER_AES128);
         memcpy(layer->key, found.session.bytes, sizeof layer->key);
         sealed->doubt = found.hidden ? HIDDEN_DOUBT : NULL;
         *opener = (ru_pgp_opener){true, found.key, found.description};
@@ -144,14 +149,15 @@ static rsautl_status find_key(ru_pgp_envelope *envelope, ru_pgp_sealed *sealed,
 {
     const bool has_passphrase = envelope->passphrases.count > 0;
     if (ru_pgp_envelope_empty(envelope)) {
-        return RU_PGP_FAIL_MALFORMED(err, "it names no recipient and no passphrase");
+        return RU_PGP_FAIL_MALFORMED(err, "it has no session key packet of a known version");
     }
     if (envelope->recipients.count == 0 || (has_passphrase && envelope->ring == NULL)) {
         return open_with_passphrase(envelope, sealed, opener, err);
     }
     rsautl_error of_keys;
     const rsautl_status by_keys = open_with_keys(envelope, sealed, opener, &of_keys);
-    if (has_passphrase && (by_keys == RSAUTL_ERR_KEY || sealed->doubt != NULL)) {
+    if (has_passphrase && by_keys != RSAUTL_ERR_SYSTEM &&
+        (by_keys != RSAUTL_OK || sealed->doubt != NULL)) {
         rsautl_error of_passphrase;
         const rsautl_status status = open_with_passphrase(envelope, sealed, opener, &of_passphrase);
         if (status == RSAUTL_OK) {

@@ -19,6 +19,7 @@ typedef struct ru_pgp_envelope {
     ru_pgp_packets recipients;
     ru_pgp_packets passphrases;
     /* Of the layers before it. */
+    bool has_recipient;
     size_t passphrases_seen;
     ru_buffer passphrase; /* that opened one, so that a cascade asks only once */
 } ru_pgp_envelope;

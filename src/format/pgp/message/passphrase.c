@@ -159,7 +159,7 @@ static rsautl_status open_untagged(const packet *parsed, const ru_pgp_layer *lay
         RU_TRY(ru_cipher_cfb(info, secret->derived, NULL, RU_DECRYPT, secret->session,
                              parsed->wrapped, err));
         info = ru_cipher_by_id(secret->session[0]);
-        if (info == NULL || 1 + info->key_size != parsed->wrapped.length) {
+        if (!ru_cipher_available(info) || 1 + info->key_size != parsed->wrapped.length) {
             return RSAUTL_OK;
         }
     }

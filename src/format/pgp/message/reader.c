@@ -5,21 +5,33 @@
 #include "base/memory.h"
 #include "compress/compress.h"
 #include "format/pgp/message/cfb.h"
+#include "format/pgp/message/detect.h"
 #include "format/pgp/message/ocb.h"
 #include "stream/trailing.h"
 
-/* The next packet that is not one of those which mean nothing. */
+/* Skips the packet if it is ignorable. */
+static rsautl_status skip_ignorable(ru_pgp_body *body, bool *skipped, rsautl_error *err)
+{
+    ru_span first = {0};
+    if (body->part.length > 0) {
+        RU_TRY(ru_source_peek(body->in, 1, &first, err));
+    }
+    *skipped = ru_pgp_is_ignorable(&body->part, first.length > 0 ? first.data[0] : 0);
+    return *skipped ? ru_pgp_body_skip(body, err) : RSAUTL_OK;
+}
+
+/* Opens the next packet that is not ignorable, unless `in` ends first. */
 static rsautl_status next_packet(rsautl_source *in, ru_pgp_body *body, bool *found,
                                  rsautl_error *err)
 {
-    for (;;) {
+    for (bool skipped = true; skipped;) {
         RU_TRY(ru_pgp_body_open(in, body, found, err));
-        if (!*found ||
-            (body->part.tag != RU_PGP_TAG_MARKER && body->part.tag != RU_PGP_TAG_PADDING)) {
-            return RSAUTL_OK;
+        skipped = false;
+        if (*found) {
+            RU_TRY(skip_ignorable(body, &skipped, err));
         }
-        RU_TRY(ru_pgp_body_skip(body, err));
     }
+    return RSAUTL_OK;
 }
 
 static rsautl_status add_level(ru_pgp_reader *reader, ru_pgp_level **level, rsautl_error *err)
@@ -216,11 +228,13 @@ rsautl_status ru_pgp_reader_start(ru_pgp_reader *reader, const rsautl_decrypt_op
     return RSAUTL_OK;
 }
 
-static rsautl_status expect_end(rsautl_source *source, rsautl_error *err)
+static rsautl_status drain(rsautl_source *source, rsautl_error *err)
 {
-    ru_span rest;
-    RU_TRY(ru_source_peek(source, 1, &rest, err));
-    return rest.length == 0 ? RSAUTL_OK : RU_PGP_FAIL_TRAILING(err);
+    ru_span dropped;
+    do {
+        RU_TRY(ru_source_next(source, SIZE_MAX, &dropped, err));
+    } while (dropped.length > 0);
+    return RSAUTL_OK;
 }
 
 static rsautl_status leave_level(ru_pgp_reader *reader, const ru_pgp_level *level,
@@ -239,7 +253,31 @@ static rsautl_status leave_level(ru_pgp_reader *reader, const ru_pgp_level *leve
     if (found) {
         return RU_PGP_FAIL_TRAILING(err);
     }
-    return level->compressed != NULL ? expect_end(level->compressed, err) : RSAUTL_OK;
+    /* Sequoia hides a message's length with filler after the compressed stream. */
+    return level->compressed != NULL ? drain(level->compressed, err) : RSAUTL_OK;
+}
+
+/* Whole ignorable packets are still part of the message. Whatever else follows is trailing data. */
+static rsautl_status leave_input(rsautl_source *in, rsautl_error *err)
+{
+    for (;;) {
+        const uint64_t end = rsautl_source_position(in);
+        ru_span rest;
+        RU_TRY(ru_source_peek(in, 1, &rest, err));
+        if (rest.length == 0 || rest.data[0] == 0) {
+            return ru_expect_end(in, err);
+        }
+        ru_pgp_body body;
+        bool skipped = false;
+        rsautl_status status = ru_pgp_body_open(in, &body, &skipped, err);
+        if (status == RSAUTL_OK) {
+            status = skip_ignorable(&body, &skipped, err);
+        }
+        if (status == RSAUTL_ERR_DATA || (status == RSAUTL_OK && !skipped)) {
+            return ru_fail_trailing(in, end, false, err);
+        }
+        RU_TRY(status);
+    }
 }
 
 rsautl_status ru_pgp_reader_finish(ru_pgp_reader *reader, rsautl_error *err)
@@ -247,18 +285,10 @@ rsautl_status ru_pgp_reader_finish(ru_pgp_reader *reader, rsautl_error *err)
     for (size_t i = reader->depth; i > 0; i--) {
         RU_TRY(leave_level(reader, &reader->levels[i], err));
     }
-    const ru_pgp_audience audience = {reader->envelope.ring, reader->keys, reader->key_count};
+    const ru_pgp_audience audience = {reader->envelope.ring, reader->keys, reader->key_count,
+                                      !reader->envelope.has_recipient};
     RU_TRY(ru_pgp_signatures_verify(&reader->signatures, &audience, err));
-    return ru_expect_end(reader->levels[0].packets, err);
-}
-
-static rsautl_status drain(rsautl_source *source, rsautl_error *err)
-{
-    ru_span dropped;
-    do {
-        RU_TRY(ru_source_next(source, SIZE_MAX, &dropped, err));
-    } while (dropped.length > 0);
-    return RSAUTL_OK;
+    return leave_input(reader->levels[0].packets, err);
 }
 
 rsautl_status ru_pgp_reader_settle(ru_pgp_reader *reader, rsautl_status status, rsautl_error *err)
@@ -266,6 +296,10 @@ rsautl_status ru_pgp_reader_settle(ru_pgp_reader *reader, rsautl_status status, 
     for (size_t i = reader->depth; status != RSAUTL_OK && i > 0; i--) {
         if (reader->levels[i].unverified && drain(reader->levels[i].packets, err) != RSAUTL_OK) {
             status = err->status;
+            if (status == RSAUTL_ERR_DATA &&
+                !ru_cipher_available(ru_cipher_by_id(RSAUTL_CIPHER_3DES))) {
+                rsautl_error_hint(err, "in FIPS mode, a cipher other than AES fails this way too");
+            }
         }
     }
     return status;

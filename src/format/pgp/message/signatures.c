@@ -2,25 +2,14 @@
 
 #include "format/pgp/key/signature.h"
 
-/* Whether a one-pass packet or a signature is for text. */
-static bool is_text(ru_span body)
+/* The type follows the version, except that a version 3 signature has a length between them. */
+static bool is_text(ru_pgp_tag tag, ru_span body)
 {
     ru_cursor in = ru_cursor_over(body);
-    ru_cursor_u8(&in); /* the version */
-    return ru_cursor_u8(&in) == RU_PGP_SIGNS_TEXT;
-}
-
-static rsautl_status start_hash(const ru_pgp_signatures *all, ru_pgp_claim *candidate,
-                                rsautl_error *err)
-{
-    for (const ru_pgp_claim *earlier = all->candidates; earlier < candidate; earlier++) {
-        if (earlier->hash == candidate->hash) {
-            candidate->data = earlier->data;
-            return RSAUTL_OK;
-        }
+    if (ru_cursor_u8(&in) <= 3 && tag == RU_PGP_TAG_SIGNATURE) {
+        ru_cursor_u8(&in);
     }
-    candidate->owns_data = true;
-    return ru_pgp_hash_start(candidate->hash, &candidate->data, err);
+    return ru_cursor_u8(&in) == RU_PGP_SIGNS_TEXT;
 }
 
 rsautl_status ru_pgp_signatures_lead(ru_pgp_signatures *all, ru_pgp_body *body, rsautl_error *err)
@@ -41,8 +30,9 @@ rsautl_status ru_pgp_signatures_lead(ru_pgp_signatures *all, ru_pgp_body *body, 
     if (all->signers == NULL) {
         return RSAUTL_OK;
     }
+    ru_pgp_hash hash;
     const rsautl_status status =
-        ru_pgp_verify_start(all->signers, tag, packet, &candidate->hash, &all->rejection);
+        ru_pgp_verify_start(all->signers, tag, packet, &hash, &all->rejection);
     if (status == RSAUTL_ERR_SYSTEM) {
         *err = all->rejection;
         return status;
@@ -50,9 +40,9 @@ rsautl_status ru_pgp_signatures_lead(ru_pgp_signatures *all, ru_pgp_body *body, 
     if (status != RSAUTL_OK) {
         return RSAUTL_OK;
     }
-    candidate->is_text = is_text(packet);
     all->candidate_count++;
-    return start_hash(all, candidate, err);
+    RU_TRY(ru_pgp_hash_start(hash, &candidate->data, err));
+    return is_text(tag, packet) ? ru_pgp_hash_start(hash, &candidate->text, err) : RSAUTL_OK;
 }
 
 rsautl_status ru_pgp_signatures_start(const ru_pgp_signatures *all, rsautl_error *err)
@@ -71,18 +61,34 @@ bool ru_pgp_signatures_binary(const ru_pgp_signatures *all)
 {
     bool binary = false;
     for (size_t i = 0; i < all->candidate_count; i++) {
-        binary = binary || !all->candidates[i].is_text;
+        binary = binary || all->candidates[i].text == NULL;
     }
     return binary;
+}
+
+/* Hashes `text` with a CR before each LF that has none (RFC 9580, 5.2.4). */
+static rsautl_status hash_text(EVP_MD_CTX *hash, ru_span text, bool after_cr, rsautl_error *err)
+{
+    size_t done = 0;
+    for (size_t i = 0; i < text.length; after_cr = text.data[i++] == '\r') {
+        if (text.data[i] == '\n' && !after_cr) {
+            RU_TRY(ru_pgp_hash_add(hash, (ru_span){text.data + done, i - done}, err));
+            RU_TRY(ru_pgp_hash_add(hash, RU_SPAN_LITERAL("\r"), err));
+            done = i;
+        }
+    }
+    return ru_pgp_hash_add(hash, ru_span_after(text, done), err);
 }
 
 rsautl_status ru_pgp_signatures_hash(ru_pgp_signatures *all, ru_span data, rsautl_error *err)
 {
     for (size_t i = 0; i < all->candidate_count; i++) {
-        if (all->candidates[i].owns_data) {
-            RU_TRY(ru_pgp_hash_add(all->candidates[i].data, data, err));
+        RU_TRY(ru_pgp_hash_add(all->candidates[i].data, data, err));
+        if (all->candidates[i].text != NULL) {
+            RU_TRY(hash_text(all->candidates[i].text, data, all->after_cr, err));
         }
     }
+    all->after_cr = data.length > 0 ? data.data[data.length - 1] == '\r' : all->after_cr;
     return RSAUTL_OK;
 }
 
@@ -93,14 +99,25 @@ rsautl_status ru_pgp_signatures_trail(ru_pgp_signatures *all, ru_pgp_body *body,
         ru_pgp_claim *candidate = &all->candidates[i];
         if (candidate->ordinal == ordinal) {
             candidate->body.length = 0;
-            RU_TRY(ru_pgp_body_slurp(body, RU_PGP_SIGNATURE_PACKET_MAX, &candidate->body, err));
-            /* Nothing signs the one-pass packet, and it has already decided about line ends. */
-            return is_text(ru_buffer_span(&candidate->body)) == candidate->is_text
-                       ? RSAUTL_OK
-                       : RU_PGP_FAIL_MALFORMED(err, "a signature is not the one announced");
+            return ru_pgp_body_slurp(body, RU_PGP_SIGNATURE_PACKET_MAX, &candidate->body, err);
         }
     }
     return ru_pgp_body_skip(body, err);
+}
+
+static rsautl_status verify(const ru_pgp_ring *signers, const ru_pgp_claim *claim,
+                            const ru_pgp_audience *audience, rsautl_error *err)
+{
+    const ru_span body = ru_buffer_span(&claim->body);
+    /* Nothing signs the one-pass packet, and it has already decided about line ends. */
+    if (is_text(RU_PGP_TAG_SIGNATURE, body) != (claim->text != NULL)) {
+        return RU_PGP_FAIL_MALFORMED(err, "a signature is not the one announced");
+    }
+    /* gpg checks a text signature over the bytes as they are stored, so either form will do. */
+    const rsautl_status status = ru_pgp_verify(signers, body, claim->data, audience, err);
+    return status == RSAUTL_ERR_DATA && claim->text != NULL
+               ? ru_pgp_verify(signers, body, claim->text, audience, err)
+               : status;
 }
 
 rsautl_status ru_pgp_signatures_verify(const ru_pgp_signatures *all,
@@ -108,9 +125,7 @@ rsautl_status ru_pgp_signatures_verify(const ru_pgp_signatures *all,
 {
     rsautl_error failure = {0};
     for (size_t i = 0; i < all->candidate_count && failure.status != RSAUTL_ERR_SYSTEM; i++) {
-        const ru_pgp_claim *candidate = &all->candidates[i];
-        if (ru_pgp_verify(all->signers, ru_buffer_span(&candidate->body), candidate->data, audience,
-                          &failure) == RSAUTL_OK) {
+        if (verify(all->signers, &all->candidates[i], audience, &failure) == RSAUTL_OK) {
             return RSAUTL_OK;
         }
     }
@@ -124,9 +139,8 @@ rsautl_status ru_pgp_signatures_verify(const ru_pgp_signatures *all,
 void ru_pgp_signatures_clear(ru_pgp_signatures *all)
 {
     for (size_t i = 0; i < RU_COUNT(all->candidates); i++) {
-        if (all->candidates[i].owns_data) {
-            EVP_MD_CTX_free(all->candidates[i].data);
-        }
+        EVP_MD_CTX_free(all->candidates[i].data);
+        EVP_MD_CTX_free(all->candidates[i].text);
         ru_buffer_free(&all->candidates[i].body);
     }
 }

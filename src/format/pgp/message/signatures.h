@@ -6,12 +6,11 @@
 #include "format/pgp/message/body.h"
 #include "format/pgp/message/limits.h"
 
+/* A signature that claims to be by one of the required signers. */
 typedef struct ru_pgp_claim {
-    size_t ordinal; /* among the signatures that the message announces */
-    ru_pgp_hash hash;
-    EVP_MD_CTX *data; /* borrowed from an earlier candidate with the same hash, if there is one */
-    bool owns_data;
-    bool is_text;
+    size_t ordinal;   /* among the signatures that the message announces */
+    EVP_MD_CTX *data; /* the hash of the data as it is stored */
+    EVP_MD_CTX *text; /* for a text signature, the hash with CRLF line ends; else NULL */
     ru_buffer body;
 } ru_pgp_claim;
 
@@ -26,6 +25,7 @@ typedef struct ru_pgp_signatures {
     ru_pgp_claim candidates[RU_PGP_SIGNATURES_MAX];
     size_t candidate_count;
     rsautl_error rejection;
+    bool after_cr; /* the data so far ends in a carriage return */
 } ru_pgp_signatures;
 
 /* Reads a one-pass packet or a signature that comes before the data. */
