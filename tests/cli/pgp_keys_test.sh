@@ -35,7 +35,7 @@ on() {
     exits 0 gpg --faked-system-time "${date}T000000!" --passphrase '' "$@"
 }
 
-for key in rsa single elgamal legacy cv25519 p256 p384 p521 stub locked; do
+for key in rsa single elgamal legacy dsa384 cv25519 p256 p384 p521 stub locked; do
     check "$key, both ways"
     gpg_import --passphrase-file pass "$PGP/$key.sec"
     quietly rsaenc -s -k "$PGP/$key.pub" -i plain -o ours
@@ -79,7 +79,7 @@ equal "$(goes_to "$PGP/rotated.pub")" F1E8F8F4AEF025E6
 equal "$(goes_to "$PGP/kyber.pub")" AE0CC24927B42C2C
 we_open ours -k "$PGP/kyber.sec"
 exits 3 rsadec -k "$PGP/kyber.sec" -i "$FIXTURES/pgp-messages/kyber.gpg"
-said 'Kyber keys are not supported'
+said 'Kyber .*not supported'
 
 check "every certificate in a file counts once, binary or as blocks within text"
 gpg --export =rsa =stub >two.bin

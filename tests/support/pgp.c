@@ -54,3 +54,20 @@ ru_span test_pgp_body(const ru_buffer *packets, size_t index)
     }
     return body;
 }
+
+void test_pgp_sign(ru_buffer *out, ru_pgp_statement statement, ru_span subpackets, EVP_MD_CTX *data)
+{
+    ru_buffer_put_span(&statement.subpackets, subpackets);
+    assert_ok(ru_pgp_signature_put(out, &statement, data, &err));
+    EVP_MD_CTX_free(data);
+    ru_buffer_free(&statement.subpackets);
+}
+
+void test_pgp_certify(ru_buffer *out, ru_pgp_statement statement, ru_span subpackets,
+                      const ru_pgp_key *primary, const ru_pgp_key *subkey, ru_span user_id)
+{
+    const ru_pgp_signature form = {.version = primary->version, .hash = statement.hash};
+    EVP_MD_CTX *data = NULL;
+    assert_ok(ru_pgp_hash_component(&form, primary, subkey, user_id, &data, &err));
+    test_pgp_sign(out, statement, subpackets, data);
+}

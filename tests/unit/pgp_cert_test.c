@@ -11,6 +11,7 @@
 
 #define DATA RU_SPAN_LITERAL("what is signed")
 #define FLAGS(bits) "\2\33" bits
+#define IN_2021 "\5\2\140\0\0\0"
 #define CRITICAL_NOTATION "\11\224\0\0\0\0\0\0\0\0"
 
 /* Packets of a fixture with one subkey. */
@@ -41,29 +42,12 @@ static int free_secrets(void **state)
     return 0;
 }
 
-static void put_signature(ru_buffer *out, ru_pgp_statement statement, ru_span subpackets,
-                          ru_span over)
-{
-    EVP_MD_CTX *data = NULL;
-    ru_buffer_put_span(&statement.subpackets, subpackets);
-    assert_ok(ru_pgp_hash_start_with(statement.hash, &over, 1, &data, &err));
-    assert_ok(ru_pgp_signature_put(out, &statement, data, &err));
-    EVP_MD_CTX_free(data);
-    ru_buffer_free(&statement.subpackets);
-}
-
 /* A signature over the owner's key and `subkey`, or over the owner's key alone. */
 static void put_on_key(ru_buffer *out, const ru_pgp_key *by, ru_pgp_signature_type type,
                        const ru_pgp_key *subkey, ru_span subpackets)
 {
-    ru_buffer over = {0};
-    ru_pgp_key_put_hashed(&over, owner);
-    if (subkey != NULL) {
-        ru_pgp_key_put_hashed(&over, subkey);
-    }
-    put_signature(out, (ru_pgp_statement){by, type, RU_PGP_SHA256, {0}}, subpackets,
-                  ru_buffer_span(&over));
-    ru_buffer_free(&over);
+    test_pgp_certify(out, (ru_pgp_statement){by, type, RU_PGP_SHA256, {0}}, subpackets, owner,
+                     subkey, (ru_span){0});
 }
 
 /* The owner's certificate with a subkey, and a binding by `by` unless that is NULL. */
@@ -237,7 +221,7 @@ static void floods_are_free_or_refused(void **state)
     ru_buffer own = test_pgp_packets("cv25519.pub");
     ru_buffer other = test_pgp_packets("rsa.pub");
     ru_buffer forged = {0};
-    put_on_key(&forged, stranger, RU_PGP_SIGNS_SUBKEY, owner, (ru_span){0});
+    put_on_key(&forged, stranger, RU_PGP_SIGNS_SUBKEY, owner, RU_SPAN_LITERAL(IN_2021));
     assert_ok(choose(flooded(test_pgp_body(&own, BINDING), 20000)));
     assert_ok(choose(flooded(test_pgp_body(&other, BINDING), 20000)));
     assert_ok(choose(flooded(test_pgp_body(&forged, 0), RU_PGP_CHECKS_MAX - 2)));
@@ -278,7 +262,9 @@ static rsautl_status verify(ru_buffer cert, ru_pgp_signature_type type, ru_pgp_h
                             ru_span subpackets)
 {
     ru_buffer packet = {0};
-    put_signature(&packet, (ru_pgp_statement){stranger, type, hash, {0}}, subpackets, DATA);
+    EVP_MD_CTX *data = NULL;
+    assert_ok(ru_pgp_hash_start_with(hash, &DATA, 1, &data, &err));
+    test_pgp_sign(&packet, (ru_pgp_statement){stranger, type, hash, {0}}, subpackets, data);
     ru_pgp_ring *ring = test_pgp_ring_of(ru_buffer_span(&cert));
     const rsautl_status status = ru_pgp_verify_parts(ring, ru_buffer_span(&packet), &DATA, 1, &err);
     ru_pgp_ring_free(ring);
@@ -327,8 +313,10 @@ static void signatures_of_the_wrong_form_are_named(void **state)
         {RU_PGP_SIGNS_BINARY, RU_PGP_SHA256, RU_SPAN_LITERAL("\2\344?"),
          "critical subpacket (type 100)"},
         {RU_PGP_SIGNS_BINARY, RU_PGP_SHA256, RU_SPAN_LITERAL(CRITICAL_NOTATION), "critical"},
-        {RU_PGP_SIGNS_BINARY, RU_PGP_SHA256, RU_SPAN_LITERAL("\5\2\0\0\0\1\5\3\0\0\0\1"),
-         "signature expired on 1970-01-01"},
+        {RU_PGP_SIGNS_BINARY, RU_PGP_SHA256, RU_SPAN_LITERAL(IN_2021 "\5\3\0\0\0\1"),
+         "signature expired on 2021-01-14"},
+        {RU_PGP_SIGNS_BINARY, RU_PGP_SHA256, RU_SPAN_LITERAL("\5\2\0\0\0\1"), "made later"},
+        {RU_PGP_SIGNS_BINARY, RU_PGP_SHA224, {0}, "hash is too short"},
         {RU_PGP_SIGNS_BINARY, RU_PGP_SHA256, RU_SPAN_LITERAL("\77\144"), "damaged"},
     };
     for (size_t i = 0; i < RU_COUNT(cases); i++) {
@@ -376,8 +364,9 @@ static void no_flipped_bit_passes_for_other_data(void **state)
 static void the_signers_preferences_choose_the_hash(void **state)
 {
     (void)state;
-    const ru_span lists[] = {{0}, RU_SPAN_LITERAL("\12\10"), RU_SPAN_LITERAL("\2\11\12")};
-    const ru_pgp_hash chosen[] = {RU_PGP_SHA256, RU_PGP_SHA256, RU_PGP_SHA384};
+    const ru_span lists[] = {
+        {0}, RU_SPAN_LITERAL("\12\10"), RU_SPAN_LITERAL("\14\2\11\12"), RU_SPAN_LITERAL("\14\13")};
+    const ru_pgp_hash chosen[] = {RU_PGP_SHA256, RU_PGP_SHA256, RU_PGP_SHA384, RU_PGP_SHA256};
     ru_key *primary = NULL;
     assert_ok(ru_key_from_pkey(owner->private_key, "bare", &primary, &err));
     for (size_t i = 0; i < RU_COUNT(lists); i++) {

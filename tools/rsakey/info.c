@@ -23,10 +23,11 @@ static void show_uses(unsigned uses)
         unsigned use;
         const char *name;
     } names[] = {{RU_PGP_USE_ENCRYPT, ", encrypt"},
+                 {RU_PGP_USE_ADSK, ", additional decryption (ADSK)"},
                  {RU_PGP_USE_SIGN, ", sign"},
                  {RU_PGP_USE_CERTIFY, ", certify"},
                  {RU_PGP_USE_AUTHENTICATE, ", authenticate"}};
-    char text[64] = "";
+    char text[80] = "";
     for (size_t i = 0; i < RU_COUNT(names); i++) {
         const size_t at = strlen(text);
         snprintf(text + at, sizeof text - at, "%s",
@@ -47,7 +48,13 @@ static const char *status_of(const ru_pgp_key *key)
     if (!key->standing.bound) {
         return "no valid self-signature";
     }
-    return key->standing.expires <= (uint64_t)time(NULL) ? "expired" : "valid";
+    if (key->standing.expires <= (uint64_t)time(NULL)) {
+        return "expired";
+    }
+    if (ru_pgp_key_is_from_future(key)) {
+        return "dated in the future";
+    }
+    return ru_pgp_key_is_active_adsk(key) ? "valid, gets a copy of every message" : "valid";
 }
 
 static void show_user_id(ru_span user_id)

@@ -1,5 +1,7 @@
 #include "format/pgp/algorithm.h"
 
+#include <openssl/err.h>
+
 static const struct {
     const char *name;
     const EVP_MD *(*md)(void);
@@ -20,9 +22,20 @@ static bool is_known(ru_pgp_hash hash)
     return (size_t)hash < RU_COUNT(hashes) && hashes[hash].name != NULL;
 }
 
+/* OpenSSL before 3.0.7 has RIPEMD-160 only in its legacy provider, which we do not load. */
+static bool has_ripemd160(void)
+{
+    EVP_MD *md = EVP_MD_fetch(NULL, "RIPEMD160", NULL);
+    const bool found = md != NULL;
+    EVP_MD_free(md);
+    ERR_clear_error();
+    return found;
+}
+
 const EVP_MD *ru_pgp_hash_md(ru_pgp_hash hash)
 {
-    return is_known(hash) ? hashes[hash].md() : NULL;
+    const bool usable = is_known(hash) && (hash != RU_PGP_RIPEMD160 || has_ripemd160());
+    return usable ? hashes[hash].md() : NULL;
 }
 
 const char *ru_pgp_hash_name(ru_pgp_hash hash)

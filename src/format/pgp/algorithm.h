@@ -41,7 +41,7 @@ typedef enum ru_pgp_hash {
     RU_PGP_SHA3_512 = 14
 } ru_pgp_hash;
 
-/* NULL for a number that is none of the above. */
+/* NULL for a number that is none of the above, and for a hash that this OpenSSL lacks. */
 const EVP_MD *ru_pgp_hash_md(ru_pgp_hash hash);
 
 /* Such as "SHA-1". */

@@ -2,15 +2,17 @@
 #ifndef RU_FORMAT_PGP_KEY_CERT_H
 #define RU_FORMAT_PGP_KEY_CERT_H
 
-#include "format/pgp/key/key.h"
+#include "format/pgp/key/signature.h"
 
 /*
  * Self-signatures that one certificate may make us verify. Signatures by others, and those that
  * say nothing newer, cost nothing.
  */
 #define RU_PGP_CHECKS_MAX 1000
+/* Designated revokers of one certificate that we heed. */
+#define RU_PGP_REVOKERS_MAX 32
 
-/* A certificate's packets, from one of the places where it was met. */
+/* A certificate's packets from one place where it was met, or one revocation that stood apart. */
 typedef struct ru_pgp_copy {
     ru_span packets;
     struct ru_pgp_copy *next;
@@ -20,15 +22,20 @@ struct ru_pgp_cert {
     ru_pgp_key *primary; /* the subkeys follow it */
     ru_pgp_copy *copies;
     const char *file; /* where it was first met */
-    size_t index;     /* in its ring */
-    bool is_bare;     /* valid for all that its algorithm can do, without a signature */
-    ru_span user_id;  /* the first one; once validated, the primary one */
+    const ru_pgp_ring *ring;
+    size_t index;    /* in its ring */
+    bool is_bare;    /* valid for all that its algorithm can do, without a signature */
+    ru_span user_id; /* the first one; once validated, the primary one */
     bool validated;
+    bool has_unchecked_revocation; /* we lack its hash, or the key of its designated revoker */
     ru_pgp_preferences preferences;
 };
 
 /* What a bare key accepts, and what the keys that we make ask for. */
 extern const ru_pgp_preferences ru_pgp_default_preferences;
+
+/* The first certificate whose primary key may have made the signature, or NULL. */
+ru_pgp_cert *ru_pgp_ring_issuer(const ru_pgp_ring *ring, const ru_pgp_signature *signature);
 
 /* Fills in each key's standing and the preferences, once. A signature that fails is no error. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_cert_validate(ru_pgp_cert *cert, rsautl_error *err);
@@ -44,5 +51,11 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_key_check_supported(const ru_pgp_key *key
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_cert_choose(ru_pgp_cert *cert, unsigned use,
                                                    const rsautl_ui *ui, ru_pgp_key **chosen,
                                                    rsautl_error *err);
+
+/* Whether it or its primary key is dated later than a wrong clock could explain. */
+bool ru_pgp_key_is_from_future(const ru_pgp_key *key);
+
+/* Whether a key of a validated certificate gets a copy of each message to that certificate. */
+bool ru_pgp_key_is_active_adsk(const ru_pgp_key *key);
 
 #endif

@@ -7,6 +7,8 @@
 #include "format/pgp/key/secret.h"
 
 #define WARNING_PERIOD (UINT64_C(30) * 24 * 60 * 60)
+/* How far ahead of ours the clock may be on the machine that made a key, in seconds. */
+#define CLOCK_SKEW_MAX (UINT64_C(30) * 60)
 
 static const uint8_t default_ciphers[] = {
     RSAUTL_CIPHER_AES256,      RSAUTL_CIPHER_AES192,      RSAUTL_CIPHER_AES128,
@@ -31,9 +33,20 @@ typedef enum key_fitness {
     UNSUPPORTED,
     REVOKED,
     NO_SECRET,
+    FUTURE,
     EXPIRED,
     USABLE
 } key_fitness;
+
+static uint32_t valid_from(const ru_pgp_key *key)
+{
+    return (uint32_t)ru_max(key->created, key->cert->primary->created);
+}
+
+bool ru_pgp_key_is_from_future(const ru_pgp_key *key)
+{
+    return valid_from(key) > (uint64_t)time(NULL) + CLOCK_SKEW_MAX;
+}
 
 static key_fitness judge(const ru_pgp_key *key, unsigned use, uint64_t now)
 {
@@ -54,6 +67,9 @@ static key_fitness judge(const ru_pgp_key *key, unsigned use, uint64_t now)
     }
     if (standing->expires <= now) {
         return EXPIRED;
+    }
+    if (ru_pgp_key_is_from_future(key)) {
+        return FUTURE;
     }
     return signs && !ru_pgp_key_has_secret(key) ? NO_SECRET : USABLE;
 }
@@ -94,6 +110,10 @@ static rsautl_status explain(const ru_pgp_key *key, key_fitness fitness, unsigne
         return RU_FAIL_HINT(
             err, RSAUTL_ERR_KEY, "its owner can extend it with gpg --quick-set-expire",
             "key %s expired on %s", key->description, ru_pgp_date(key->standing.expires).text);
+    case FUTURE:
+        return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "check the clocks of both machines",
+                            "key %s is dated %s, which is in the future", key->description,
+                            ru_pgp_date(valid_from(key)).text);
     default:
         return RSAUTL_OK; /* Unlocking explains a missing secret. */
     }
@@ -107,7 +127,8 @@ static rsautl_status choose(ru_pgp_cert *cert, unsigned use, const rsautl_ui *ui
     RU_TRY(ru_pgp_key_check_supported(best, err));
     RU_TRY(ru_pgp_cert_validate(cert, err));
     if (!best->standing.bound) {
-        return explain(best, UNBOUND, use, err);
+        const bool is_revoked = best->standing.revoked_from != RU_PGP_NEVER;
+        return explain(best, is_revoked ? REVOKED : UNBOUND, use, err);
     }
     key_fitness best_fitness = judge(best, use, now);
     for (ru_pgp_key *key = best->next; key != NULL; key = key->next) {
@@ -123,6 +144,12 @@ static rsautl_status choose(ru_pgp_cert *cert, unsigned use, const rsautl_ui *ui
         ru_warn(ui, cert->file, "key %s expires on %s", best->description,
                 ru_pgp_date(best->standing.expires).text);
     }
+    if (cert->has_unchecked_revocation) {
+        ru_warn(ui, cert->file,
+                "key %s may be revoked: it carries a revocation that cannot be checked without "
+                "the revoker's key or hash",
+                cert->primary->description);
+    }
     *chosen = best;
     return RSAUTL_OK;
 }
@@ -133,12 +160,10 @@ rsautl_status ru_pgp_cert_choose(ru_pgp_cert *cert, unsigned use, const rsautl_u
     return ru_about(cert->file, choose(cert, use, ui, chosen, err), err);
 }
 
-rsautl_status ru_pgp_ring_recipient(const ru_pgp_ring *ring, size_t index, const rsautl_ui *ui,
+static rsautl_status make_recipient(ru_pgp_key *key, bool is_additional, const rsautl_ui *ui,
                                     ru_pgp_recipient *recipient, rsautl_error *err)
 {
-    ru_pgp_cert *cert = ru_pgp_ring_cert(ring, index);
-    ru_pgp_key *key = NULL;
-    RU_TRY(ru_pgp_cert_choose(cert, RU_PGP_USE_ENCRYPT, ui, &key, err));
+    const ru_pgp_cert *cert = key->cert;
     if (key->recipient_key == NULL && key->kind != RU_PGP_KIND_ELGAMAL) {
         errno = 0;
         key->recipient_key = ru_pgp_public_pkey(key);
@@ -149,10 +174,56 @@ rsautl_status ru_pgp_ring_recipient(const ru_pgp_ring *ring, size_t index, const
                             err);
         }
     }
+    ru_pgp_key_warn_if_weak(key, cert->is_bare ? NULL : ui); /* A bare key warned when loaded. */
+    /* The primary key of an ADSK's holder is unknown, so a signature names the subkey itself. */
     *recipient = (ru_pgp_recipient){.key = key,
-                                    .primary = cert->primary->fingerprint,
+                                    .is_additional = is_additional,
+                                    .primary = (is_additional ? key : cert->primary)->fingerprint,
                                     .preferences = cert->preferences,
                                     .file = cert->file,
                                     .description = key->description};
     return RSAUTL_OK;
+}
+
+rsautl_status ru_pgp_ring_recipient(const ru_pgp_ring *ring, size_t index, const rsautl_ui *ui,
+                                    ru_pgp_recipient *recipient, rsautl_error *err)
+{
+    ru_pgp_key *key = NULL;
+    RU_TRY(ru_pgp_cert_choose(ru_pgp_ring_cert(ring, index), RU_PGP_USE_ENCRYPT, ui, &key, err));
+    return make_recipient(key, false, ui, recipient, err);
+}
+
+bool ru_pgp_key_is_active_adsk(const ru_pgp_key *key)
+{
+    return judge(key, RU_PGP_USE_ADSK, (uint64_t)time(NULL)) == USABLE;
+}
+
+static bool is_listed(const ru_buffer *list, const ru_pgp_key *key)
+{
+    const ru_pgp_recipient *recipients = (const void *)list->data;
+    bool found = false;
+    for (size_t i = 0; i < list->length / sizeof *recipients; i++) {
+        found = found || ru_span_equal(recipients[i].key->body, key->body);
+    }
+    return found;
+}
+
+rsautl_status ru_pgp_ring_recipients(const ru_pgp_ring *ring, const rsautl_ui *ui, ru_buffer *list,
+                                     rsautl_error *err)
+{
+    ru_pgp_recipient recipient;
+    for (ru_pgp_key *key = NULL; (key = ru_pgp_ring_next_key(ring, key)) != NULL;) {
+        if (key == key->cert->primary) {
+            RU_TRY(ru_pgp_ring_recipient(ring, key->cert->index, ui, &recipient, err));
+            ru_buffer_put(list, &recipient, sizeof recipient);
+        } else if (ru_pgp_key_is_active_adsk(key) && !is_listed(list, key)) {
+            RU_TRY(make_recipient(key, true, ui, &recipient, err));
+            ru_buffer_put(list, &recipient, sizeof recipient);
+        } else if (judge(key, RU_PGP_USE_ADSK, 0) == UNSUPPORTED) {
+            ru_warn(ui, key->cert->file,
+                    "the additional decryption subkey %s is not supported, and is left out",
+                    key->description);
+        }
+    }
+    return ru_buffer_check(list, err);
 }

@@ -26,7 +26,6 @@ typedef struct work {
     draft primary;
     draft subkey;
     ru_buffer packet;
-    ru_buffer hashed;
     ru_pgp_statement statement;
 } work;
 
@@ -63,22 +62,20 @@ static void state_list(work *w, ru_pgp_subpacket type, ru_span list)
     }
 }
 
-/* Starts a self-signature. What it is over, after the primary key, goes into `hashed`. */
 static void start_statement(work *w, ru_pgp_signature_type type, unsigned uses)
 {
-    w->hashed.length = 0;
-    ru_pgp_key_put_hashed(&w->hashed, &w->primary.key);
     w->statement.type = type;
     w->statement.subpackets.length = 0;
     state_byte(w, RU_PGP_SUB_KEY_FLAGS, uses);
 }
 
-static rsautl_status put_statement(work *w, ru_buffer *out, rsautl_error *err)
+/* Signs the primary key together with the subkey or the user ID. */
+static rsautl_status put_statement(work *w, const ru_pgp_key *subkey, ru_span user_id,
+                                   ru_buffer *out, rsautl_error *err)
 {
-    const ru_span hashed = ru_buffer_span(&w->hashed);
+    const ru_pgp_signature form = {.version = RU_PGP_SIGNATURE_VERSION, .hash = w->statement.hash};
     EVP_MD_CTX *data = NULL;
-    RU_TRY(ru_buffer_check(&w->hashed, err));
-    RU_TRY(ru_pgp_hash_start_with(w->statement.hash, &hashed, 1, &data, err));
+    RU_TRY(ru_pgp_hash_component(&form, &w->primary.key, subkey, user_id, &data, err));
     const rsautl_status status = ru_pgp_signature_put(out, &w->statement, data, err);
     EVP_MD_CTX_free(data);
     return status;
@@ -102,7 +99,6 @@ static rsautl_status put_user_id(work *w, ru_buffer *out, rsautl_error *err)
     const unsigned uses = ru_pgp_algorithm_uses(w->primary.key.algorithm);
     ru_pgp_packet_put_span(out, RU_PGP_TAG_USER_ID, user_id);
     start_statement(w, RU_PGP_SIGNS_USER_ID, uses & ~(unsigned)RU_PGP_USE_AUTHENTICATE);
-    ru_pgp_user_id_put_hashed(&w->hashed, user_id);
     state_list(w, RU_PGP_SUB_CIPHERS, preferences->ciphers);
     state_list(w, RU_PGP_SUB_HASHES, preferences->hashes);
     state_list(w, RU_PGP_SUB_COMPRESSIONS, preferences->compressions);
@@ -111,7 +107,7 @@ static rsautl_status put_user_id(work *w, ru_buffer *out, rsautl_error *err)
     }
     state_byte(w, RU_PGP_SUB_FEATURES,
                RU_PGP_FEATURE_MDC | (preferences->ocb ? RU_PGP_FEATURE_OCB : 0));
-    return put_statement(w, out, err);
+    return put_statement(w, NULL, user_id, out, err);
 }
 
 static rsautl_status draft_cv25519(work *w, rsautl_error *err)
@@ -139,8 +135,7 @@ static rsautl_status put_subkey(work *w, ru_buffer *out, rsautl_error *err)
     }
     RU_TRY(put_key(w, &w->subkey, out, err));
     start_statement(w, RU_PGP_SIGNS_SUBKEY, RU_PGP_USE_ENCRYPT);
-    ru_pgp_key_put_hashed(&w->hashed, &w->subkey.key);
-    return put_statement(w, out, err);
+    return put_statement(w, &w->subkey.key, (ru_span){0}, out, err);
 }
 
 rsautl_status ru_pgp_check_user_id(const char *user_id, rsautl_error *err)
@@ -187,7 +182,6 @@ rsautl_status ru_pgp_create(const ru_pgp_blueprint *blueprint, ru_buffer *out, r
     clear_draft(&w.primary);
     clear_draft(&w.subkey);
     ru_buffer_free(&w.packet);
-    ru_buffer_free(&w.hashed);
     ru_buffer_free(&w.statement.subpackets);
     return status;
 }

@@ -1,15 +1,22 @@
 #include "format/pgp/key/file.h"
 
+#include <stdio.h>
+
 #include "base/pem.h"
 #include "format/pgp/key/cert.h"
 #include "stream/armor/armor.h"
 
-/* The tag of the packet that a binary file starts with, or 0 for text and other formats. */
+#define END_MARK "-----END "
+
+/* The tag of a binary file's first packet that is not ignorable, or 0 for other formats. */
 static ru_pgp_tag first_tag(ru_span file)
 {
     ru_cursor in = ru_cursor_over(file);
     ru_pgp_header header;
-    const bool has_header = ru_pgp_header_read(&in, &header);
+    bool has_header = false;
+    while ((has_header = ru_pgp_header_read(&in, &header)) && ru_pgp_tag_is_ignorable(header.tag)) {
+        ru_cursor_take(&in, header.length);
+    }
     const unsigned version = ru_cursor_u8(&in);
     const bool plausible = has_header && version >= 2 && version <= 6;
     return plausible && header.tag <= RU_PGP_TAG_PUBLIC_KEY ? header.tag : (ru_pgp_tag)0;
@@ -20,19 +27,18 @@ bool ru_pgp_is_key_file(ru_span file)
     return first_tag(file) != 0 || ru_armor_detect(file) != RU_ARMOR_NONE;
 }
 
-static rsautl_status fail_no_key(bool is_signature, rsautl_error *err)
+static rsautl_status fail_message(rsautl_error *err)
 {
     return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "gpg --export or --export-secret-keys writes a key",
-                        "is an OpenPGP %s, not a key", is_signature ? "signature" : "message");
+                        "is an OpenPGP message, not a key");
 }
 
 /* Counts PEM blocks too, and armor that is quoted or follows other text on its line. */
 static size_t count_end_lines(ru_span text)
 {
-    static const char mark[] = "-----END ";
     size_t count = 0;
-    for (size_t at; (at = ru_pem_find(text, mark)) < text.length; count++) {
-        text = ru_span_after(text, at + strlen(mark));
+    for (size_t at; (at = ru_pem_find(text, END_MARK)) < text.length; count++) {
+        text = ru_span_after(text, at + strlen(END_MARK));
     }
     return count;
 }
@@ -40,7 +46,7 @@ static size_t count_end_lines(ru_span text)
 static rsautl_status read_blocks(rsautl_source *text, const char *name, const rsautl_ui *ui,
                                  size_t end_lines, ru_buffer *packets, rsautl_error *err)
 {
-    ru_armor_kind other = RU_ARMOR_NONE;
+    bool has_message = false;
     size_t blocks = 0;
     for (;; blocks++) {
         ru_armor_kind kind = RU_ARMOR_NONE;
@@ -50,10 +56,11 @@ static rsautl_status read_blocks(rsautl_source *text, const char *name, const rs
             break;
         }
         rsautl_status status = RSAUTL_OK;
-        if (kind == RU_ARMOR_PUBLIC_KEY || kind == RU_ARMOR_PRIVATE_KEY || kind == RU_ARMOR_OTHER) {
+        /* Some programs armor a revocation as a signature. */
+        if (kind != RU_ARMOR_MESSAGE && kind != RU_ARMOR_SIGNED_TEXT) {
             status = ru_source_slurp(block, RSAUTL_KEY_FILE_MAX, packets, err);
         } else {
-            other = kind;
+            has_message = true;
         }
         rsautl_source_free(block);
         RU_TRY(status);
@@ -64,20 +71,19 @@ static rsautl_status read_blocks(rsautl_source *text, const char *name, const rs
                             "holds a PEM block, or armor with text before BEGIN on its line, "
                             "beside an OpenPGP block");
     }
-    const bool only_others = packets->length == 0 && other != RU_ARMOR_NONE;
-    return only_others ? fail_no_key(other == RU_ARMOR_SIGNATURE, err) : RSAUTL_OK;
+    return packets->length == 0 && has_message ? fail_message(err) : RSAUTL_OK;
 }
 
 rsautl_status ru_pgp_file_packets(ru_span file, const char *name, const rsautl_ui *ui,
                                   ru_buffer *packets, rsautl_error *err)
 {
     const ru_pgp_tag tag = first_tag(file);
-    if (ru_pgp_tag_is_primary(tag)) {
+    if (ru_pgp_tag_is_primary(tag) || tag == RU_PGP_TAG_SIGNATURE) {
         ru_buffer_put_span(packets, file);
         return ru_buffer_check(packets, err);
     }
     if (tag != 0) {
-        return fail_no_key(tag == RU_PGP_TAG_SIGNATURE, err);
+        return fail_message(err);
     }
     rsautl_source *text = NULL;
     RU_TRY(rsautl_memory_source(file.data, file.length, &text, err));
@@ -89,12 +95,61 @@ rsautl_status ru_pgp_file_packets(ru_span file, const char *name, const rsautl_u
     return status;
 }
 
+/*
+ * Random bytes, such as wholesale ciphertext, start like a secret key packet once in a thousand
+ * times. So the key must be one that we support, or else all the packets must be a certificate's.
+ */
+static bool has_secret_packet(ru_span packets)
+{
+    ru_cursor in = ru_cursor_over(packets);
+    ru_pgp_tag tag;
+    ru_span body;
+    bool found = false;
+    while (ru_pgp_certificate_next(&in, &tag, &body)) {
+        ru_pgp_key key;
+        rsautl_error ignored;
+        if (!ru_pgp_tag_is_of_certificate(tag)) {
+            return false;
+        }
+        if (ru_pgp_tag_is_secret(tag) && ru_pgp_key_read(tag, body, &key, &ignored) == RSAUTL_OK) {
+            if (key.kind != RU_PGP_KIND_UNSUPPORTED) {
+                return true;
+            }
+            found = found || (key.version >= 2 && key.version <= 6);
+        }
+    }
+    return found && !in.overrun;
+}
+
+bool ru_pgp_holds_secret_key(ru_span file)
+{
+    /* The label counts even where the block is quoted or damaged, since a person can mend that. */
+    char begin[64];
+    snprintf(begin, sizeof begin, "BEGIN PGP %s", ru_armor_label(RU_ARMOR_PRIVATE_KEY));
+    bool found = ru_pem_find(file, begin) < file.length || has_secret_packet(file);
+    /* A block may have another label, and a binary key may follow a block. */
+    ru_buffer packets = {0};
+    while (!found && file.length > 0) {
+        const size_t end = ru_pem_find(file, END_MARK);
+        const size_t line = ru_span_first_line(ru_span_after(file, end)).length;
+        const ru_span block = {file.data, ru_min(end + line + 1, file.length)};
+        rsautl_error ignored;
+        packets.length = 0;
+        file = ru_span_after(file, block.length);
+        found = has_secret_packet(file) ||
+                (ru_pgp_file_packets(block, NULL, NULL, &packets, &ignored) == RSAUTL_OK &&
+                 has_secret_packet(ru_buffer_span(&packets)));
+    }
+    ru_buffer_free(&packets);
+    return found;
+}
+
 static rsautl_status put_public(ru_buffer *out, ru_span packets, rsautl_error *err)
 {
     ru_cursor in = ru_cursor_over(packets);
     ru_pgp_tag tag;
     ru_span body;
-    while (ru_pgp_packet_read(&in, &tag, &body)) {
+    while (ru_pgp_certificate_next(&in, &tag, &body)) {
         if (ru_pgp_tag_is_key(tag)) {
             ru_pgp_key key;
             RU_TRY(ru_pgp_key_read(tag, body, &key, err));
@@ -103,8 +158,7 @@ static rsautl_status put_public(ru_buffer *out, ru_span packets, rsautl_error *e
             }
             tag = ru_pgp_tag_is_primary(tag) ? RU_PGP_TAG_PUBLIC_KEY : RU_PGP_TAG_PUBLIC_SUBKEY;
             ru_pgp_packet_put_span(out, tag, key.body);
-        } else if (tag == RU_PGP_TAG_SIGNATURE || tag == RU_PGP_TAG_USER_ID ||
-                   tag == RU_PGP_TAG_USER_ATTRIBUTE) {
+        } else if (ru_pgp_tag_is_of_certificate(tag)) {
             ru_pgp_packet_put_span(out, tag, body);
         }
     }

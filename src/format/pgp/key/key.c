@@ -5,14 +5,19 @@
 #include <time.h>
 
 #include "base/memory.h"
+#include "base/ui.h"
 
 #define OID(bytes)                                                                                 \
     {                                                                                              \
         (const uint8_t *)(bytes), sizeof(bytes) - 1                                                \
     }
 
+/* Early versions of gpg put comment packets into their key files. */
+#define TAG_OLD_COMMENT 16
+
 enum {
     DSA_BITS_MAX = 4096,
+    RSA_BITS_ADVISED = 2048,
     RSA_EXPONENT_MAX = 8, /* bytes */
     KDF_SIZE = 4
 };
@@ -179,8 +184,8 @@ static bool is_sound(const ru_pgp_key *key)
 
 void ru_pgp_key_put_hashed(ru_buffer *out, const ru_pgp_key *key)
 {
-    ru_buffer_put_be(out, 0x99, 1);
-    ru_buffer_put_be(out, key->body.length, 2);
+    ru_buffer_put_be(out, 0x99U + key->version - RU_PGP_KEY_VERSION, 1);
+    ru_buffer_put_be(out, key->body.length, key->version == RU_PGP_KEY_VERSION ? 2 : 4);
     ru_buffer_put_span(out, key->body);
 }
 
@@ -191,7 +196,11 @@ static rsautl_status compute_fingerprint(ru_pgp_key *key, rsautl_error *err)
     const ru_span part = ru_buffer_span(&hashed);
     rsautl_status status = ru_buffer_check(&hashed, err);
     if (status == RSAUTL_OK) {
-        status = ru_pgp_hash_parts(RU_PGP_SHA1, &part, 1, key->fingerprint.bytes, err);
+        const bool is_v4 = key->version == RU_PGP_KEY_VERSION;
+        key->fingerprint.version = key->version;
+        key->fingerprint.length = is_v4 ? RU_PGP_FINGERPRINT_SIZE : RU_PGP_FINGERPRINT_MAX;
+        status = ru_pgp_hash_parts(is_v4 ? RU_PGP_SHA1 : RU_PGP_SHA256, &part, 1,
+                                   key->fingerprint.bytes, err);
     }
     ru_buffer_free(&hashed);
     return status;
@@ -221,7 +230,29 @@ rsautl_status ru_pgp_key_read(ru_pgp_tag tag, ru_span body, ru_pgp_key *key, rsa
         key->stored_secret = ru_cursor_take_rest(&in);
         key->body.length -= key->stored_secret.length;
     }
-    return ru_pgp_key_has_fingerprint(key) ? compute_fingerprint(key, err) : RSAUTL_OK;
+    const bool is_known = key->version >= RU_PGP_KEY_VERSION && key->version <= 6;
+    return is_known && key->body_is_public ? compute_fingerprint(key, err) : RSAUTL_OK;
+}
+
+bool ru_pgp_certificate_next(ru_cursor *in, ru_pgp_tag *tag, ru_span *body)
+{
+    while (in->rest.length > 0) {
+        if (!ru_pgp_packet_read(in, tag, body)) {
+            *in = (ru_cursor){.overrun = true};
+        } else if (!ru_pgp_tag_is_ignorable(*tag) && *tag != TAG_OLD_COMMENT) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void ru_pgp_key_warn_if_weak(const ru_pgp_key *key, const rsautl_ui *ui)
+{
+    const size_t bits = ru_pgp_mpi_bits(key->numbers[0]);
+    if (key->kind == RU_PGP_KIND_RSA && bits < RSA_BITS_ADVISED) {
+        ru_warn(ui, key->origin.name, "a key of %zu bits is weak; use %d bits or more", bits,
+                RSA_BITS_ADVISED);
+    }
 }
 
 void ru_pgp_key_clear(ru_pgp_key *key)

@@ -31,7 +31,8 @@ enum {
     RU_PGP_USE_CERTIFY = 0x01,
     RU_PGP_USE_SIGN = 0x02,
     RU_PGP_USE_ENCRYPT = 0x0c,
-    RU_PGP_USE_AUTHENTICATE = 0x20
+    RU_PGP_USE_AUTHENTICATE = 0x20,
+    RU_PGP_USE_ADSK = 0x0400 /* gets a copy of each message to its certificate */
 };
 
 typedef struct ru_pgp_curve {
@@ -77,6 +78,7 @@ struct ru_pgp_key {
 
     ru_span stored_secret; /* as the packet has it, locked or not; empty if there is none */
     ru_pgp_origin origin;
+    ru_pgp_key *twin; /* another copy of the key, whose secret another passphrase may open */
     bool unlocked;
     EVP_PKEY *private_key;          /* of every kind but ElGamal */
     ru_buffer exponent;             /* ElGamal's x, as long as p */
@@ -104,6 +106,15 @@ static inline bool ru_pgp_tag_is_key(ru_pgp_tag tag)
            tag == RU_PGP_TAG_PUBLIC_SUBKEY;
 }
 
+static inline bool ru_pgp_tag_is_of_certificate(ru_pgp_tag tag)
+{
+    return ru_pgp_tag_is_key(tag) || tag == RU_PGP_TAG_SIGNATURE || tag == RU_PGP_TAG_USER_ID ||
+           tag == RU_PGP_TAG_USER_ATTRIBUTE;
+}
+
+/* Reads the next packet that is not ignorable. At damage it fails and sets the cursor's overrun. */
+bool ru_pgp_certificate_next(ru_cursor *in, ru_pgp_tag *tag, ru_span *body);
+
 /* Overwrites *key. A version, algorithm, curve or size that we lack is a kind, not an error. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_key_read(ru_pgp_tag tag, ru_span body, ru_pgp_key *key,
                                                 rsautl_error *err);
@@ -126,28 +137,38 @@ unsigned ru_pgp_algorithm_uses(ru_pgp_algorithm algorithm);
 /* Whether a packet made with `algorithm` can belong to this key. */
 bool ru_pgp_key_fits(const ru_pgp_key *key, ru_pgp_algorithm algorithm);
 
-static inline ru_span ru_pgp_key_id(const ru_pgp_key *key)
+/* The last eight bytes of a version 4 fingerprint, and the first eight of a later one. */
+static inline ru_span ru_pgp_id_in(ru_span fingerprint)
 {
-    return (ru_span){key->fingerprint.bytes + RU_PGP_FINGERPRINT_SIZE - RU_PGP_KEY_ID_SIZE,
+    const bool is_v4 = fingerprint.length == RU_PGP_FINGERPRINT_SIZE;
+    return (ru_span){fingerprint.data + (is_v4 ? fingerprint.length - RU_PGP_KEY_ID_SIZE : 0),
                      RU_PGP_KEY_ID_SIZE};
 }
 
 static inline ru_span ru_pgp_key_fingerprint(const ru_pgp_key *key)
 {
-    return (ru_span){key->fingerprint.bytes, RU_PGP_FINGERPRINT_SIZE};
+    return (ru_span){key->fingerprint.bytes, key->fingerprint.length};
+}
+
+static inline ru_span ru_pgp_key_id(const ru_pgp_key *key)
+{
+    return ru_pgp_id_in(ru_pgp_key_fingerprint(key));
 }
 
 static inline bool ru_pgp_key_has_fingerprint(const ru_pgp_key *key)
 {
-    return key->version == RU_PGP_KEY_VERSION && key->body_is_public;
+    return key->fingerprint.length > 0;
 }
+
+/* Warns of an RSA key of fewer than 2048 bits. */
+void ru_pgp_key_warn_if_weak(const ru_pgp_key *key, const rsautl_ui *ui);
 
 /* Appends the key as fingerprints and signatures hash it. */
 void ru_pgp_key_put_hashed(ru_buffer *out, const ru_pgp_key *key);
 
 /* A key ID, a fingerprint or a date, for a message. */
 typedef struct ru_pgp_text {
-    char text[2 * RU_PGP_FINGERPRINT_SIZE + 1];
+    char text[2 * RU_PGP_FINGERPRINT_MAX + 1];
 } ru_pgp_text;
 
 ru_pgp_text ru_pgp_hex(ru_span bytes);

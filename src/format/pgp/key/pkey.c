@@ -92,19 +92,13 @@ EVP_PKEY *ru_pgp_point_pkey(const ru_pgp_key *key, ru_span point)
 
 EVP_PKEY *ru_pgp_public_pkey(const ru_pgp_key *key)
 {
-    static const char *const rsa[] = {OSSL_PKEY_PARAM_RSA_N, OSSL_PKEY_PARAM_RSA_E, NULL};
-    static const char *const dsa[] = {OSSL_PKEY_PARAM_FFC_P, OSSL_PKEY_PARAM_FFC_Q,
-                                      OSSL_PKEY_PARAM_FFC_G, OSSL_PKEY_PARAM_PUB_KEY, NULL};
     if (key->curve != NULL) {
         return ru_pgp_point_pkey(key, key->numbers[0]);
     }
-    const bool is_rsa = key->kind == RU_PGP_KIND_RSA;
-    const char *const *names = is_rsa ? rsa : dsa;
     builder b = builder_start();
-    for (size_t i = 0; names[i] != NULL; i++) {
-        push_number(&b, names[i], key->numbers[i]);
-    }
-    return builder_finish(&b, is_rsa ? "RSA" : "DSA", EVP_PKEY_PUBLIC_KEY);
+    push_number(&b, OSSL_PKEY_PARAM_RSA_N, key->numbers[0]);
+    push_number(&b, OSSL_PKEY_PARAM_RSA_E, key->numbers[1]);
+    return builder_finish(&b, "RSA", EVP_PKEY_PUBLIC_KEY);
 }
 
 static void push_crt_exponent(builder *b, const char *name, const BIGNUM *d, const BIGNUM *prime)

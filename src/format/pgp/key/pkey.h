@@ -1,4 +1,4 @@
-/* Between the numbers in key packets and OpenSSL's keys. ElGamal has no such form. */
+/* Between the numbers in key packets and OpenSSL's keys. Not for ElGamal or DSA. */
 #ifndef RU_FORMAT_PGP_KEY_PKEY_H
 #define RU_FORMAT_PGP_KEY_PKEY_H
 

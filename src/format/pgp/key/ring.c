@@ -25,6 +25,8 @@ struct ru_pgp_ring {
     size_t key_packets;
     size_t count;
     ru_pgp_cert *certs[RU_PGP_KEYS_MAX];
+    size_t stray_count;
+    ru_span strays[RU_PGP_KEYS_MAX]; /* packets of revocations whose issuer has not been met */
 };
 
 rsautl_status ru_pgp_ring_new(ru_pgp_ring **ring, rsautl_error *err)
@@ -52,6 +54,16 @@ ru_pgp_key *ru_pgp_ring_next_key(const ru_pgp_ring *ring, const ru_pgp_key *key)
     return index < ru_pgp_ring_count(ring) ? ring->certs[index]->primary : NULL;
 }
 
+ru_pgp_cert *ru_pgp_ring_issuer(const ru_pgp_ring *ring, const ru_pgp_signature *signature)
+{
+    for (size_t i = 0; i < ring->count; i++) {
+        if (ru_pgp_may_be_issuer(ring->certs[i]->primary, signature)) {
+            return ring->certs[i];
+        }
+    }
+    return NULL;
+}
+
 /* What a file holds. Surveying it first means that a file that is refused adds nothing. */
 typedef struct survey {
     size_t keys;
@@ -61,47 +73,66 @@ typedef struct survey {
     ru_pgp_key first;
 } survey;
 
-static rsautl_status survey_packets(ru_span packets, size_t room, survey *s, rsautl_error *err)
+/* A revocation that does not follow its issuer's primary key, which `owner` is or is not. */
+static bool is_stray(ru_pgp_tag tag, ru_span body, const ru_pgp_key *owner)
+{
+    ru_pgp_signature signature;
+    return tag == RU_PGP_TAG_SIGNATURE && ru_pgp_signature_read(body, &signature) &&
+           ru_pgp_revokes_a_key(&signature) &&
+           (owner == NULL || !ru_pgp_may_be_issuer(owner, &signature));
+}
+
+static rsautl_status survey_packets(const ru_pgp_ring *ring, ru_span packets, survey *s,
+                                    rsautl_error *err)
 {
     ru_cursor in = ru_cursor_over(packets);
-    while (in.rest.length > 0) {
-        ru_pgp_tag tag;
-        ru_span body;
-        ru_pgp_key key;
-        if (!ru_pgp_packet_read(&in, &tag, &body)) {
-            return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "export the key again",
-                                "the OpenPGP key is cut off or damaged");
+    ru_pgp_tag tag;
+    ru_span body;
+    ru_pgp_key key;
+    ru_pgp_key primary;
+    size_t strays = ring->stray_count;
+    while (ru_pgp_certificate_next(&in, &tag, &body)) {
+        if (is_stray(tag, body, s->keys > 0 ? &primary : NULL) && ++strays > RU_PGP_KEYS_MAX) {
+            return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "export only the keys that are needed",
+                                "more than %d revocations stand apart from their keys",
+                                RU_PGP_KEYS_MAX);
         }
-        if (s->keys == 0 && !ru_pgp_tag_is_primary(tag)) {
-            break;
+        if (s->keys == 0 && !ru_pgp_tag_is_primary(tag) && tag != RU_PGP_TAG_SIGNATURE) {
+            return RU_FAIL(err, RSAUTL_ERR_KEY, "does not start with an OpenPGP key");
         }
         if (!ru_pgp_tag_is_key(tag)) {
             continue;
         }
-        if (++s->keys > room) {
+        if (ring->key_packets + ++s->keys > RU_PGP_KEYS_MAX) {
             return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "export only the keys that are needed",
                                 "more than %d OpenPGP keys and subkeys", RU_PGP_KEYS_MAX);
         }
         RU_TRY(ru_pgp_key_read(tag, body, &key, err));
+        if (ru_pgp_tag_is_primary(tag)) {
+            primary = key;
+            s->has_supported |= key.version == RU_PGP_KEY_VERSION;
+        }
         if (s->keys == 1) {
             s->first = key;
         }
-        s->has_supported |= ru_pgp_tag_is_primary(tag) && key.version == RU_PGP_KEY_VERSION;
         s->has_secret |= ru_pgp_key_has_secret(&key);
         s->has_stub |= ru_pgp_key_secrecy(&key) == RU_PGP_SECRET_STUB;
     }
-    return RSAUTL_OK;
+    return in.overrun ? RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "export the key again",
+                                     "the OpenPGP key is cut off or damaged")
+                      : RSAUTL_OK;
 }
 
 static rsautl_status admit(ru_pgp_ring *ring, ru_span packets, rsautl_key_part part,
                            rsautl_error *err)
 {
     survey s = {0};
-    RU_TRY(survey_packets(packets, RU_PGP_KEYS_MAX - ring->key_packets, &s, err));
+    RU_TRY(survey_packets(ring, packets, &s, err));
     if (s.keys == 0) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_KEY,
-                            "a revocation certificate belongs after the key, in the same file",
-                            "does not start with an OpenPGP key");
+                            "a revocation certificate belongs in the same file as its key", "%s",
+                            packets.length > 0 ? "is an OpenPGP signature, not a key"
+                                               : "holds no OpenPGP key");
     }
     if (!s.has_supported) {
         return ru_pgp_key_check_supported(&s.first, err);
@@ -119,12 +150,19 @@ static rsautl_status admit(ru_pgp_ring *ring, ru_span packets, rsautl_key_part p
 
 /*
  * Puts `key` at the end of the list at *link, unless it is there already: a certificate that is
- * met twice is merged, so that a secret or a revocation in either copy counts.
+ * met twice is merged, so that a secret or a revocation in either copy counts. A second secret
+ * becomes a twin.
  */
 static rsautl_status merge_key(ru_pgp_key **link, const ru_pgp_key *key, rsautl_error *err)
 {
     while (*link != NULL && !ru_span_equal((*link)->body, key->body)) {
         link = &(*link)->next;
+    }
+    if (*link != NULL && ru_pgp_key_has_secret(*link) && ru_pgp_key_has_secret(key) &&
+        ru_pgp_key_secrecy(*link) >= ru_pgp_key_secrecy(key)) {
+        while (*link != NULL && !ru_span_equal((*link)->stored_secret, key->stored_secret)) {
+            link = &(*link)->twin;
+        }
     }
     if (*link == NULL) {
         *link = malloc(sizeof **link);
@@ -156,6 +194,7 @@ static rsautl_status merge_cert(ru_pgp_ring *ring, ru_pgp_key *primary, rsautl_e
     if (is_new && status != RSAUTL_OK) {
         free(cert);
     } else if (is_new) {
+        cert->ring = ring;
         cert->index = index;
         cert->file = primary->origin.name;
         ring->certs[ring->count++] = cert;
@@ -170,7 +209,7 @@ static void describe_keys(const ru_pgp_cert *cert)
         if (key->description[0] != '\0') {
             continue;
         }
-        snprintf(key->description, sizeof key->description, "%s %s%s%.*s%s", key->kind_name,
+        snprintf(key->description, sizeof key->description, "%s %.16s%s%.*s%s", key->kind_name,
                  ru_pgp_hex(ru_pgp_key_id(key)).text, shown > 0 ? " (" : "", shown,
                  shown > 0 ? (const char *)cert->user_id.data : "", shown > 0 ? ")" : "");
     }
@@ -178,18 +217,20 @@ static void describe_keys(const ru_pgp_cert *cert)
 
 static rsautl_status note_copy(ru_pgp_cert *cert, ru_span packets, rsautl_error *err)
 {
-    ru_pgp_copy *copy = malloc(sizeof *copy);
-    if (copy == NULL) {
+    ru_pgp_copy **link = &cert->copies;
+    while (*link != NULL) {
+        link = &(*link)->next;
+    }
+    *link = malloc(sizeof **link);
+    if (*link == NULL) {
         return RU_FAIL_MEMORY(err);
     }
-    *copy = (ru_pgp_copy){packets, cert->copies};
-    cert->copies = copy;
-    cert->validated = false;
+    **link = (ru_pgp_copy){packets, NULL};
     describe_keys(cert);
     return RSAUTL_OK;
 }
 
-/* Takes one certificate off the front of `in`. */
+/* Takes one certificate off the front of `in`, with any revocations that stand before it. */
 static rsautl_status add_cert(ru_pgp_ring *ring, const member *from, ru_cursor *in,
                               ru_pgp_cert **added, rsautl_error *err)
 {
@@ -198,27 +239,54 @@ static rsautl_status add_cert(ru_pgp_ring *ring, const member *from, ru_cursor *
     ru_cursor ahead = *in;
     ru_pgp_tag tag;
     ru_span body;
-    while (ru_pgp_packet_read(&ahead, &tag, &body) &&
-           (cert == NULL || !ru_pgp_tag_is_primary(tag))) {
-        *in = ahead;
-        if (cert == NULL || ru_pgp_tag_is_key(tag)) {
+    for (; ru_pgp_certificate_next(&ahead, &tag, &body); *in = ahead) {
+        if (cert != NULL && ru_pgp_tag_is_primary(tag)) {
+            ahead = *in;
+            break;
+        }
+        if (ru_pgp_tag_is_key(tag)) {
             ru_pgp_key key;
             RU_TRY(ru_pgp_key_read(tag, body, &key, err));
             key.origin = from->origin;
             key.cert = cert;
+            packets = cert == NULL ? in->rest : packets;
             RU_TRY(cert == NULL ? merge_cert(ring, &key, err)
                                 : merge_key(&cert->primary->next, &key, err));
             cert = key.cert;
-        } else if (tag == RU_PGP_TAG_USER_ID && cert->user_id.length == 0) {
+        } else if (is_stray(tag, body, cert != NULL ? cert->primary : NULL)) {
+            ring->strays[ring->stray_count++] =
+                (ru_span){in->rest.data, in->rest.length - ahead.rest.length};
+        } else if (cert != NULL && tag == RU_PGP_TAG_USER_ID && cert->user_id.length == 0) {
             cert->user_id = body;
         }
     }
     if (cert == NULL) {
         return RU_FAIL(err, RSAUTL_ERR_KEY, "does not start with an OpenPGP key");
     }
+    *in = ahead;
     packets.length -= in->rest.length;
     *added = cert;
     return note_copy(cert, packets, err);
+}
+
+/* Gives each stray revocation to its issuer's certificate, if that is now in the ring. */
+static rsautl_status place_strays(ru_pgp_ring *ring, rsautl_error *err)
+{
+    for (size_t i = ring->stray_count; i-- > 0;) {
+        ru_cursor in = ru_cursor_over(ring->strays[i]);
+        ru_pgp_tag tag;
+        ru_span body;
+        ru_pgp_signature signature;
+        ru_pgp_cert *issuer =
+            ru_pgp_certificate_next(&in, &tag, &body) && ru_pgp_signature_read(body, &signature)
+                ? ru_pgp_ring_issuer(ring, &signature)
+                : NULL;
+        if (issuer != NULL) {
+            RU_TRY(note_copy(issuer, ring->strays[i], err));
+            ring->strays[i] = ring->strays[--ring->stray_count];
+        }
+    }
+    return RSAUTL_OK;
 }
 
 /* Takes over `packets`. *last is the last certificate in them. */
@@ -238,11 +306,14 @@ static rsautl_status add_packets(ru_pgp_ring *ring, ru_buffer *packets, ru_pgp_o
     added->next = ring->members;
     ring->members = added;
 
+    for (size_t i = 0; i < ring->count; i++) {
+        ring->certs[i]->validated = false;
+    }
     ru_cursor in = ru_cursor_over(ru_buffer_span(&added->packets));
     do {
         RU_TRY(add_cert(ring, added, &in, last, err));
     } while (in.rest.length > 0);
-    return RSAUTL_OK;
+    return place_strays(ring, err);
 }
 
 rsautl_status ru_pgp_ring_add(ru_pgp_ring *ring, ru_span file, const char *name,
@@ -284,7 +355,10 @@ static void free_cert(ru_pgp_cert *cert)
 {
     while (cert->primary != NULL) {
         ru_pgp_key *key = cert->primary;
-        cert->primary = key->next;
+        cert->primary = key->twin != NULL ? key->twin : key->next;
+        if (key->twin != NULL) {
+            key->twin->next = key->next;
+        }
         ru_pgp_key_clear(key);
         free(key);
     }

@@ -5,11 +5,13 @@
 #ifndef RU_FORMAT_PGP_KEY_RING_H
 #define RU_FORMAT_PGP_KEY_RING_H
 
+#include "base/buffer.h"
 #include "format/pgp/algorithm.h"
 #include "key/key.h"
 #include "rsautl/format.h"
 
-#define RU_PGP_FINGERPRINT_SIZE 20
+#define RU_PGP_FINGERPRINT_SIZE 20 /* of a version 4 key */
+#define RU_PGP_FINGERPRINT_MAX 32
 #define RU_PGP_KEY_ID_SIZE 8
 /* Primary keys and subkeys in one ring. */
 #define RU_PGP_KEYS_MAX 4096
@@ -23,7 +25,9 @@ typedef struct ru_pgp_cert ru_pgp_cert; /* a primary key with its user IDs and s
 typedef struct ru_pgp_key ru_pgp_key;   /* a primary key or a subkey */
 
 typedef struct ru_pgp_fingerprint {
-    uint8_t bytes[RU_PGP_FINGERPRINT_SIZE];
+    uint8_t version; /* of the key */
+    uint8_t length;  /* 0 where it cannot be computed */
+    uint8_t bytes[RU_PGP_FINGERPRINT_MAX];
 } ru_pgp_fingerprint;
 
 /* Algorithm numbers, best first. A list that the certificate does not state is empty. */
@@ -36,6 +40,7 @@ typedef struct ru_pgp_preferences {
 
 typedef struct ru_pgp_recipient {
     const ru_pgp_key *key;
+    bool is_additional;             /* the key is an ADSK, and so somebody else's */
     ru_pgp_fingerprint primary;     /* how a signature names this recipient */
     ru_pgp_preferences preferences; /* a bare key lists every algorithm that we write */
     const char *file;
@@ -44,6 +49,12 @@ typedef struct ru_pgp_recipient {
 
 /* Whether a key file's content is OpenPGP, binary or armored. It parses no key. */
 bool ru_pgp_is_key_file(ru_span file);
+
+/*
+ * Whether a file holds a secret key packet of any version or algorithm, binary or armored, and
+ * whatever stands before it. It needs no passphrase, and is false for an encrypted message.
+ */
+bool ru_pgp_holds_secret_key(ru_span file);
 
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_ring_new(ru_pgp_ring **ring, rsautl_error *err);
 
@@ -75,6 +86,13 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_ring_recipient(const ru_pgp_ring *ring, s
                                                       const rsautl_ui *ui,
                                                       ru_pgp_recipient *recipient,
                                                       rsautl_error *err);
+
+/*
+ * Appends to `list` a ru_pgp_recipient for each certificate, and after it one for each of its
+ * additional decryption subkeys (ADSK) that is not in the list yet. `ring` may be NULL.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_ring_recipients(const ru_pgp_ring *ring, const rsautl_ui *ui,
+                                                       ru_buffer *list, rsautl_error *err);
 
 void ru_pgp_ring_free(ru_pgp_ring *ring);
 

@@ -13,6 +13,7 @@
 
 enum {
     USAGE_PLAIN = 0,
+    USAGE_AEAD = 253,
     USAGE_SHA1 = 254,
     USAGE_CHECKSUM = 255,
     S2K_GNU_STUB = 101,
@@ -111,9 +112,10 @@ static rsautl_status fail_damaged(const ru_pgp_key *key, rsautl_error *err)
     return RU_FAIL(err, RSAUTL_ERR_KEY, "the secret of key %s is damaged", key->description);
 }
 
-static rsautl_status read_numbers(const ru_pgp_key *key, attempt *a, rsautl_error *err)
+static rsautl_status read_numbers(const ru_pgp_key *key, const ru_pgp_key *copy, attempt *a,
+                                  rsautl_error *err)
 {
-    ru_cursor in = ru_cursor_over(key->stored_secret);
+    ru_cursor in = ru_cursor_over(copy->stored_secret);
     a->lock.usage = ru_cursor_u8(&in);
     if (a->lock.usage == USAGE_PLAIN) {
         bool intact = false;
@@ -121,6 +123,11 @@ static rsautl_status read_numbers(const ru_pgp_key *key, attempt *a, rsautl_erro
         RU_TRY(ru_buffer_check(&a->plain, err));
         RU_TRY(strip_check(USAGE_PLAIN, &a->plain, &intact, err));
         return intact ? RSAUTL_OK : fail_damaged(key, err);
+    }
+    if (a->lock.usage == USAGE_AEAD) {
+        return RU_FAIL_HINT(
+            err, RSAUTL_ERR_KEY, "remove the passphrase with the program that set it",
+            "key %s is locked with AEAD (RFC 9580), which is not supported", key->description);
     }
     a->lock.cipher = ru_cipher_by_id(ru_cursor_u8(&in));
     if (a->lock.usage < USAGE_SHA1 || a->lock.cipher == NULL) {
@@ -136,7 +143,7 @@ static rsautl_status read_numbers(const ru_pgp_key *key, attempt *a, rsautl_erro
     if (a->locked.length == 0) {
         return fail_damaged(key, err);
     }
-    return ru_unlock(key->origin.ui, key->origin.name, try_passphrase, a, err);
+    return ru_unlock(copy->origin.ui, copy->origin.name, try_passphrase, a, err);
 }
 
 /* The seed comes from the first secret number, so a bare key and its export have the same. */
@@ -176,29 +183,32 @@ static rsautl_status load_numbers(ru_pgp_key *key, ru_span numbers, rsautl_error
     return fail_damaged(key, err);
 }
 
-static rsautl_status unlock(ru_pgp_key *key, attempt *a, rsautl_error *err)
+/* Unlocks `key` with the secret that `copy` has, which is the key itself or a twin. */
+static rsautl_status unlock(ru_pgp_key *key, const ru_pgp_key *copy, attempt *a, rsautl_error *err)
 {
     if (!ru_pgp_key_has_secret(key)) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_KEY,
                             "it is kept elsewhere, or on a smart card that only gpg can use",
                             "holds no secret for key %s", key->description);
     }
-    RU_TRY(read_numbers(key, a, err));
+    RU_TRY(read_numbers(key, copy, a, err));
     return load_numbers(key, ru_buffer_span(&a->plain), err);
 }
 
 rsautl_status ru_pgp_key_unlock(ru_pgp_key *key, rsautl_error *err)
 {
-    if (key->unlocked) {
-        return RSAUTL_OK;
+    rsautl_status status = key->unlocked ? RSAUTL_OK : RSAUTL_ERR_KEY;
+    for (ru_pgp_key *copy = key; copy != NULL && status == RSAUTL_ERR_KEY; copy = copy->twin) {
+        attempt a = {0};
+        status = ru_about(copy->origin.name, unlock(key, copy, &a, err), err);
+        if (status == RSAUTL_OK) {
+            ru_pgp_key_warn_if_weak(key, key->origin.ui);
+        } else {
+            ru_pgp_key_lock(key);
+        }
+        ru_buffer_free(&a.plain);
     }
-    attempt a = {0};
-    const rsautl_status status = unlock(key, &a, err);
-    if (status != RSAUTL_OK) {
-        ru_pgp_key_lock(key);
-    }
-    ru_buffer_free(&a.plain);
-    return ru_about(key->origin.name, status, err);
+    return status;
 }
 
 rsautl_status ru_pgp_key_adopt(ru_pgp_key *key, EVP_PKEY *pkey, rsautl_error *err)

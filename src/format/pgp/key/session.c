@@ -192,7 +192,9 @@ static size_t count_trials(const search *s, const ru_pgp_key *key)
 
 static rsautl_status try_hidden_with(search *s, ru_pgp_key *key, rsautl_error *err)
 {
-    if (count_trials(s, key) > 0) {
+    packet named;
+    /* A key that a packet names has had its turn, and has stayed locked. */
+    if (count_trials(s, key) > 0 && !find_named(s, key, &named)) {
         RU_TRY(try_unlock(s, key, err));
     }
     for (size_t i = 0; key->unlocked && i < s->count; i++) {
@@ -275,7 +277,7 @@ static rsautl_status run_search(search *s, ru_pgp_unwrapped *out, rsautl_error *
 {
     RU_TRY(try_named(s, RU_PGP_SECRET_OPEN, &out->key, err));
     RU_TRY(try_named(s, RU_PGP_SECRET_LOCKED, &out->key, err));
-    if (s->trials == 0 && !s->locked_out) {
+    if (s->trials == 0) {
         out->hidden = true;
         RU_TRY(try_hidden(s, err));
     }

@@ -31,14 +31,15 @@ static rsautl_status find_owner(const ru_pgp_ring *ring, ru_pgp_cert **owner, rs
 }
 
 /* SHA-256 is the fastest on most processors, so it serves unless the key asks only for others. */
-static ru_pgp_hash choose_hash(ru_span preferred)
+static ru_pgp_hash choose_hash(ru_span preferred, const ru_pgp_key *key)
 {
     ru_pgp_hash chosen = RU_PGP_SHA256;
     for (size_t i = preferred.length; i-- > 0;) {
         if (preferred.data[i] == RU_PGP_SHA256) {
             return RU_PGP_SHA256;
         }
-        if (preferred.data[i] > RU_PGP_SHA256 && preferred.data[i] <= RU_PGP_SHA224) {
+        if (preferred.data[i] > RU_PGP_SHA256 && preferred.data[i] <= RU_PGP_SHA224 &&
+            ru_pgp_hash_suits((ru_pgp_hash)preferred.data[i], key)) {
             chosen = (ru_pgp_hash)preferred.data[i];
         }
     }
@@ -53,7 +54,7 @@ rsautl_status ru_pgp_signer_init(ru_pgp_signer *signer, const ru_pgp_ring *ring,
     RU_TRY(find_owner(ring, &cert, err));
     RU_TRY(ru_pgp_cert_choose(cert, RU_PGP_USE_SIGN, ui, &key, err));
     RU_TRY(ru_pgp_key_unlock(key, err));
-    *signer = (ru_pgp_signer){key, choose_hash(cert->preferences.hashes)};
+    *signer = (ru_pgp_signer){key, choose_hash(cert->preferences.hashes, key)};
     return RSAUTL_OK;
 }
 

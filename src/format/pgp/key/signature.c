@@ -8,6 +8,8 @@
 
 enum {
     CRITICAL_BIT = 0x80,
+    DSA_Q_BITS_MIN = 160,
+    DSA_Q_BITS_MAX = 512,
     ED25519_SIGNATURE_SIZE = 2 * RU_PGP_25519_SIZE
 };
 
@@ -66,13 +68,20 @@ uint64_t ru_pgp_end_of(uint32_t start, ru_span lifetime)
     return seconds == 0 ? RU_PGP_NEVER : start + seconds;
 }
 
+uint64_t ru_pgp_signature_end(const ru_pgp_signature *signature)
+{
+    return ru_pgp_end_of(signature->created,
+                         ru_pgp_signature_field(signature, RU_PGP_SUB_LIFETIME));
+}
+
+/* All that RFC 9580 defines but notations, whose critical bit is about the notation's name. */
 static bool is_understood(unsigned type)
 {
-    return (type >= RU_PGP_SUB_CREATED && type <= RU_PGP_SUB_EXPORTABLE) ||
-           type == RU_PGP_SUB_REVOCABLE || type == RU_PGP_SUB_KEY_LIFETIME ||
-           type == RU_PGP_SUB_CIPHERS || type == RU_PGP_SUB_ISSUER_ID ||
-           (type >= RU_PGP_SUB_HASHES && type <= RU_PGP_SUB_FEATURES) ||
-           (type >= RU_PGP_SUB_EMBEDDED && type <= RU_PGP_SUB_RECIPIENT);
+    return (type >= RU_PGP_SUB_CREATED && type <= RU_PGP_SUB_REVOCABLE) ||
+           type == RU_PGP_SUB_KEY_LIFETIME || type == RU_PGP_SUB_CIPHERS ||
+           type == RU_PGP_SUB_REVOKER || type == RU_PGP_SUB_ISSUER_ID ||
+           (type >= RU_PGP_SUB_HASHES && type <= RU_PGP_SUB_RECIPIENT) ||
+           type == RU_PGP_SUB_AEAD_SUITES;
 }
 
 static bool survey_hashed(ru_pgp_signature *signature)
@@ -102,44 +111,101 @@ static ru_span issuer_in(ru_span subpackets)
     return id.length == RU_PGP_KEY_ID_SIZE ? id : (ru_span){0};
 }
 
-bool ru_pgp_signature_read(ru_span body, ru_pgp_signature *signature)
+/*  version | 05 | type | date (4) | key ID (8) | algorithm | hash  */
+static bool read_v3_head(ru_cursor *in, ru_pgp_signature *signature)
 {
-    ru_cursor in = ru_cursor_over(body);
-    const unsigned version = ru_cursor_u8(&in);
-    *signature = (ru_pgp_signature){.type = (ru_pgp_signature_type)ru_cursor_u8(&in)};
-    signature->algorithm = (ru_pgp_algorithm)ru_cursor_u8(&in);
-    signature->hash = (ru_pgp_hash)ru_cursor_u8(&in);
-    signature->hashed = ru_cursor_take(&in, ru_cursor_be16(&in));
-    signature->head = (ru_span){body.data, body.length - in.rest.length};
-    signature->unhashed = ru_cursor_take(&in, ru_cursor_be16(&in));
-    signature->digest_start = ru_cursor_take(&in, 2);
-    signature->values[0] = ru_pgp_mpi_read(&in);
-    if (signature->algorithm > RU_PGP_RSA_SIGN) {
-        signature->values[1] = ru_pgp_mpi_read(&in);
-    }
-    if (version != RU_PGP_SIGNATURE_VERSION || !ru_cursor_done(&in) || !survey_hashed(signature)) {
-        return false;
-    }
+    signature->head = ru_cursor_take(in, ru_cursor_u8(in));
+    ru_cursor head = ru_cursor_over(signature->head);
+    signature->type = (ru_pgp_signature_type)ru_cursor_u8(&head);
+    signature->created = ru_cursor_be32(&head);
+    signature->issuer = ru_cursor_take(in, RU_PGP_KEY_ID_SIZE);
+    signature->algorithm = (ru_pgp_algorithm)ru_cursor_u8(in);
+    signature->hash = (ru_pgp_hash)ru_cursor_u8(in);
+    return ru_cursor_done(&head);
+}
+
+/*  version | type | algorithm | hash | length | hashed subpackets | length | unhashed ones  */
+static bool read_head(ru_cursor *in, ru_span body, ru_pgp_signature *signature)
+{
+    signature->type = (ru_pgp_signature_type)ru_cursor_u8(in);
+    signature->algorithm = (ru_pgp_algorithm)ru_cursor_u8(in);
+    signature->hash = (ru_pgp_hash)ru_cursor_u8(in);
+    signature->hashed = ru_cursor_take(in, ru_cursor_be16(in));
+    signature->head = (ru_span){body.data, body.length - in->rest.length};
+    signature->unhashed = ru_cursor_take(in, ru_cursor_be16(in));
     signature->issuer = issuer_in(signature->hashed);
     if (signature->issuer.length == 0) {
         signature->issuer = issuer_in(signature->unhashed);
     }
     ru_cursor created = ru_cursor_over(ru_pgp_signature_field(signature, RU_PGP_SUB_CREATED));
     signature->created = ru_cursor_be32(&created);
-    return ru_cursor_done(&created);
+    return ru_cursor_done(&created) && survey_hashed(signature);
 }
 
-/* What `data` has hashed, then the signed part of the packet, then a trailer. */
-static rsautl_status finish_digest(const EVP_MD_CTX *data, ru_pgp_hash hash, ru_span head,
-                                   hash_value *out, rsautl_error *err)
+bool ru_pgp_signature_read(ru_span body, ru_pgp_signature *signature)
 {
-    uint8_t trailer[6] = {RU_PGP_SIGNATURE_VERSION, 0xff};
+    ru_cursor in = ru_cursor_over(body);
+    const uint8_t version = ru_cursor_u8(&in);
+    /* Version 2 differs from version 3 in its number only. */
+    *signature = (ru_pgp_signature){.version = version == 2 ? 3 : version};
+    const bool has_head = signature->version == 3 ? read_v3_head(&in, signature)
+                                                  : version == RU_PGP_SIGNATURE_VERSION &&
+                                                        read_head(&in, body, signature);
+    signature->digest_start = ru_cursor_take(&in, 2);
+    signature->values[0] = ru_pgp_mpi_read(&in);
+    if (signature->algorithm > RU_PGP_RSA_SIGN) {
+        signature->values[1] = ru_pgp_mpi_read(&in);
+    }
+    return has_head && ru_cursor_done(&in);
+}
+
+bool ru_pgp_hash_suits(ru_pgp_hash hash, const ru_pgp_key *key)
+{
+    const EVP_MD *md = ru_pgp_hash_md(hash);
+    return md != NULL &&
+           (key->kind != RU_PGP_KIND_ED25519 || EVP_MD_get_size(md) >= RU_PGP_25519_SIZE);
+}
+
+const char *ru_pgp_signature_misfit(const ru_pgp_signature *signature, const ru_pgp_key *key)
+{
+    if (signature->version == 3 && key->curve != NULL) {
+        return "its version is not allowed";
+    }
+    return ru_pgp_hash_suits(signature->hash, key) ? NULL : "its hash is too short";
+}
+
+rsautl_status ru_pgp_hash_component(const ru_pgp_signature *signature, const ru_pgp_key *primary,
+                                    const ru_pgp_key *subkey, ru_span user_id, EVP_MD_CTX **data,
+                                    rsautl_error *err)
+{
+    ru_buffer hashed = {0};
+    ru_pgp_key_put_hashed(&hashed, primary);
+    if (subkey != NULL) {
+        ru_pgp_key_put_hashed(&hashed, subkey);
+    } else if (user_id.data != NULL && signature->version > 3) {
+        ru_buffer_put_be(&hashed, 0xb4, 1);
+        ru_buffer_put_be(&hashed, user_id.length, 4);
+    }
+    const ru_span parts[] = {ru_buffer_span(&hashed), user_id};
+    rsautl_status status = ru_buffer_check(&hashed, err);
+    if (status == RSAUTL_OK) {
+        status = ru_pgp_hash_start_with(signature->hash, parts, RU_COUNT(parts), data, err);
+    }
+    ru_buffer_free(&hashed);
+    return status;
+}
+
+/* What `data` has hashed, then the signed part of the packet, then from version 4 on a trailer. */
+static rsautl_status finish_digest(const EVP_MD_CTX *data, uint8_t version, ru_pgp_hash hash,
+                                   ru_span head, hash_value *out, rsautl_error *err)
+{
+    uint8_t trailer[6] = {version, 0xff};
     ru_store_be(trailer + 2, head.length, 4);
     EVP_MD_CTX *state = EVP_MD_CTX_new();
     unsigned size = 0;
     const bool done = state != NULL && EVP_MD_CTX_copy_ex(state, data) == 1 &&
                       EVP_DigestUpdate(state, head.data, head.length) == 1 &&
-                      EVP_DigestUpdate(state, trailer, sizeof trailer) == 1 &&
+                      EVP_DigestUpdate(state, trailer, version > 3 ? sizeof trailer : 0) == 1 &&
                       EVP_DigestFinal_ex(state, out->bytes, &size) == 1;
     EVP_MD_CTX_free(state);
     out->md = ru_pgp_hash_md(hash);
@@ -180,8 +246,55 @@ static bool check_rsa(EVP_PKEY *pkey, size_t size, ru_span value, const hash_val
            check_encoded(pkey, digest->md, (ru_span){encoded, size}, digest);
 }
 
-/* DSA and ECDSA signatures have the same DER form. */
-static bool check_dsa(EVP_PKEY *pkey, const ru_span *values, const hash_value *digest)
+/*
+ * FIPS 186-4, 4.7. OpenSSL's own DSA refuses a q of more than 256 bits, which OpenPGP allows. Every
+ * number here is public.
+ */
+static bool check_dsa(const ru_span *numbers, const ru_span *values, const hash_value *digest)
+{
+    enum {
+        P,
+        Q,
+        G,
+        Y,
+        R,
+        S,
+        Z,
+        W,
+        V,
+        COUNT
+    };
+    const ru_span given[COUNT] = {numbers[0],
+                                  numbers[1],
+                                  numbers[2],
+                                  numbers[3],
+                                  values[0],
+                                  values[1],
+                                  {digest->bytes, digest->size}};
+    const size_t q_bits = ru_pgp_mpi_bits(given[Q]);
+    BIGNUM *n[COUNT] = {0};
+    BN_CTX *context = BN_CTX_new();
+    bool good = context != NULL && q_bits >= DSA_Q_BITS_MIN && q_bits <= DSA_Q_BITS_MAX &&
+                given[R].length > 0 && ru_pgp_mpi_less(given[R], given[Q]) &&
+                ru_pgp_mpi_less(given[S], given[Q]);
+    for (size_t i = 0; good && i < COUNT; i++) {
+        n[i] = BN_bin2bn(given[i].data, (int)given[i].length, NULL);
+        good = n[i] != NULL;
+    }
+    good = good && BN_rshift(n[Z], n[Z], (int)(ru_max(8 * digest->size, q_bits) - q_bits)) == 1 &&
+           BN_mod_inverse(n[W], n[S], n[Q], context) != NULL &&
+           BN_mod_mul(n[Z], n[Z], n[W], n[Q], context) == 1 &&
+           BN_mod_mul(n[W], n[R], n[W], n[Q], context) == 1 &&
+           BN_mod_exp2_mont(n[V], n[G], n[Z], n[Y], n[W], n[P], context, NULL) == 1 &&
+           BN_mod(n[V], n[V], n[Q], context) == 1 && BN_cmp(n[V], n[R]) == 0;
+    for (size_t i = 0; i < COUNT; i++) {
+        BN_free(n[i]);
+    }
+    BN_CTX_free(context);
+    return good;
+}
+
+static bool check_ecdsa(EVP_PKEY *pkey, const ru_span *values, const hash_value *digest)
 {
     ECDSA_SIG *pair = ECDSA_SIG_new();
     BIGNUM *r = BN_bin2bn(values[0].data, (int)values[0].length, NULL);
@@ -203,14 +316,16 @@ static bool check_dsa(EVP_PKEY *pkey, const ru_span *values, const hash_value *d
 
 static bool check_values(const ru_pgp_key *key, const ru_span *values, const hash_value *digest)
 {
-    EVP_PKEY *pkey = ru_pgp_public_pkey(key);
+    EVP_PKEY *pkey = key->kind == RU_PGP_KIND_DSA ? NULL : ru_pgp_public_pkey(key);
     bool good = false;
-    if (pkey != NULL && key->kind == RU_PGP_KIND_RSA) {
+    if (key->kind == RU_PGP_KIND_DSA) {
+        good = check_dsa(key->numbers, values, digest);
+    } else if (pkey != NULL && key->kind == RU_PGP_KIND_RSA) {
         good = check_rsa(pkey, key->numbers[0].length, values[0], digest);
     } else if (pkey != NULL && key->kind == RU_PGP_KIND_ED25519) {
         good = check_ed25519(pkey, values, digest);
     } else if (pkey != NULL) {
-        good = check_dsa(pkey, values, digest);
+        good = check_ecdsa(pkey, values, digest);
     }
     EVP_PKEY_free(pkey);
     ERR_clear_error();
@@ -228,7 +343,7 @@ rsautl_status ru_pgp_signature_check(const ru_pgp_signature *signature, const ru
         return RSAUTL_OK;
     }
     hash_value digest;
-    RU_TRY(finish_digest(data, signature->hash, signature->head, &digest, err));
+    RU_TRY(finish_digest(data, signature->version, signature->hash, signature->head, &digest, err));
     errno = 0;
     *good = ru_span_equal(signature->digest_start, (ru_span){digest.bytes, 2}) &&
             check_values(key, signature->values, &digest);
@@ -245,16 +360,9 @@ void ru_pgp_subpacket_put(ru_buffer *out, ru_pgp_subpacket type, ru_span value)
 void ru_pgp_subpacket_put_fingerprint(ru_buffer *out, ru_pgp_subpacket type,
                                       const ru_pgp_fingerprint *fingerprint)
 {
-    uint8_t value[1 + RU_PGP_FINGERPRINT_SIZE] = {RU_PGP_KEY_VERSION};
-    memcpy(value + 1, fingerprint->bytes, RU_PGP_FINGERPRINT_SIZE);
-    ru_pgp_subpacket_put(out, type, (ru_span){value, sizeof value});
-}
-
-void ru_pgp_user_id_put_hashed(ru_buffer *out, ru_span user_id)
-{
-    ru_buffer_put_be(out, 0xb4, 1);
-    ru_buffer_put_be(out, user_id.length, 4);
-    ru_buffer_put_span(out, user_id);
+    uint8_t value[1 + RU_PGP_FINGERPRINT_MAX] = {fingerprint->version};
+    memcpy(value + 1, fingerprint->bytes, fingerprint->length);
+    ru_pgp_subpacket_put(out, type, (ru_span){value, 1U + fingerprint->length});
 }
 
 static bool put_ed25519(ru_buffer *out, EVP_PKEY *pkey, const hash_value *digest)
@@ -298,9 +406,13 @@ static rsautl_status put_head(ru_buffer *body, const ru_pgp_statement *statement
                                 key->description),
                         err);
     }
-    /* gpg rejects a signature that is older than its key, as a slow clock would make it. */
+    /*
+     * A signature must not be older than its key, as a slow clock would make it. A self-signature
+     * has its key's date, because Sequoia rejects whatever the key signed before that.
+     */
+    const bool covers_data = statement->type <= RU_PGP_SIGNS_TEXT;
     uint8_t created[4];
-    ru_store_be(created, now > key->created ? now : key->created, sizeof created);
+    ru_store_be(created, covers_data && now > key->created ? now : key->created, sizeof created);
 
     ru_buffer_put_be(body, RU_PGP_SIGNATURE_VERSION, 1);
     ru_buffer_put_be(body, statement->type, 1);
@@ -342,7 +454,8 @@ static rsautl_status put_body(ru_buffer *body, const ru_pgp_statement *statement
     const ru_pgp_key *key = statement->key;
     hash_value digest;
     RU_TRY(put_head(body, statement, err));
-    RU_TRY(finish_digest(data, statement->hash, ru_buffer_span(body), &digest, err));
+    RU_TRY(finish_digest(data, RU_PGP_SIGNATURE_VERSION, statement->hash, ru_buffer_span(body),
+                         &digest, err));
     ru_buffer_put_be(body, 0, 2); /* no unhashed subpackets */
     ru_buffer_put(body, digest.bytes, 2);
     const size_t values_at = body->length;

@@ -1,4 +1,4 @@
-/* Version 4 signature packets of any type (RFC 4880, 5.2). Whom to trust is decided elsewhere. */
+/* Signature packets of any type (RFC 9580, 5.2). Whom to trust is decided elsewhere. */
 #ifndef RU_FORMAT_PGP_KEY_SIGNATURE_H
 #define RU_FORMAT_PGP_KEY_SIGNATURE_H
 
@@ -28,6 +28,7 @@ typedef enum ru_pgp_subpacket {
     RU_PGP_SUB_REVOCABLE = 7,
     RU_PGP_SUB_KEY_LIFETIME = 9,
     RU_PGP_SUB_CIPHERS = 11,
+    RU_PGP_SUB_REVOKER = 12,
     RU_PGP_SUB_ISSUER_ID = 16,
     RU_PGP_SUB_HASHES = 21,
     RU_PGP_SUB_COMPRESSIONS = 22,
@@ -42,7 +43,8 @@ typedef enum ru_pgp_subpacket {
     RU_PGP_SUB_EMBEDDED = 32,
     RU_PGP_SUB_ISSUER = 33,
     RU_PGP_SUB_AEAD_MODES = 34,
-    RU_PGP_SUB_RECIPIENT = 35
+    RU_PGP_SUB_RECIPIENT = 35,
+    RU_PGP_SUB_AEAD_SUITES = 39
 } ru_pgp_subpacket;
 
 /* The bits of the features subpacket. */
@@ -53,6 +55,7 @@ enum {
 
 /* The spans point into the packet. {0} is a signature that says nothing. */
 typedef struct ru_pgp_signature {
+    uint8_t version; /* 3, which has no subpackets, or 4 */
     ru_pgp_signature_type type;
     ru_pgp_algorithm algorithm;
     ru_pgp_hash hash;
@@ -78,6 +81,32 @@ ru_span ru_pgp_signature_field(const ru_pgp_signature *signature, ru_pgp_subpack
 /* The end of a lifetime, as a subpacket gives it, or RU_PGP_NEVER. */
 uint64_t ru_pgp_end_of(uint32_t start, ru_span lifetime);
 
+/* When the signature itself expires, or RU_PGP_NEVER. */
+uint64_t ru_pgp_signature_end(const ru_pgp_signature *signature);
+
+static inline bool ru_pgp_may_be_issuer(const ru_pgp_key *key, const ru_pgp_signature *signature)
+{
+    return ru_span_starts_with(ru_pgp_key_id(key), signature->issuer);
+}
+
+static inline bool ru_pgp_revokes_a_key(const ru_pgp_signature *signature)
+{
+    return signature->type == RU_PGP_REVOKES_KEY || signature->type == RU_PGP_REVOKES_SUBKEY;
+}
+
+/* Whether the hash is long enough for this key's signatures (RFC 9580, 5.2.3.3). */
+bool ru_pgp_hash_suits(ru_pgp_hash hash, const ru_pgp_key *key);
+
+/* What forbids this key a signature of this version or hash, or NULL. */
+const char *ru_pgp_signature_misfit(const ru_pgp_signature *signature, const ru_pgp_key *key);
+
+/* Starts the signature's hash over a primary key and then its subkey or user ID, if one is given.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_component(const ru_pgp_signature *signature,
+                                                      const ru_pgp_key *primary,
+                                                      const ru_pgp_key *subkey, ru_span user_id,
+                                                      EVP_MD_CTX **data, rsautl_error *err);
+
 /* The mathematics alone. `data` has hashed what is signed, and stays as it is. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_signature_check(const ru_pgp_signature *signature,
                                                        const ru_pgp_key *key,
@@ -93,15 +122,12 @@ typedef struct ru_pgp_statement {
     const ru_pgp_key *key; /* RSA or Ed25519, unlocked */
     ru_pgp_signature_type type;
     ru_pgp_hash hash;
-    ru_buffer subpackets; /* beside the date, which is now, and the issuer */
+    ru_buffer subpackets; /* beside the date and the issuer */
 } ru_pgp_statement;
 
 /* Appends a whole packet. `data` has hashed what is signed, and stays as it is. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_signature_put(ru_buffer *out,
                                                      const ru_pgp_statement *statement,
                                                      const EVP_MD_CTX *data, rsautl_error *err);
-
-/* Appends a user ID as signatures hash it. */
-void ru_pgp_user_id_put_hashed(ru_buffer *out, ru_span user_id);
 
 #endif

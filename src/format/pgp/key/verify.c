@@ -13,7 +13,8 @@ static rsautl_status read_signature(ru_pgp_tag tag, ru_span body, ru_pgp_signatu
     ru_cursor in = ru_cursor_over(body);
     const unsigned version = ru_cursor_u8(&in);
     const bool one_pass = tag == RU_PGP_TAG_ONE_PASS;
-    if (version != (one_pass ? RU_PGP_ONE_PASS_VERSION : RU_PGP_SIGNATURE_VERSION)) {
+    if (one_pass ? version != RU_PGP_ONE_PASS_VERSION
+                 : version < 2 || version > RU_PGP_SIGNATURE_VERSION) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "version %u signatures are not supported", version);
     }
     if (one_pass) {
@@ -29,7 +30,8 @@ static rsautl_status read_signature(ru_pgp_tag tag, ru_span body, ru_pgp_signatu
     return RSAUTL_OK;
 }
 
-static rsautl_status check_form(const ru_pgp_signature *signature, rsautl_error *err)
+static rsautl_status check_form(const ru_pgp_signature *signature, const ru_pgp_key *signer,
+                                rsautl_error *err)
 {
     if (signature->type != RU_PGP_SIGNS_BINARY && signature->type != RU_PGP_SIGNS_TEXT) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "the signature is not of a type that covers data");
@@ -38,6 +40,11 @@ static rsautl_status check_form(const ru_pgp_signature *signature, rsautl_error 
         return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "sign with gpg --digest-algo SHA256",
                             "the signature is made with %s, which is not accepted",
                             ru_pgp_hash_name(signature->hash));
+    }
+    const char *misfit = ru_pgp_signature_misfit(signature, signer);
+    if (misfit != NULL) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "the signature is not accepted: %s for key %s", misfit,
+                       signer->description);
     }
     if (signature->unknown_critical != 0) {
         return RU_FAIL(err, RSAUTL_ERR_DATA,
@@ -78,7 +85,7 @@ static rsautl_status start(const ru_pgp_ring *signers, ru_pgp_tag tag, ru_span b
 {
     RU_TRY(read_signature(tag, body, signature, err));
     RU_TRY(find_signer(signers, signature->issuer, signer, err));
-    RU_TRY(check_form(signature, err));
+    RU_TRY(check_form(signature, *signer, err));
     /* A one-pass packet has the date 0, before which only a compromised key was revoked. */
     if (signature->created >= (*signer)->standing.revoked_from) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "signed by key %s, which is revoked",
@@ -100,7 +107,7 @@ rsautl_status ru_pgp_verify_start(const ru_pgp_ring *signers, ru_pgp_tag tag, ru
 static bool names(ru_span value, const ru_pgp_key *key)
 {
     ru_cursor in = ru_cursor_over(value);
-    return ru_cursor_u8(&in) == RU_PGP_KEY_VERSION &&
+    return ru_cursor_u8(&in) >= RU_PGP_KEY_VERSION &&
            (ru_span_equal(in.rest, ru_pgp_key_fingerprint(key->cert->primary)) ||
             ru_span_equal(in.rest, ru_pgp_key_fingerprint(key)));
 }
@@ -144,14 +151,18 @@ static rsautl_status check_audience(const ru_pgp_signature *signature,
 static rsautl_status check_dates(const ru_pgp_signature *signature, const ru_pgp_key *signer,
                                  rsautl_error *err)
 {
+    if (signature->created < signer->created) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "signed on %s by key %s, which was made later, on %s",
+                       ru_pgp_date(signature->created).text, signer->description,
+                       ru_pgp_date(signer->created).text);
+    }
     if (signature->created >= signer->standing.expires) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "if the key was extended, export it again",
                             "signed on %s by key %s, which expired on %s",
                             ru_pgp_date(signature->created).text, signer->description,
                             ru_pgp_date(signer->standing.expires).text);
     }
-    const uint64_t expires =
-        ru_pgp_end_of(signature->created, ru_pgp_signature_field(signature, RU_PGP_SUB_LIFETIME));
+    const uint64_t expires = ru_pgp_signature_end(signature);
     if (expires <= (uint64_t)time(NULL)) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "the signature expired on %s",
                        ru_pgp_date(expires).text);

@@ -10,6 +10,7 @@
 
 #include "base/memory.h"
 #include "compress/compress.h"
+#include "format/pgp/key/key.h"
 #include "format/pgp/key/session.h"
 #include "format/pgp/message/choice.h"
 #include "format/pgp/message/frame.h"
@@ -27,28 +28,33 @@ struct ru_pgp_encryptor {
     rsautl_summary summary;
     const rsautl_passphrase *passphrase;
     ru_pgp_derived derived[RU_PGP_CASCADE_MAX]; /* for the OCB layers, which can share one */
+    ru_buffer list;                             /* holds the recipients */
+    const ru_pgp_recipient *recipients;
     size_t recipient_count;
-    ru_pgp_recipient recipients[];
 };
-
-static size_t encryptor_size(size_t recipient_count)
-{
-    return sizeof(ru_pgp_encryptor) + recipient_count * sizeof(ru_pgp_recipient);
-}
 
 static void summarize(ru_pgp_encryptor *self)
 {
     const ru_pgp_choice *choice = &self->choice;
     ru_pgp_summarize(&self->summary, choice->suites, choice->count, choice->compression);
     char others[32] = "";
-    if (self->recipient_count > 1) {
-        snprintf(others, sizeof others, " and %zu more", self->recipient_count - 1);
+    char adsk[48] = "";
+    size_t additional = 0;
+    for (size_t i = self->recipient_count; i-- > 0;) {
+        if (self->recipients[i].is_additional) {
+            snprintf(adsk, sizeof adsk, " and the ADSK %.16s%s",
+                     ru_pgp_hex(ru_pgp_key_id(self->recipients[i].key)).text,
+                     additional++ > 0 ? " among others" : "");
+        }
+    }
+    if (self->recipient_count - additional > 1) {
+        snprintf(others, sizeof others, " and %zu more", self->recipient_count - additional - 1);
     }
     if (self->recipient_count == 0) {
         snprintf(self->summary.key, sizeof self->summary.key, "a passphrase");
     } else {
-        snprintf(self->summary.key, sizeof self->summary.key, "%.200s%s%s",
-                 self->recipients[0].description, others,
+        snprintf(self->summary.key, sizeof self->summary.key, "%.127s%s%s%s",
+                 self->recipients[0].description, others, adsk,
                  self->passphrase != NULL ? " and a passphrase" : "");
     }
 }
@@ -57,8 +63,12 @@ static rsautl_status prepare(ru_pgp_encryptor *self, const rsautl_encrypt_option
                              const ru_pgp_ring *recipients, const ru_pgp_ring *signing_key,
                              rsautl_error *err)
 {
-    for (size_t i = 0; i < self->recipient_count; i++) {
-        RU_TRY(ru_pgp_ring_recipient(recipients, i, options->ui, &self->recipients[i], err));
+    RU_TRY(ru_pgp_ring_recipients(recipients, options->ui, &self->list, err));
+    self->recipients = (const void *)self->list.data;
+    self->recipient_count = self->list.length / sizeof *self->recipients;
+    if (self->recipient_count > RU_PGP_RECIPIENTS_MAX) {
+        return RU_FAIL(err, RSAUTL_ERR_USAGE, "there are %zu recipients, and the limit is %d",
+                       self->recipient_count, RU_PGP_RECIPIENTS_MAX);
     }
     RU_TRY(ru_pgp_choose(options, self->recipients, self->recipient_count, &self->choice, err));
     if (signing_key != NULL) {
@@ -81,15 +91,10 @@ rsautl_status ru_pgp_encryptor_new(const rsautl_encrypt_options *options,
                                    const ru_pgp_ring *recipients, const ru_pgp_ring *signing_key,
                                    ru_pgp_encryptor **encryptor, rsautl_error *err)
 {
-    const size_t count = ru_pgp_ring_count(recipients);
-    if (count > RU_PGP_RECIPIENTS_MAX) {
-        return RU_FAIL(err, RSAUTL_ERR_USAGE, "there are %zu recipients, and the limit is %d",
-                       count, RU_PGP_RECIPIENTS_MAX);
-    }
     if (options->passphrase != NULL && options->passphrase->length == 0) {
         return RU_FAIL(err, RSAUTL_ERR_KEY, "the passphrase is empty");
     }
-    ru_pgp_encryptor *self = calloc(1, encryptor_size(count));
+    ru_pgp_encryptor *self = calloc(1, sizeof *self);
     if (self == NULL) {
         return RU_FAIL_MEMORY(err);
     }
@@ -97,7 +102,6 @@ rsautl_status ru_pgp_encryptor_new(const rsautl_encrypt_options *options,
     self->armor = options->armor;
     self->level = options->compression;
     self->passphrase = options->passphrase;
-    self->recipient_count = count;
     const rsautl_status status = prepare(self, options, recipients, signing_key, err);
     if (status != RSAUTL_OK) {
         ru_pgp_encryptor_free(self);
@@ -115,7 +119,8 @@ const rsautl_summary *ru_pgp_encryptor_summary(const ru_pgp_encryptor *encryptor
 void ru_pgp_encryptor_free(ru_pgp_encryptor *encryptor)
 {
     if (encryptor != NULL) {
-        ru_free_wiped(encryptor, encryptor_size(encryptor->recipient_count));
+        ru_buffer_free(&encryptor->list);
+        ru_free_wiped(encryptor, sizeof *encryptor);
     }
 }
 
