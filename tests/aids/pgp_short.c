@@ -32,9 +32,9 @@ static void encrypt_once(rsautl_keys *keys, ru_buffer *out)
 static void sign_once(rsautl_keys *keys, ru_buffer *out, test_rng *rng)
 {
     ru_pgp_signer signer;
-    ru_pgp_recipient recipient = {0};
+    ru_pgp_recipient recipient = {.primary = {.version = 4, .length = RU_PGP_FINGERPRINT_SIZE}};
     EVP_MD_CTX *data = NULL;
-    test_random_fill(rng, &recipient.primary, sizeof recipient.primary);
+    test_random_fill(rng, recipient.primary.bytes, recipient.primary.length);
     const ru_pgp_ring *ring = NULL;
     assert_ok(ru_keys_as_ring(keys, &ring, &err));
     assert_ok(ru_pgp_signer_init(&signer, ring, NULL, &err));
