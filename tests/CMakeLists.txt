@@ -48,7 +48,7 @@ file(GLOB scripts CONFIGURE_DEPENDS cli/*_test.sh)
 foreach(source IN LISTS scripts)
   get_filename_component(name ${source} NAME_WE)
   string(REGEX REPLACE "_test$" "" name ${name})
-  rsautl_add_test(cli/${name} ${source} sh ${source})
+  rsautl_add_test(cli/${name} ${source} bash ${source})
 endforeach()
 
 file(GLOB extras CONFIGURE_DEPENDS *.cmake)

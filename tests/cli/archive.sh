@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=bash
 # For the tests of the archive reader, which reach it through tests/aids/unpack.c.
 
 # opens ARCHIVE [FILE...]: its files' data is that of the FILEs, however the input is cut up.

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Armor against gpg, and gzip files as gzip makes them.
 . "$(dirname "$0")/lib.sh"
 . "$ROOT/tests/cli/gpg_lib.sh"

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Bash completion offers what the programs take.
 . "$(dirname "$0")/lib.sh"
 
@@ -37,7 +37,8 @@ offers() {
 
 # choices COMMAND...: those that it names when it refuses its next word.
 choices() {
-    "$@" nonsense 2>&1 </dev/null | sed -En 's/ and / /; s/.*(is not one of|the ciphers are) //p'
+    exits 2 "$@" nonsense </dev/null
+    sed -En 's/ and / /; s/.*(is not one of|the ciphers are) //p' "$WORK/.stderr"
 }
 
 check "every option in the help"

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # The programs that hold secrets leave no core dump.
 . "$(dirname "$0")/lib.sh"
 

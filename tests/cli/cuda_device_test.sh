@@ -1,10 +1,10 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # The programs on a real GPU.
 . "$(dirname "$0")/lib.sh"
 . "$ROOT/tests/cli/cuda_lib.sh"
 
-rsadec --version | grep -q 'back ends:.* cuda' ||
-    skip "$(rsadec --backend cuda 2>&1 | head -n 1)"
+rsadec --version | grep 'back ends:.* cuda' ||
+    skip "$(rsadec --backend cuda 2>&1 || true)"
 
 check "files of several batches, with two to five primes"
 for key in wholesale/test2048.der rsa/3072.der wholesale/test4096.der rsa/4096-four.der \

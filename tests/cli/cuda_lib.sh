@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=bash
 # What the programs do with --backend cuda, on a device or on the mock driver.
 
 # restores KEY BLOCKS: a file of about that many blocks, on two threads.

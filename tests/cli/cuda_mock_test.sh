@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # The programs on a mock driver, which aborts at misuse, leaks and unwiped memory.
 . "$(dirname "$0")/lib.sh"
 . "$ROOT/tests/cli/cuda_lib.sh"

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # How the formats are told apart, and what is said of a file that is in none of them.
 . "$(dirname "$0")/lib.sh"
 

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # What users of other tools ran into, and the way to OpenPGP from the command line.
 . "$(dirname "$0")/lib.sh"
 

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Runs the examples in the README and in every manual, each page's in a folder of its own.
 . "$(dirname "$0")/lib.sh"
 

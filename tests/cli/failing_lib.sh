@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=bash
 # Makes the calls of each program's main jobs fail in turn (see tests/aids/failing_preload.c). Each
 # run must give the right result, or exit 4 with a message and leave the folder `out` as it was.
 # Leaks show in a build with AddressSanitizer. Sourced after lib.sh by a test that sets:

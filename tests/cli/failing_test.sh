@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Each of our own allocations, threads and calls on files fails in turn.
 . "$(dirname "$0")/lib.sh"
 WHOSE=own DEPTH=3 REPEATS=1 LASTING=

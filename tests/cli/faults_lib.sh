@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=bash
 # The 25 faults that a backup meets on a bad night, for one format. Sourced after lib.sh by a test
 # that sets these and then calls all_faults:
 #   OPTIONS        what makes rsaenc write the format
@@ -149,9 +149,8 @@ same_through_link() {
 
 # refused FILE: exit 1, and at most a true prefix on a pipe.
 refused() {
-    { exits 1 dec -i "$1" && : >refused.ok; } | cat >result
-    rm refused.ok
-    ! $STREAMS_SAFELY || is_prefix result plain
+    exits 1 dec -i "$1" | cat >result
+    if $STREAMS_SAFELY; then is_prefix result plain; fi
 }
 
 empty_input() {
@@ -189,11 +188,13 @@ directory_as_input() {
 reader_leaves() {
     # Far more than could be encrypted before the time is up.
     truncate -s 1T dir/huge
-    { exits 4 timeout 60 enc -i dir/huge && : >left.ok; } | head -c 1 >result
-    rm left.ok dir/huge
+    exits 4 timeout 60 enc -i dir/huge | head -c 1 >result
+    rm dir/huge
     mkfifo dir/pipe
     # shellcheck disable=SC2094 # a pipe whose only reader has gone
-    exits 4 dec -i cipher 7<>dir/pipe >dir/pipe 7<&-
+    exec 7<>dir/pipe 8>dir/pipe 7<&-
+    exits 4 dec -i cipher >&8
+    exec 8>&-
     said 'Broken pipe'
 }
 
@@ -276,7 +277,7 @@ private_from_the_start() {
     exits 0 wait "$pid"
     is_result dir/old
     equal "$(stat -c %a dir/old)" 600
-    ! has_hidden_file || fail "the hidden file stays"
+    refute has_hidden_file
     umask 022
 }
 
@@ -287,7 +288,7 @@ synced() {
             -e trace=fsync,fdatasync,linkat,renameat,renameat2 "$tool" -i "$input" -o $output
         steps=$(sed -n -e 's/^f.*sync(\([0-9]*\)) *= 0$/sync\1/p' -e 's/^[lr].* = 0$/name/p' trace |
             uniq | tr '\n' ' ')
-        echo "$steps" | grep -Eq '^sync[0-9]+ name sync[0-9]+ $' || fail "the steps were: $steps"
+        contains '^sync[0-9]+ name sync[0-9]+ $' <<<"$steps"
         equal "$(echo "$steps" | tr ' ' '\n' | sort -u | grep -c sync)" 2
     done
 }

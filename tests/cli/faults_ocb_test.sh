@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # The faults in OpenPGP with OCB. Runs under ThreadSanitizer.
 . "$(dirname "$0")/lib.sh"
 OPTIONS='--mode ocb' LENGTH=3000000 BLOCK=0 STREAMS_SAFELY=true

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # The faults in wholesale version 1, which is verified only at its end.
 . "$(dirname "$0")/lib.sh"
 OPTIONS='-f rsa1' LENGTH=12000 BLOCK=256 STREAMS_SAFELY=false

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Files of every format, option and kind of key, as the first release wrote them. If one no longer
 # opens, neither does somebody's backup: mend the program, never the file.
 #

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=bash
 # Sourced after lib.sh by the tests that run the real gpg. GPG names another one than PATH's.
 GPG=$(command -v "${GPG:-gpg}") || skip "gpg is not installed"
 GPGCONF=$(dirname "$GPG")/gpgconf
@@ -15,7 +15,7 @@ gpg_home() {
         's2k-count 65536' no-auto-check-trustdb no-random-seed-file disable-dirmngr \
         >"$GNUPGHOME/gpg.conf"
     printf '%s\n' 's2k-count 65536' disable-scdaemon >"$GNUPGHOME/gpg-agent.conf"
-    if "$GPG" --dump-options | grep -qx -- --allow-old-cipher-algos; then
+    if "$GPG" --dump-options | grep -x -- --allow-old-cipher-algos >/dev/null; then
         echo allow-old-cipher-algos >>"$GNUPGHOME/gpg.conf"
     fi
 }

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Bare keys in every form that people keep them in, made by openssl and ssh-keygen.
 . "$(dirname "$0")/lib.sh"
 

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=bash
 # passes_4_gib KEY OPTION...: 2^32 + 1 bytes go through a pipe and come back, in little memory.
 passes_4_gib() {
     key=$1

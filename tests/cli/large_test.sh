@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # More than 32 bits of length in OpenPGP.
 . "$(dirname "$0")/lib.sh"
 . "$ROOT/tests/cli/large_lib.sh"

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # The direction of the includes, and what the library must leave to the programs.
 . "$(dirname "$0")/lib.sh"
 

@@ -1,7 +1,12 @@
-# shellcheck shell=sh
+# shellcheck shell=bash
 # Sourced by every script test. It moves to an empty temporary folder and puts the programs on
 # PATH. ctest sets BIN (the programs), AIDS (tests/aids, built) and SANITIZE (empty for none).
-set -eu
+#
+# A command that fails ends the test, also in a pipeline, a subshell or a substitution. Where a
+# failure is wanted, say so with `exits` or `refute`. The shell itself forgives the condition of an
+# `if` or a `while`, and whatever stands to the left of && or ||.
+set -o errexit -o errtrace -o functrace -o nounset -o pipefail
+shopt -s inherit_errexit
 
 ROOT=$(cd "$(dirname "$0")/../.." && pwd)
 FIXTURES=$ROOT/tests/fixtures
@@ -16,10 +21,59 @@ TSAN_OPTIONS=exitcode=99:halt_on_error=1
 LC_ALL=C
 export FIXTURES AIDS PATH ASAN_OPTIONS UBSAN_OPTIONS TSAN_OPTIONS LC_ALL
 
+# A subshell cannot end the test, so every failure is written to a file, which `finish` reads.
 WORK=$(mktemp -d)
+FAILURES=$(mktemp)
 cleanup=:
-trap 'eval "$cleanup"; cd /; rm -rf "$WORK"' EXIT
+
+fail() {
+    printf 'FAILED: %s: %s\n' "${current_check:-}" "$*" >>"$FAILURES"
+    exit 1
+}
+
+finish() {
+    local status=$?
+    trap - DEBUG ERR
+    eval "$cleanup"
+    cd /
+    if [ -s "$FAILURES" ]; then
+        cat "$FAILURES" >&"$report_fd"
+        status=1
+    fi
+    rm -rf "$WORK" "$FAILURES"
+    exit "$status"
+}
+
+# Bash runs no ERR trap inside a condition, so `[ "$(program)" = text ] || fail` would lose the
+# program's status. This runs before every command, and gives such a substitution an EXIT trap.
+# An assignment needs none, because it passes the status on.
+watch_substitutions() {
+    if [[ $substituting && $substituting != "$BASHPID" ]]; then
+        # shellcheck disable=SC2064 # the place is the one that is known now
+        trap "substitution_ended \$? ${BASH_SOURCE[1]##*/}:${BASH_LINENO[0]}" EXIT
+    fi
+    substituting=
+    if [[ $BASH_COMMAND == *[\$\<]\(* && ${BASH_COMMAND%%[ \$]*} != *=* && ! ${polling:-} ]]; then
+        substituting=$BASHPID
+    fi
+}
+
+substitution_ended() {
+    [ "$1" -eq 0 ] || fail "$2: exit $1 in a substitution"
+}
+
+exec {report_fd}>&2
+substituting=
+trap finish EXIT
 trap 'exit 130' INT TERM
+trap 'fail "${BASH_SOURCE[0]##*/}:$LINENO: exit ${PIPESTATUS[*]}: $BASH_COMMAND"' ERR
+trap watch_substitutions DEBUG
+
+# No trap sees a command that starts with "!". A reader that leaves a pipe early makes the writer
+# fail now and then.
+if grep -nE '^ *! |[^|]\| *(grep -[a-zA-Z]*q|head -n *[0-9])' "$0" >&2; then
+    fail 'use refute for "!", contains or lacks for "grep -q", and "sed -n 1p" for "head -n 1"'
+fi
 cd "$WORK"
 
 # at_exit COMMAND: runs it however the test ends.
@@ -31,11 +85,6 @@ at_exit() {
 check() {
     current_check=$*
     printf -- '- %s\n' "$*"
-}
-
-fail() {
-    printf 'FAILED: %s: %s\n' "${current_check:-}" "$*" >&2
-    exit 1
 }
 
 skip() {
@@ -62,6 +111,25 @@ said() {
 quietly() {
     exits 0 "$@"
     [ ! -s "$WORK/.stderr" ] || fail "not silent: $*: $(cat "$WORK/.stderr")"
+}
+
+# refute COMMAND...: the command answers "no" with status 1. Any other failure is an error.
+refute() {
+    local status=0
+    "$@" || status=$?
+    [ "$status" -eq 1 ] || fail "exit $status, not 1: $*"
+}
+
+# contains PATTERN [FILE]: a line of the file, or of standard input, matches the extended pattern.
+contains() {
+    local text
+    text=$(cat -- "${2:--}" | tr -d '\0')
+    grep -Eq -- "$1" <<<"$text" || fail "no '$1' in: ${text:0:2000}"
+}
+
+# lacks PATTERN [FILE...]: no line matches.
+lacks() {
+    refute grep -E -- "$@" >&2
 }
 
 same() {
@@ -115,7 +183,7 @@ is_prefix() {
 
 # wait_until COMMAND...: tries it until it succeeds, for a minute at most.
 wait_until() {
-    tries_left=3000
+    local polling=true tries_left=3000
     until "$@"; do
         [ $((tries_left -= 1)) -gt 0 ] || fail "waited in vain for: $*"
         sleep 0.02

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Runs the example in docs/library.md, which tests/library.cmake builds.
 . "$(dirname "$0")/lib.sh"
 

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # The vector engines take no branch and no address from a secret. valgrind hides AVX-512 from a
 # program, so that kernel is seen through its plain-C form.
 # shellcheck source=tests/cli/lib.sh

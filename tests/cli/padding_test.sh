@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # A message that padding follows, as on a tape or a disk, gives all its data and says where it ends.
 . "$(dirname "$0")/lib.sh"
 

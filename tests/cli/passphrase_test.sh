@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Where passphrases come from, and how they are read.
 . "$(dirname "$0")/lib.sh"
 
@@ -63,7 +63,7 @@ check "a passphrase on the command line is refused, and not repeated"
 for spec in hunter2 pass:hunter2; do
     exits 2 rsadec -k key --pass $spec -i "$MESSAGE"
     said 'file:PATH'
-    ! grep -q hunter2 "$WORK/.stderr" || fail "it was repeated"
+    lacks hunter2 "$WORK/.stderr"
 done
 
 check "a new passphrase is never empty, and is text"

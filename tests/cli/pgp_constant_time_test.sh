@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # No branch or address depends on what a session key packet decrypts to.
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Keys and certificates that the real gpg made. Set GPG to try another one.
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"

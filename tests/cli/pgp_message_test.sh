@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Messages against the real gpg, both ways. Set GPG to try another one.
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -14,7 +14,7 @@ echo sesame >pass
 echo wrong >wrong
 # Only a newer gpg can write OCB.
 gpg_modes=cfb
-if gpg --dump-options | grep -qx -- --force-ocb; then
+if gpg --dump-options | grep -x -- --force-ocb >/dev/null; then
     gpg_modes='cfb ocb'
 fi
 

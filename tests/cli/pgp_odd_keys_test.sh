@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Certificates and signatures that are rare or break a rule of RFC 9580.
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Messages that RFC 9580 allows and gpg does not write. See tests/fixtures/pgp-messages/rfc/README.
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # No branch or address in the search for an RSA prime depends on a candidate that is kept.
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Runs the commands in docs/backups.md.
 . "$(dirname "$0")/lib.sh"
 . "$ROOT/tests/cli/gpg_lib.sh"

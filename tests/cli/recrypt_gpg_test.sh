@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # rsarecrypt between a sender and a recipient who both use gpg. Runs under ThreadSanitizer.
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"

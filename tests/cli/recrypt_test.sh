@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # rsarecrypt: what it writes, and that it writes all or nothing.
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -243,7 +243,7 @@ equal "$(grep -c sync trace)" 2
 # opened for writing, mapped to be written or overwritten. The flags and counts show this to any
 # user; the data itself, which only root may see, must not hold the plaintext either.
 check "plaintext reaches no file"
-yes CONFIDENTIAL | head -c 300000 >secret
+{ yes CONFIDENTIAL || true; } | head -c 300000 >secret
 zip -q -0 secret.zip secret grüße
 seal secret.zip
 for destination in "-d traced/members" "-o traced/whole"; do
@@ -259,7 +259,6 @@ for destination in "-d traced/members" "-o traced/whole"; do
     # The sanitizers try addresses out by writing them to a pipe.
     [ -n "$SANITIZE" ] || equal "$(awk '/^writev?\(/ { sum += $NF } END { print sum }' calls)" \
         "$(find traced -type f -exec cat {} + | wc -c)"
-    ! grep -E '^(mmap.*PROT_WRITE.*MAP_SHARED|memfd|pwrite|f?truncate|socket|shm|.*splice\()' calls ||
-        fail "another way to a file"
-    ! grep -rl CONFIDENTIAL calls traced || fail "plaintext was written"
+    lacks '^(mmap.*PROT_WRITE.*MAP_SHARED|memfd|pwrite|f?truncate|socket|shm|.*splice\()' calls
+    refute grep -rl CONFIDENTIAL calls traced
 done

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # No branch or address in RSA-OAEP on the tuned path, or in the CUDA kernel, depends on a secret.
 . "$(dirname "$0")/lib.sh"
 

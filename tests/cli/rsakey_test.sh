@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # rsakey, judged by openssl and gpg. Set GPG to try another gpg.
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -33,7 +33,7 @@ quietly rsakey generate rsa -o default.pem >out
 [ ! -s out ] || fail "it printed $(cat out)"
 equal "$(head -n 1 default.pem)" '-----BEGIN PRIVATE KEY-----'
 equal "$(stat -c %a default.pem)" 600
-equal "$(openssl pkey -in default.pem -noout -text | head -n 1)" 'Private-Key: (4096 bit, 2 primes)'
+equal "$(openssl pkey -in default.pem -noout -text | sed -n 1p)" 'Private-Key: (4096 bit, 2 primes)'
 quietly rsakey generate rsa --bits 2048 -j 1 -o rsa.pem
 exits 0 openssl pkey -in rsa.pem -check -noout >/dev/null
 
@@ -201,4 +201,4 @@ done
 exits 2 rsakey export -k rsa.pem --uid "$(printf %02049d 0)"
 absent never
 equal "$(rsakey info rsa.pem)" "$(rsakey info -k rsa.pem)"
-rsakey generate --help | grep -q '^Examples' || fail "no examples"
+rsakey generate --help | contains '^Examples'

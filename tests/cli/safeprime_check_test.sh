@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # safeprime --check, on files from OpenSSL and OpenSSH and on numbers that fool weaker tests.
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"

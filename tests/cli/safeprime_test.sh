@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # safeprime makes what OpenSSL and OpenSSH accept.
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # An input file that shrinks while it is read is an error, and a file that only claims a size is not.
 . "$(dirname "$0")/lib.sh"
 

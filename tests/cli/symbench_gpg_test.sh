@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # The suites of symbench that run gpg, and that they leave nothing behind.
 . "$(dirname "$0")/lib.sh"
 GPG=$(command -v "${GPG:-gpg}") || skip "gpg is not installed"
@@ -13,7 +13,7 @@ unset GNUPGHOME
 
 # The brackets keep grep from finding itself.
 no_process_is_left() {
-    ! grep -qs "[/]${TMPDIR#/}/symbench" /proc/[0-9]*/cmdline
+    if grep -qs "[/]${TMPDIR#/}/symbench" /proc/[0-9]*/cmdline; then return 1; fi
 }
 
 nothing_is_left() {
@@ -75,7 +75,7 @@ for signal in INT:130 TERM:143 KILL:137; do
         --cipher aes --level none --raw raw.csv --plot plot.svg 2>errors &
     pid=$!
     wait_until has_rows
-    ! no_process_is_left || fail "there is no agent to stop"
+    refute no_process_is_left
     kill -s "${signal%:*}" "$pid"
     exits "${signal#*:}" wait "$pid"
     pid=

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # symbench's cases, formats and errors. Nothing here depends on how fast anything is.
 . "$(dirname "$0")/lib.sh"
 
@@ -28,8 +28,7 @@ has answer '^  rsaencmt .* --cipher (aes256|twofish) '
 openssl pkey -inform DER -in "$FIXTURES/wholesale/test2048.der" -pubout -out public.pem
 mkdir FOLDER
 quietly sh -c "$(grep '^  rsaencmt' answer)"
-rsadecmt -k "$FIXTURES/wholesale/test2048.der" -i backup.gpg | tar t | grep -q FOLDER ||
-    fail "no backup"
+rsadecmt -k "$FIXTURES/wholesale/test2048.der" -i backup.gpg | tar t | contains FOLDER
 
 check "one run is all noise, and a 64-bit block is never recommended"
 quietly symbench --cipher aes128,twofish --runs 1 >answer
@@ -37,7 +36,7 @@ has answer 'within the noise'
 has answer '--cipher twofish'
 quietly symbench --cipher blowfish --runs 1 >answer
 has answer 'None of these'
-! grep -- --cipher answer || fail "recommended"
+lacks --cipher answer
 
 check "every cipher makes its round trip in each mode that fits it"
 quietly symbench ciphers --size 1001 --runs 1 --threads 1 --format csv >all.csv

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # tars as GNU tar and bsdtar write them, and what libarchive alone would let pass.
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"

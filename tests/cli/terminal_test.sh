@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # What a person at a terminal sees: prompts and the progress bar.
 . "$(dirname "$0")/lib.sh"
 
@@ -7,7 +7,7 @@ cp "$FIXTURES/wholesale/test2048-1.rsaenc" message
 openssl pkey -inform DER -in key -aes128 -passout pass:sesame -out locked
 
 shows() {
-    [ "$(grep -Ec -- "$1" screen)" -ge "${2:-1}" ]
+    [ "$(grep -Ec -- "$1" screen || true)" -ge "${2:-1}" ]
 }
 
 # typist ANSWER...: types each once its question is on the screen, then waits for the end.
@@ -36,7 +36,7 @@ saw() {
 }
 
 never_saw() {
-    ! shows "$1" || fail "'$1' in: $(cat screen)"
+    if shows "$1"; then fail "'$1' in: $(cat screen)"; fi
 }
 
 check "a passphrase is asked for without echo, and again after a slip"

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # The command line of rsaenc, rsaencmt, rsadec and rsadecmt, and what they say.
 . "$(dirname "$0")/lib.sh"
 
@@ -18,7 +18,7 @@ wrong() {
 check "help ends with examples, and the manual has every option"
 for program in rsaenc rsaencmt rsadec rsadecmt; do
     quietly $program --help >help
-    tail -n 1 help | grep -q "^  $program -k " || fail "$(tail -n 1 help)"
+    tail -n 1 help | contains "^  $program -k "
     equal "$(awk 'length > 79' help)" ''
     sed 's/\\-/-/g' "$ROOT/docs/man/${program%mt}.1" >manual
     grep -o -- '--[a-z][a-z-]*' help | while read -r option; do

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # The wholesale formats from outside: others' files, openssl on ours, and their limits.
 . "$(dirname "$0")/lib.sh"
 
@@ -52,7 +52,7 @@ done
 
 check "version 1 states a length of more than 32 bits"
 truncate -s 4294967297 huge
-rsaenc -k "$KEY" -f rsa1 -i huge 2>/dev/null | head -c 256 >start
+exits 4 rsaenc -k "$KEY" -f rsa1 -i huge | head -c 256 >start
 equal "$(open_block start 0 sha1 | hex | cut -c 1-32)" 00abcdef000000010000000100000011
 
 check "lengths around blocks and batches, written by one program and read by the other"
@@ -96,7 +96,7 @@ truncate -s 64M limit
 for options in '-i large -f rsa' '-i large -s' '-i limit'; do
     # shellcheck disable=SC2086
     exits 4 rsaencmt -k "$KEY" $options >/dev/full
-    ! grep warning "$WORK/.stderr" || fail "$options"
+    lacks warning "$WORK/.stderr"
 done
 exits 0 rsaencmt -k "$KEY" -z 1 -o cipher -- cat large
 said 'warning: .* restoring every 1.00 GB takes up to [0-9]+ '

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Wholesale -z, --sign and --signer, against a reader and a forger made of openssl, gpg and gzip.
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=tests/cli/gpg_lib.sh

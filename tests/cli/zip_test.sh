@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # ZIPs as zip and bsdtar write them, and what libarchive alone would let pass.
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # replay.sh NAME: runs a fuzz target once on each input of its corpus.
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/../cli/lib.sh"

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # bare_debian.sh [SUITE [MIRROR]]: as root, shows in a minimal Debian that the packages and
 # scripts/packages.sh name all that is needed. It takes 2 GB in TMPDIR.
 . "$(dirname "$0")/../cli/lib.sh"

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # cross.sh i386|arm64: on Debian, builds for that architecture and exchanges every
 # format with the programs in build/. The foreign libraries are only unpacked, in build-ARCH/root.
 . "$(dirname "$0")/../cli/lib.sh"

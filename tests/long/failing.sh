@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # What tests/cli/failing_test.sh leaves out for want of time. It takes ten minutes. A larger
 # REPEATS in the environment makes still more calls fail.
 . "$(dirname "$0")/../cli/lib.sh"

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Installs from build/, uses the programs and the library there, uninstalls, and checks the packages.
 . "$(dirname "$0")/../cli/lib.sh"
 . "$ROOT/scripts/packages.sh"
@@ -26,7 +26,7 @@ encrypts() {
     quietly "$1" key.pem plain cipher
     moved/bin/rsadec -k key.pem -i cipher | same - plain
     rm cipher
-    ! readelf -d "$1" | grep -E 'libarchive|libgpgme' || fail "$1 loads too much"
+    readelf -d "$1" | lacks 'libarchive|libgpgme'
 }
 
 check "install to a relative prefix with a space, whatever the umask"
@@ -36,7 +36,7 @@ equal "$(find 'my prefix' ! -perm -004)" ''
 
 check "the installed tree works after a move, and names no path of the build"
 mv 'my prefix' moved
-! grep -rIF -e "$ROOT/" -e "$WORK" moved || fail "a path was left"
+refute grep -rIF -e "$ROOT/" -e "$WORK" moved
 moved/bin/rsakey generate rsa --bits 2048 -o key.pem
 noise 100000 >plain
 
@@ -68,7 +68,7 @@ check "find_package gives the headers and libraries, and none of our flags"
 cmake -S "$consumer" -B by-cmake -DCMAKE_PREFIX_PATH="$WORK/moved" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >log
 cmake --build by-cmake >log
 encrypts by-cmake/encrypt
-! grep -E '"command".* -(W|D|f|std)' by-cmake/compile_commands.json || fail "flags leak"
+lacks '"command".* -(W|D|f|std)' by-cmake/compile_commands.json
 
 check "uninstall leaves only what others put there"
 touch moved/bin/other
@@ -91,7 +91,7 @@ dpkg-deb -x "$packages"/rsautl_*.deb deb
 dpkg-deb -x "$packages"/librsautl-dev_*.deb deb
 complete_under deb/usr .gz
 for library in libc6 libssl libgcrypt zlib libbz2 libarchive libgpgme; do
-    dpkg-deb -f "$packages"/rsautl_*.deb Depends | grep -q $library || fail "$library is no dependency"
+    dpkg-deb -f "$packages"/rsautl_*.deb Depends | contains $library
 done
 PKG_CONFIG_PATH=$(dirname "$(find "$WORK/deb" -name rsautl.pc)")
 # shellcheck disable=SC2046

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # The limits of docs/limits.md that ctest does not try, and how time and memory grow, all under a
 # cap on both. It takes a few minutes and 1.5 GB in TMPDIR.
 # shellcheck disable=SC2086,SC2046 # options are lists of words
@@ -48,7 +48,7 @@ grows() {
 
 # lines N TEXT
 lines() {
-    yes -- "$2" | head -n "$1"
+    { yes -- "$2" || true; } | head --lines "$1"
 }
 
 # copies N FILE

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # variant.sh [CMAKE_OPTION...]: builds with these options, by default with clang, and exchanges
 # every format with the programs in build/. For another OpenSSL, give -DOPENSSL_ROOT_DIR=DIR.
 . "$(dirname "$0")/../cli/lib.sh"

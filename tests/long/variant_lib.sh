@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=bash
 # For the tests that build the programs another way and compare them with those in $BIN.
 . "$ROOT/scripts/packages.sh"
 

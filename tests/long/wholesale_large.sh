@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # More than 32 bits of length in the wholesale formats. It takes 120 million private-key
 # operations, which is hours, so ctest leaves it out. Version 1 needs 7 GB in TMPDIR.
 . "$(dirname "$0")/../cli/lib.sh"
