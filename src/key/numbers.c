@@ -18,66 +18,125 @@ const ru_prime_names ru_key_prime_names[RU_RSA_PRIMES_MAX] = {
 };
 
 typedef struct numbers {
-    const EVP_PKEY *pkey;
-    BN_CTX *pool; /* wipes its numbers when it is freed */
-    bool failed;  /* an allocation or a calculation did, so no verdict counts */
+    ru_rsa_parts parts;
+    bool failed; /* an allocation or a calculation failed, so no verdict counts */
 } numbers;
 
-/* Zero where the key lacks it or `name` is NULL. NULL after a failure. */
-static BIGNUM *fetch(numbers *key, const char *name)
+/* Which of a private key's numbers agree with its primes and its public exponent. */
+typedef struct agreement {
+    bool d;
+    bool exponents;
+    bool coefficients;
+} agreement;
+
+/* A number that the key lacks, or whose `name` is NULL, becomes zero. */
+static void fetch(const EVP_PKEY *pkey, const char *name, BIGNUM *number)
 {
-    BIGNUM *number = BN_CTX_get(key->pool);
-    if (number == NULL) {
-        key->failed = true;
-        return NULL;
-    }
-    if (name == NULL || EVP_PKEY_get_bn_param(key->pkey, name, &number) != 1) {
+    if (name == NULL || EVP_PKEY_get_bn_param(pkey, name, &number) != 1) {
         BN_zero(number);
     }
-    BN_set_flags(number, BN_FLG_CONSTTIME);
-    return number;
+}
+
+static void fetch_all(const EVP_PKEY *pkey, ru_rsa_parts *parts)
+{
+    fetch(pkey, OSSL_PKEY_PARAM_RSA_N, parts->n);
+    fetch(pkey, OSSL_PKEY_PARAM_RSA_E, parts->e);
+    fetch(pkey, OSSL_PKEY_PARAM_RSA_D, parts->d);
+    for (size_t i = 0; i < RU_RSA_PRIMES_MAX; i++) {
+        fetch(pkey, ru_key_prime_names[i].prime, parts->primes[i]);
+        fetch(pkey, ru_key_prime_names[i].exponent, parts->exponents[i]);
+        fetch(pkey, ru_key_prime_names[i].coefficient, parts->coefficients[i]);
+        parts->count = BN_is_zero(parts->primes[i]) ? parts->count : i + 1;
+    }
 }
 
 /* Whether a * b is 1 modulo m. */
 static bool are_inverse(numbers *key, const BIGNUM *a, const BIGNUM *b, const BIGNUM *m)
 {
-    BIGNUM *product = BN_CTX_get(key->pool);
+    BIGNUM *product = key->parts.temporary[2];
     if (BN_num_bits(a) > RU_RSA_BITS_MAX || BN_num_bits(b) > RU_RSA_BITS_MAX) {
         return false;
     }
-    key->failed |= product == NULL || BN_mod_mul(product, a, b, m, key->pool) != 1;
+    key->failed |= BN_mod_mul(product, a, b, m, key->parts.scratch) != 1;
     return !key->failed && BN_is_one(product);
 }
 
-/* Counts the primes, and says whether they and their CRT values belong to n, e and d. */
-static bool primes_fit(numbers *key, const BIGNUM *n, const BIGNUM *e, const BIGNUM *d,
-                       size_t *count)
+/*
+ * Whether the primes other than the one at `place` divide n. If so, that one is set to the
+ * quotient, and *changed says whether it had another value.
+ */
+static bool complete_primes(numbers *key, size_t place, bool *changed)
 {
-    BIGNUM *product = BN_CTX_get(key->pool);
-    BIGNUM *order = BN_CTX_get(key->pool);
-    key->failed |= order == NULL || BN_one(product) != 1;
-    for (*count = 0; *count < RU_RSA_PRIMES_MAX; ++*count) {
-        const ru_prime_names *names = &ru_key_prime_names[*count];
-        const BIGNUM *prime = fetch(key, names->prime);
-        const BIGNUM *exponent = fetch(key, names->exponent);
-        const BIGNUM *coefficient = fetch(key, names->coefficient);
-        if (key->failed || BN_num_bits(prime) < 2 || BN_cmp(prime, n) >= 0) {
-            break;
+    ru_rsa_parts *parts = &key->parts;
+    BIGNUM *quotient = parts->temporary[0];
+    BIGNUM *remainder = parts->temporary[1];
+    key->failed |= BN_copy(quotient, parts->n) == NULL;
+    for (size_t i = 0; i < parts->count; i++) {
+        if (i == place) {
+            continue;
         }
-        key->failed |= BN_sub(order, prime, BN_value_one()) != 1;
-        BN_set_flags(order, BN_FLG_CONSTTIME);
-        /* PKCS #1 inverts the second prime modulo the first, and later ones the other way round. */
-        const bool fits =
-            !key->failed && are_inverse(key, e, d, order) && are_inverse(key, e, exponent, order) &&
-            (*count == 0 || (*count == 1 ? are_inverse(key, coefficient, prime, product)
-                                         : are_inverse(key, coefficient, product, prime)));
-        if (!fits) {
+        if (BN_num_bits(parts->primes[i]) < 2 || BN_cmp(parts->primes[i], quotient) >= 0) {
             return false;
         }
-        key->failed |= BN_mul(product, product, prime, key->pool) != 1;
-        BN_set_flags(product, BN_FLG_CONSTTIME);
+        key->failed |= BN_div(quotient, remainder, quotient, parts->primes[i], parts->scratch) != 1;
+        if (key->failed || !BN_is_zero(remainder)) {
+            return false;
+        }
     }
-    return !key->failed && BN_cmp(product, n) == 0;
+    *changed = BN_cmp(parts->primes[place], quotient) != 0;
+    key->failed |= BN_copy(parts->primes[place], quotient) == NULL;
+    return !key->failed;
+}
+
+static agreement compare_with_primes(numbers *key)
+{
+    const ru_rsa_parts *parts = &key->parts;
+    BIGNUM *earlier = parts->temporary[0]; /* the product of the primes before this one */
+    BIGNUM *order = parts->temporary[1];
+    agreement agrees = {true, true, true};
+    key->failed |= BN_one(earlier) != 1;
+    for (size_t i = 0; i < parts->count && !key->failed; i++) {
+        const BIGNUM *prime = parts->primes[i];
+        key->failed |= BN_sub(order, prime, BN_value_one()) != 1;
+        agrees.d &= are_inverse(key, parts->e, parts->d, order);
+        agrees.exponents &= are_inverse(key, parts->e, parts->exponents[i], order);
+        /* PKCS #1 inverts the second prime modulo the first, and later ones the other way round. */
+        const BIGNUM *modulus = i == 1 ? earlier : prime;
+        agrees.coefficients &=
+            i == 0 || (BN_cmp(parts->coefficients[i], modulus) < 0 &&
+                       are_inverse(key, parts->coefficients[i], i == 1 ? prime : earlier, modulus));
+        key->failed |= BN_mul(earlier, earlier, prime, parts->scratch) != 1;
+    }
+    return agrees;
+}
+
+/*
+ * The primes vouch for n, and either d or the primes' exponents vouch for e. All else follows from
+ * those, so it is derived again if any of it is wrong. OpenSSL decrypts with such keys too: it
+ * checks each result, and falls back on d.
+ */
+static bool check_private(numbers *key, EVP_PKEY **pkey)
+{
+    bool factored = false;
+    bool changed = false;
+    key->parts.count = ru_max(key->parts.count, 2);
+    for (size_t place = 0; !factored && place < key->parts.count; place++) {
+        factored = complete_primes(key, place, &changed);
+    }
+    const agreement agrees = factored ? compare_with_primes(key) : (agreement){0};
+    if (!changed && agrees.d && agrees.exponents && agrees.coefficients) {
+        return true;
+    }
+    if (!agrees.d && !agrees.exponents) {
+        return false;
+    }
+    key->failed |= !ru_rsa_parts_derive(&key->parts);
+    if (!compare_with_primes(key).coefficients) {
+        return false; /* a factor is repeated, or is not prime */
+    }
+    EVP_PKEY_free(*pkey);
+    key->failed |= !ru_rsa_parts_assemble(&key->parts, pkey);
+    return true;
 }
 
 /* Diffie-Hellman parameters in DER look just like a public key: a prime and a small generator. */
@@ -86,8 +145,8 @@ static bool is_group(numbers *key, const BIGNUM *n, const BIGNUM *e)
     if (BN_num_bits(e) < 2 || BN_num_bits(e) > 8) {
         return false;
     }
-    BIGNUM *power = BN_CTX_get(key->pool);
-    key->failed |= power == NULL || BN_mod_exp(power, e, n, n, key->pool) != 1;
+    BIGNUM *power = key->parts.temporary[0];
+    key->failed |= BN_mod_exp(power, e, n, n, key->parts.scratch) != 1;
     return !key->failed && BN_cmp(power, e) == 0;
 }
 
@@ -106,13 +165,10 @@ static bool has_small_factor(numbers *key, const BIGNUM *n)
 /* What is wrong with the key, or NULL. */
 static const char *find_flaw(numbers *key, ru_key *facts)
 {
-    const BIGNUM *n = fetch(key, OSSL_PKEY_PARAM_RSA_N);
-    const BIGNUM *e = fetch(key, OSSL_PKEY_PARAM_RSA_E);
-    const BIGNUM *d = fetch(key, OSSL_PKEY_PARAM_RSA_D);
-    if (key->failed) {
-        return NULL;
-    }
-    facts->is_private = !BN_is_zero(d);
+    const BIGNUM *n = key->parts.n;
+    const BIGNUM *e = key->parts.e;
+    fetch_all(facts->pkey, &key->parts);
+    facts->is_private = !BN_is_zero(key->parts.d);
     if (!BN_is_odd(n)) {
         return "the key is damaged: its modulus is even";
     }
@@ -122,12 +178,13 @@ static const char *find_flaw(numbers *key, ru_key *facts)
     if (!BN_is_odd(e) || BN_is_one(e) || BN_num_bits(e) > EXPONENT_BITS_MAX) {
         return "the public exponent must be odd, at least 3 and at most 64 bits long";
     }
-    if (facts->is_private && !primes_fit(key, n, e, d, &facts->primes)) {
+    if (facts->is_private && !check_private(key, &facts->pkey)) {
         return "the private key is damaged: its numbers do not fit together";
     }
     if (!facts->is_private && has_small_factor(key, n)) {
         return "the key is damaged: its modulus has a small factor";
     }
+    facts->primes = key->parts.count;
     return NULL;
 }
 
@@ -139,14 +196,10 @@ rsautl_status ru_key_check_numbers(ru_key *key, rsautl_error *err)
                        RU_RSA_BITS_MIN, RU_RSA_BITS_MAX);
     }
     key->bits = (size_t)bits;
-    numbers checked = {key->pkey, BN_CTX_new(), false};
-    if (checked.pool == NULL) {
-        return RU_FAIL_MEMORY(err);
-    }
-    BN_CTX_start(checked.pool);
-    const char *flaw = find_flaw(&checked, key);
-    BN_CTX_end(checked.pool);
-    BN_CTX_free(checked.pool);
+    numbers checked = {0};
+    checked.failed = !ru_rsa_parts_init(&checked.parts);
+    const char *flaw = checked.failed ? NULL : find_flaw(&checked, key);
+    BN_CTX_free(checked.parts.scratch);
     if (checked.failed) {
         return RU_FAIL_OPENSSL(err, "cannot check the key");
     }

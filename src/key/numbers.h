@@ -3,8 +3,7 @@
 #define RU_KEY_NUMBERS_H
 
 #include "key/key.h"
-
-#define RU_RSA_PRIMES_MAX 5 /* OpenSSL's */
+#include "key/parts.h"
 
 /* What OpenSSL calls the numbers of each prime, in the order of PKCS #1. */
 typedef struct ru_prime_names {
@@ -16,9 +15,10 @@ typedef struct ru_prime_names {
 extern const ru_prime_names ru_key_prime_names[RU_RSA_PRIMES_MAX];
 
 /*
- * Refuses a key past our limits, a private one whose numbers do not fit together, and a public one
- * with a small factor: what was encrypted to a damaged modulus is lost. Fills `bits`, `primes` and
- * `is_private`.
+ * Checks key->pkey and fills in `bits`, `primes` and `is_private`. It refuses a key past our limits
+ * and one whose modulus or public exponent shows damage, since whatever is encrypted to such a key
+ * is lost. A private key repeats its secret in several numbers. If some are wrong but the others
+ * confirm the public half, key->pkey is replaced by a key in which all are right.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_key_check_numbers(ru_key *key, rsautl_error *err);
 

@@ -50,22 +50,44 @@ static void the_digest_is_the_one_in_a_foreign_preamble(void **state)
     ru_key_free(key);
 }
 
-/* A key that loaded with any of its numbers changed could write a backup that nothing opens. */
-static void a_damaged_private_key_is_refused(void **state)
+/* Damages each part of a key in turn. Whatever still loads must be the key that it was. */
+static void damage_everywhere(const char *fixture)
+{
+    ru_buffer file = test_fixture(fixture);
+    ru_key *sound = NULL;
+    assert_ok(parse(ru_buffer_span(&file), &sound));
+    test_rng rng = {1};
+    size_t refused = 0;
+    size_t mended = 0;
+    for (size_t at = 40; at < file.length; at += 1 + test_random_below(&rng, 16)) {
+        const uint8_t bit = (uint8_t)(1U << test_random_below(&rng, 7));
+        ru_key *key = NULL;
+        file.data[at] ^= bit;
+        if (parse(ru_buffer_span(&file), &key) == RSAUTL_OK) {
+            EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(NULL, key->pkey, NULL);
+            assert_memory_equal(key->digest, sound->digest, sizeof key->digest);
+            assert_int_equal(key->primes, sound->primes);
+            assert_int_equal(EVP_PKEY_pairwise_check(context), 1);
+            EVP_PKEY_CTX_free(context);
+            mended++;
+        } else {
+            assert_int_equal(err.status, RSAUTL_ERR_KEY);
+            refused += strstr(err.message, "do not fit together") != NULL;
+        }
+        file.data[at] ^= bit;
+        ru_key_free(key);
+    }
+    assert_true(refused > 5 && mended > 40);
+    ru_key_free(sound);
+    ru_buffer_free(&file);
+}
+
+/* A key that loaded with another public half could write a backup that nothing opens. */
+static void a_damaged_private_key_is_mended_or_refused(void **state)
 {
     (void)state;
-    ru_buffer file = test_fixture("wholesale/test1024.der");
-    test_rng rng = {1};
-    size_t named = 0;
-    for (size_t at = 40; at < file.length; at += 1 + test_random_below(&rng, 8)) {
-        const uint8_t bit = (uint8_t)(1U << test_random_below(&rng, 7));
-        file.data[at] ^= bit;
-        assert_refused(file.data, file.length, "");
-        named += strstr(err.message, "do not fit together") != NULL;
-        file.data[at] ^= bit;
-    }
-    assert_true(named > 100);
-    ru_buffer_free(&file);
+    damage_everywhere("wholesale/test1024.der");
+    damage_everywhere("rsa/1024-three.der");
 }
 
 /* Nothing tells a damaged modulus for certain, but most have a small factor. */
@@ -178,7 +200,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_digest_is_the_one_in_a_foreign_preamble),
-        cmocka_unit_test(a_damaged_private_key_is_refused),
+        cmocka_unit_test(a_damaged_private_key_is_mended_or_refused),
         cmocka_unit_test(most_damaged_public_keys_are_refused),
         cmocka_unit_test(a_cut_key_is_refused),
         cmocka_unit_test(the_limits_hold_on_both_sides),
