@@ -4,6 +4,9 @@
 #include "prime/named.h"
 #include "prime/number.h"
 
+/* A search for the private value costs the root of its range: 2^80 steps at this length. */
+#define EXPONENT_BITS_MIN 160
+
 typedef struct checker {
     ru_crew crew;
     BN_CTX *scratch;
@@ -13,6 +16,19 @@ typedef struct checker {
     BIGNUM *temporary;
     ru_verdict *verdict;
 } checker;
+
+static const char *check_private_bits(const ru_params *params)
+{
+    const size_t bits = ru_number_bits(&params->group.p);
+    /* OpenSSL asks for 125 bits beside a 512-bit p, which is itself the weaker of the two. */
+    const size_t least = bits < 1024 ? 112 : EXPONENT_BITS_MIN;
+    if (params->private_bits > bits) {
+        return "its private values would be longer than p";
+    }
+    return params->private_bits > 0 && params->private_bits < least
+               ? "its private values would be short enough to guess"
+               : NULL;
+}
 
 /* The checks that cost one exponentiation at most. */
 static rsautl_status check_relations(checker *self, const ru_params *params, rsautl_error *err)
@@ -58,7 +74,7 @@ static rsautl_status check_primes(checker *self, const ru_params *params, rsautl
         verdict->flaw = "p is not prime";
     } else if (must_be_safe) {
         verdict->flaw = "p is prime, but not a safe prime";
-    } else if (BN_num_bits(self->q) < 160) {
+    } else if (BN_num_bits(self->q) < EXPONENT_BITS_MIN) {
         verdict->flaw = "q has fewer than 160 bits";
     } else {
         RU_TRY(ru_confirm_prime(&self->crew, self->q, 0, &prime, err));
@@ -84,7 +100,8 @@ static rsautl_status check(checker *self, const ru_params *params, rsautl_error 
 rsautl_status ru_params_check(const ru_params *params, rsautl_pool *pool, ru_verdict *verdict,
                               rsautl_error *err)
 {
-    *verdict = (ru_verdict){.flaw = params->flaw};
+    *verdict =
+        (ru_verdict){.flaw = params->flaw != NULL ? params->flaw : check_private_bits(params)};
     BIGNUM *numbers[4];
     BN_CTX *scratch = ru_scratch_new(numbers, RU_COUNT(numbers));
     if (scratch == NULL) {

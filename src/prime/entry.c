@@ -84,6 +84,11 @@ static rsautl_status read_sequence(const ASN1_SEQUENCE_ANY *sequence, ru_der_for
         group->g = group->q;
         group->q = q;
     }
+    if (form == RU_DER_PKCS3) {
+        const rsautl_number *bits = &group->q;
+        params->private_bits =
+            bits->length > 2 ? SIZE_MAX : (size_t)ru_load_be(bits->bytes, bits->length);
+    }
     params->form = forms[form].name;
     params->has_g = true;
     params->has_q = form != RU_DER_PKCS3;

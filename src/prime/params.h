@@ -13,9 +13,10 @@ typedef struct ru_params {
     rsautl_group group;
     bool has_q;
     bool has_g;
-    const char *form; /* such as "DH parameters" */
-    const char *flaw; /* what is wrong with the fields around the numbers, or NULL */
-    size_t line;      /* where the entry starts; 0 in DER */
+    size_t private_bits; /* the length that PKCS #3 asks private values to have, or 0 */
+    const char *form;    /* such as "DH parameters" */
+    const char *flaw;    /* what is wrong with the fields around the numbers, or NULL */
+    size_t line;         /* where the entry starts; 0 in DER */
 } ru_params;
 
 typedef rsautl_status (*ru_params_fn)(void *context, const ru_params *params, rsautl_error *err);

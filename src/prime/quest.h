@@ -1,6 +1,6 @@
 /*
  * What the searches for each kind of group share. A quest is a pure function of its key: every
- * choice is drawn from that, and is the first prime after a drawn number. docs/formats.md has the
+ * choice is drawn from that, and is the first prime after a drawn number. docs/seeds.md has the
  * rules, which no release may change.
  */
 #ifndef RU_PRIME_QUEST_H

@@ -112,6 +112,18 @@ flawed "g is not between" 0 0
 flawed "q is not prime" "$p" "$g" "$(echo "$p" | sed 's/1$/0/')"
 flawed "q has fewer than 160 bits" 917519 16384 65537
 
+check "a length for private values must be beyond guessing, and within p"
+safeprime --group ffdhe2048 >named.pem
+p=$(integer named.pem 1)
+flawed "its private values would be short" "$p" 2 8
+flawed "its private values would be short" "$p" 2 159
+flawed "its private values would be short" "$(integer dh.pem 1)" 2 111
+flawed "its private values would be longer" "$p" 2 2049
+for bits in 0 160 2047; do
+    sequence "$p" 2 $bits
+    says 0 der "good: safe prime"
+done
+
 check "and each flaw of a moduli line"
 awk 'NR == 1 { for (i = 2; i <= 6; i++) { was = $i; $i = i == 3 ? 7 : i == 4 ? 0 : 1; print; $i = was } }' \
     moduli >list

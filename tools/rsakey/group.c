@@ -43,6 +43,7 @@ static rsautl_status take_entry(void *context, const ru_params *entry, rsautl_er
     (void)err;
     if (ru_number_bits(&chosen->group.p) < SOUND_BITS) {
         *chosen = *entry;
+        chosen->private_bits = 0; /* an ElGamal key chooses its own */
     }
     return RSAUTL_OK;
 }
