@@ -53,10 +53,6 @@ static rsautl_status choose_format(ru_archive *archive, rsautl_error *err)
 
 static rsautl_status set_up(ru_archive *archive, rsautl_error *err)
 {
-    archive->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    if (archive->utf8 == (locale_t)0) {
-        return RU_FAIL_ERRNO(err, NULL, "cannot load the locale C.UTF-8 for the members' names");
-    }
     RU_TRY(ru_archive_decompress(archive->outer, &archive->decompressed, err));
     archive->in = archive->decompressed != NULL ? archive->decompressed : archive->outer;
     return choose_format(archive, err);
@@ -106,15 +102,6 @@ static rsautl_status close_member(ru_archive *archive, rsautl_error *err)
                : archive->format->close_member(archive, member, err);
 }
 
-/* In the C locale, which is cron's, libarchive has no name for a member that is not ASCII. */
-static rsautl_status open_member(ru_archive *archive, rsautl_error *err)
-{
-    const locale_t previous = uselocale(archive->utf8);
-    const rsautl_status status = archive->format->open_member(archive, err);
-    uselocale(previous);
-    return status;
-}
-
 /* Tape blocking pads with zeros. Anything else could be a second archive. */
 static rsautl_status read_to_end(rsautl_source *in, rsautl_error *err)
 {
@@ -133,7 +120,7 @@ rsautl_status ru_archive_next(ru_archive *archive, rsautl_source **data, rsautl_
         if (archive->data != NULL) {
             RU_TRY(close_member(archive, err));
         }
-        RU_TRY(open_member(archive, err));
+        RU_TRY(archive->format->open_member(archive, err));
     } while (archive->data != NULL && last_member(archive)->kind != RU_MEMBER_FILE);
     if (archive->data == NULL) {
         RU_TRY(read_to_end(archive->in, err));
@@ -157,8 +144,5 @@ void ru_archive_free(ru_archive *archive)
     rsautl_source_free(archive->decompressed);
     ru_members_free(&archive->members);
     gcry_md_close(archive->crc);
-    if (archive->utf8 != (locale_t)0) {
-        freelocale(archive->utf8);
-    }
     free(archive);
 }

@@ -14,11 +14,6 @@ static int prepare_xz(struct archive *reader)
     return with_raw_format(reader, archive_read_support_filter_xz(reader));
 }
 
-static int prepare_zstd(struct archive *reader)
-{
-    return with_raw_format(reader, archive_read_support_filter_zstd(reader));
-}
-
 static int prepare_lz4(struct archive *reader)
 {
     return with_raw_format(reader, archive_read_support_filter_lz4(reader));
@@ -35,30 +30,22 @@ static const struct {
     ru_entry_options options;
 } filters[] = {
     {"\xfd\x37zXZ", "the xz data", {.prepare = prepare_xz}},
-    {"\x28\xb5\x2f\xfd", "the zstd data", {.prepare = prepare_zstd}},
-    {"\x50\x2a\x4d\x18", "the zstd data", {.prepare = prepare_zstd}}, /* pzstd's index frame */
     {"\x04\x22\x4d\x18", "the lz4 data", {.prepare = prepare_lz4}},
     {"LZIP\1", "the lzip data", {.prepare = prepare_lzip}},
 };
-
-/* A tar starts with a file name, which "BZh" alone could be. */
-static bool is_bzip2(ru_span head)
-{
-    return head.length >= 10 && memcmp(head.data, "BZh", 3) == 0 &&
-           memcmp(head.data + 4, "1AY&SY", 6) == 0;
-}
 
 rsautl_status ru_archive_decompress(rsautl_source *in, rsautl_source **decompressed,
                                     rsautl_error *err)
 {
     ru_span head;
     RU_TRY(ru_source_peek(in, 10, &head, err));
-    /* libarchive's own gzip filter ignores the CRC. */
-    if (ru_span_starts_with(head, RU_SPAN_LITERAL("\x1f\x8b\x08"))) {
-        return ru_decompress_source(RU_COMPRESSION_GZIP, in, decompressed, err);
-    }
-    if (is_bzip2(head)) {
-        return ru_decompress_source(RU_COMPRESSION_BZIP2, in, decompressed, err);
+    /* libarchive's filters ignore gzip's CRC, and take the padding after zstd data for damage. */
+    static const ru_compression own[] = {RU_COMPRESSION_GZIP, RU_COMPRESSION_BZIP2,
+                                         RU_COMPRESSION_ZSTD};
+    for (size_t i = 0; i < RU_COUNT(own); i++) {
+        if (ru_compression_starts(own[i], head)) {
+            return ru_decompress_source(own[i], in, decompressed, err);
+        }
     }
     for (size_t i = 0; i < RU_COUNT(filters); i++) {
         const ru_span magic = {(const uint8_t *)filters[i].magic, strlen(filters[i].magic)};

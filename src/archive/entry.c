@@ -1,6 +1,7 @@
 #include "archive/entry.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <stdio.h>
 
 #include "archive/members.h"
@@ -137,6 +138,24 @@ static void entry_clear(rsautl_source *source)
     archive_read_free(((entry_source *)source)->reader);
 }
 
+/*
+ * In a UTF-8 locale libarchive normalizes names, so that two files could get the same one. In the
+ * C locale it warns that it cannot convert a name that is not ASCII, and passes it on unchanged.
+ */
+static int next_header(const entry_source *self, struct archive_entry **header)
+{
+    const locale_t plain = newlocale(LC_CTYPE_MASK, "C", (locale_t)0);
+    if (plain == (locale_t)0) {
+        return ARCHIVE_FATAL;
+    }
+    const locale_t previous = uselocale(plain);
+    const int result = archive_read_next_header(self->reader, header);
+    uselocale(previous);
+    freelocale(plain);
+    return result == ARCHIVE_WARN && strstr(complaint(self), " be converted ") != NULL ? ARCHIVE_OK
+                                                                                       : result;
+}
+
 static rsautl_status read_header(entry_source *self, const ru_entry_options *options,
                                  struct archive_entry **header, rsautl_error *err)
 {
@@ -151,11 +170,7 @@ static rsautl_status read_header(entry_source *self, const ru_entry_options *opt
                        self->label);
     }
     RU_TRY(judge(self, archive_read_open(self->reader, self, NULL, offer_input, NULL), err));
-    int result = archive_read_next_header(self->reader, header);
-    /* A name that is not the UTF-8 that it claims to be is passed on as it is. */
-    if (result == ARCHIVE_WARN && strstr(complaint(self), " be converted ") != NULL) {
-        result = ARCHIVE_OK;
-    }
+    const int result = next_header(self, header);
     RU_TRY(judge(self, result, err));
     if (result == ARCHIVE_EOF) {
         *header = NULL;

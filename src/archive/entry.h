@@ -21,8 +21,8 @@ typedef struct ru_entry_options {
 } ru_entry_options;
 
 /*
- * Reads the header, in the calling thread's locale. `label` stands for the entry in errors.
- * *header belongs to *entry, and is NULL if libarchive met the end instead.
+ * Reads the header, whose name keeps the bytes that the archive has. `label` stands for the entry
+ * in errors. *header belongs to *entry, and is NULL if libarchive met the end instead.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_entry_open(rsautl_source *in, const ru_entry_options *options,
                                               const char *label, rsautl_source **entry,

@@ -3,7 +3,6 @@
 #define RU_ARCHIVE_READER_H
 
 #include <gcrypt.h>
-#include <locale.h>
 
 #include "archive/archive.h"
 
@@ -21,7 +20,6 @@ struct ru_archive {
     rsautl_source *in;           /* the archive itself: one of the two above */
     rsautl_source *data;         /* the last member's, until it is closed */
     ru_members members;
-    locale_t utf8;
     /* Of the last member, in a ZIP. */
     gcry_md_hd_t crc;
     uint64_t data_offset;

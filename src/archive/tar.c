@@ -1,37 +1,103 @@
 /* tar: libarchive reads the members, and the end marker is checked here. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "archive/entry.h"
 #include "archive/reader.h"
 
 enum {
     BLOCK = 512,
+    SIZE_OFFSET = 124,
+    CHECKSUM_OFFSET = 148,
     TYPE_OFFSET = 156,
     MAGIC_OFFSET = 257
 };
 
-/*
- * Two blocks of zeros end a tar. Another may follow, as after `cat a.tar b.tar`: tar would ignore
- * its members, so they are read too.
- */
-static rsautl_status find_header(ru_archive *archive, bool *ended, rsautl_error *err)
+/* libarchive would give the second half of a file as if it were all of it. */
+static rsautl_status refuse_volume(rsautl_error *err)
 {
-    static const uint8_t zeros[2 * BLOCK];
-    const ru_span marker = {zeros, sizeof zeros};
-    ru_span ahead;
-    RU_TRY(ru_source_peek(archive->in, marker.length, &ahead, err));
-    *ended = false;
-    if (ru_span_starts_with(ahead, marker)) {
-        return ru_archive_skip_zeros(archive->in, ended, err);
+    return RU_FAIL(err, RSAUTL_ERR_DATA, "this is one volume of a multi-volume tar archive");
+}
+
+static uint64_t octal_field(const uint8_t *field, size_t width)
+{
+    char text[16] = {0};
+    memcpy(text, field, width);
+    return strtoull(text, NULL, 8);
+}
+
+/* The checksum counts its own field as spaces. Some old tars added the bytes as signed numbers. */
+static bool is_header(ru_span block)
+{
+    if (block.length < BLOCK) {
+        return false;
     }
-    if (ahead.length == 0 || ru_span_starts_with(marker, ahead)) {
-        return RU_FAIL(err, RSAUTL_ERR_DATA, "the tar archive is cut off: it has no end marker");
+    uint64_t sum = 0;
+    uint64_t high_bytes = 0;
+    for (size_t i = 0; i < BLOCK; i++) {
+        const uint8_t byte = i >= CHECKSUM_OFFSET && i < TYPE_OFFSET ? ' ' : block.data[i];
+        sum += byte;
+        high_bytes += byte >> 7;
     }
-    if (ru_span_starts_with(ahead, (ru_span){zeros, BLOCK})) {
-        return RU_FAIL(err, RSAUTL_ERR_DATA,
-                       "the tar archive is damaged: the header at byte %" PRIu64 " is blank",
-                       rsautl_source_position(archive->in));
+    const uint64_t stated = octal_field(block.data + CHECKSUM_OFFSET, 8);
+    return stated == sum || stated == sum - 256 * high_bytes;
+}
+
+/*
+ * Passes over volume labels and global pax headers, which belong to no member. libarchive would go
+ * on to the block after them, and take a blank one or a cut for the end.
+ */
+static rsautl_status skip_labels(rsautl_source *in, rsautl_error *err)
+{
+    for (;;) {
+        ru_span ahead;
+        RU_TRY(ru_source_peek(in, BLOCK, &ahead, err));
+        const uint8_t type = ahead.length >= BLOCK ? ahead.data[TYPE_OFFSET] : 0;
+        if ((type != 'V' && type != 'g') || !is_header(ahead)) {
+            return RSAUTL_OK;
+        }
+        const uint64_t size = type == 'g' ? octal_field(ahead.data + SIZE_OFFSET, 12) : 0;
+        if (size > RU_MIB) {
+            return RSAUTL_OK; /* libarchive refuses it */
+        }
+        const size_t length = BLOCK + BLOCK * ru_div_up((size_t)size, BLOCK);
+        RU_TRY(ru_source_peek(in, length, &ahead, err));
+        const size_t present = ru_min(length, ahead.length);
+        if (memmem(ahead.data, present, " GNU.volume.offset=", 19) != NULL) {
+            return refuse_volume(err);
+        }
+        ru_source_consume(in, present);
+    }
+}
+
+/*
+ * Two blocks of zeros end a tar, and so does one at the end of the input. One block with more
+ * behind it is a header that was wiped. Another tar may follow two blocks, as after
+ * `cat a.tar b.tar`: tar would ignore its members, so they are read too.
+ */
+static rsautl_status find_header(rsautl_source *in, bool *ended, rsautl_error *err)
+{
+    static const uint8_t zeros[BLOCK];
+    for (*ended = false; !*ended;) {
+        RU_TRY(skip_labels(in, err));
+        ru_span ahead;
+        RU_TRY(ru_source_peek(in, BLOCK, &ahead, err));
+        if (memcmp(zeros, ahead.length > 0 ? ahead.data : zeros, ru_min(ahead.length, BLOCK)) !=
+            0) {
+            return RSAUTL_OK;
+        }
+        if (ahead.length < BLOCK) {
+            return RU_FAIL(err, RSAUTL_ERR_DATA,
+                           "the tar archive is cut off: it has no end marker");
+        }
+        const uint64_t start = rsautl_source_position(in);
+        RU_TRY(ru_archive_skip_zeros(in, ended, err));
+        if (!*ended && (rsautl_source_position(in) - start) / BLOCK < 2) {
+            return RU_FAIL(err, RSAUTL_ERR_DATA,
+                           "the tar archive is damaged: the header at byte %" PRIu64 " is blank",
+                           start);
+        }
     }
     return RSAUTL_OK;
 }
@@ -59,11 +125,11 @@ static rsautl_status read_header(ru_archive *archive, struct archive_entry **hea
         RU_TRY(ru_source_peek(archive->in, RU_MIB, &block, err));
         return ru_archive_refuse("", err);
     }
-    /* libarchive would give the second half of a file as if it were all. */
-    if (status == RSAUTL_OK && continues) {
-        return RU_FAIL(err, RSAUTL_ERR_DATA, "this is one volume of a multi-volume tar archive");
+    RU_TRY(status);
+    if (*header == NULL) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "%s is damaged", label);
     }
-    return status;
+    return continues ? refuse_volume(err) : RSAUTL_OK;
 }
 
 static ru_member_kind kind_of(struct archive_entry *header)
@@ -86,18 +152,13 @@ static ru_member_kind kind_of(struct archive_entry *header)
 
 static rsautl_status open_member(ru_archive *archive, rsautl_error *err)
 {
-    struct archive_entry *header = NULL;
-    /* A volume label or a global pax header can stand before the end with no member of its own. */
-    while (header == NULL) {
-        rsautl_source_free(archive->data);
-        archive->data = NULL;
-        bool ended;
-        RU_TRY(find_header(archive, &ended, err));
-        if (ended) {
-            return RSAUTL_OK;
-        }
-        RU_TRY(read_header(archive, &header, err));
+    bool ended;
+    RU_TRY(find_header(archive->in, &ended, err));
+    if (ended) {
+        return RSAUTL_OK;
     }
+    struct archive_entry *header = NULL;
+    RU_TRY(read_header(archive, &header, err));
     ru_member *member;
     RU_TRY(ru_members_add(&archive->members, &member, err));
     member->kind = kind_of(header);

@@ -1,7 +1,6 @@
 #include "archive/zip_record.h"
 
 #include <iconv.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <zlib.h>
 
@@ -113,18 +112,38 @@ rsautl_status ru_zip_peek_header(rsautl_source *in, ru_zip_signature signature,
     return RSAUTL_OK;
 }
 
-/* Ends with a NUL. `utf8` has room for three bytes a character. */
-static rsautl_status from_cp437(char *text, char *utf8, rsautl_error *err)
+/* Writes up to `room` bytes, the NUL included. *valid says whether `text` is in that charset. */
+static rsautl_status to_utf8(const char *charset, char *text, char *utf8, size_t room, bool *valid,
+                             rsautl_error *err)
 {
-    iconv_t converter = iconv_open("UTF-8", "CP437");
+    iconv_t converter = iconv_open("UTF-8", charset);
     if ((intptr_t)converter == -1) {
-        return RU_FAIL_ERRNO(err, NULL, "cannot convert a member's name from code page 437");
+        return RU_FAIL_ERRNO(err, NULL, "cannot convert a member's name to UTF-8");
     }
     size_t left = strlen(text) + 1;
-    size_t room = 3 * left;
-    iconv(converter, &text, &left, &utf8, &room); /* every byte is a character */
+    *valid = iconv(converter, &text, &left, &utf8, &room) != (size_t)-1;
     iconv_close(converter);
     return RSAUTL_OK;
+}
+
+/*
+ * Turns backslashes into slashes. Shift JIS, GBK and Big5 also use the backslash's code as the
+ * second byte of a character, so with `maybe_double_byte` any that could be one is left alone.
+ */
+static void mend_separators(char *path, bool maybe_double_byte)
+{
+    bool second_in_gbk = false;
+    bool second_in_sjis = false;
+    for (; *path != '\0'; path++) {
+        const unsigned char byte = (unsigned char)*path;
+        if (byte == '\\' && !second_in_gbk && !second_in_sjis) {
+            *path = '/';
+        }
+        const bool can_lead = maybe_double_byte && byte > 0x80;
+        const bool alone_in_sjis = (byte >= 0xa0 && byte < 0xe0) || byte > 0xfc;
+        second_in_gbk = can_lead && !second_in_gbk;
+        second_in_sjis = can_lead && !second_in_sjis && !alone_in_sjis;
+    }
 }
 
 static ru_member_kind kind_of(const ru_zip_header *header, const char *path)
@@ -152,7 +171,7 @@ rsautl_status ru_zip_describe(const ru_zip_header *header, ru_members *members, 
 {
     /* One byte over the limit is enough for the name to be refused. */
     char raw[RU_MEMBER_NAME_MAX + 2];
-    char converted[3 * sizeof raw];
+    char path[3 * sizeof raw];
     const ru_span name = header->unicode_name.length > 0 ? header->unicode_name : header->name;
     const size_t length = ru_min(name.length, sizeof raw - 1);
     memcpy(raw, name.data, length);
@@ -162,14 +181,12 @@ rsautl_status ru_zip_describe(const ru_zip_header *header, ru_members *members, 
                        raw);
     }
     /* The header's UTF-8 flag is no guide: macOS and zip write UTF-8 without it. */
-    char *path = raw;
-    if (mbstowcs(NULL, raw, 0) == (size_t)-1) {
-        RU_TRY(from_cp437(raw, converted, err));
-        path = converted;
+    bool is_utf8;
+    RU_TRY(to_utf8("UTF-8", raw, path, sizeof path, &is_utf8, err));
+    if (!header->from_unix) {
+        mend_separators(raw, !is_utf8);
     }
-    for (char *c = path; !header->from_unix && (c = strchr(c, '\\')) != NULL;) {
-        *c = '/';
-    }
+    RU_TRY(to_utf8(is_utf8 ? "UTF-8" : "CP437", raw, path, sizeof path, &is_utf8, err));
     member->kind = kind_of(header, path);
     return ru_members_name(members, member, path, err);
 }

@@ -54,7 +54,7 @@ RSAUTL_MUST_CHECK rsautl_status ru_zip_peek_signature(rsautl_source *in, uint32_
 RSAUTL_MUST_CHECK rsautl_status ru_zip_peek_header(rsautl_source *in, ru_zip_signature signature,
                                                    ru_zip_header *header, rsautl_error *err);
 
-/* Sets a member's kind and name from a header. The thread's locale must be UTF-8. */
+/* Sets a member's kind and name from a header. */
 RSAUTL_MUST_CHECK rsautl_status ru_zip_describe(const ru_zip_header *header, ru_members *members,
                                                 ru_member *member, rsautl_error *err);
 

@@ -11,9 +11,13 @@
 typedef enum ru_compression {
     RU_COMPRESSION_RAW, /* bare deflate, which OpenPGP calls ZIP */
     RU_COMPRESSION_ZLIB,
-    RU_COMPRESSION_GZIP, /* read only */
-    RU_COMPRESSION_BZIP2 /* read only */
+    RU_COMPRESSION_GZIP,  /* read only */
+    RU_COMPRESSION_BZIP2, /* read only */
+    RU_COMPRESSION_ZSTD   /* read only */
 } ru_compression;
+
+/* Whether a gzip or bzip2 member, or a zstd frame, starts with `head`. It needs 10 bytes. */
+bool ru_compression_starts(ru_compression format, ru_span head);
 
 /* Deflates on the pool. Unless it is flushed, the output is the same for any number of threads. */
 RSAUTL_MUST_CHECK rsautl_status ru_deflate_sink(ru_compression format, unsigned level,
@@ -22,8 +26,9 @@ RSAUTL_MUST_CHECK rsautl_status ru_deflate_sink(ru_compression format, unsigned 
 
 /*
  * Consumes exactly the compressed stream, so what follows it in `in` is the caller's to check.
- * gzip and bzip2 go on while another member follows. Damage or a cut is RSAUTL_ERR_DATA.
- * Memory is bounded (bzip2 takes the most, under 4 MiB); the ratio is not.
+ * gzip, bzip2 and zstd go on while another member or frame follows. Damage or a cut is
+ * RSAUTL_ERR_DATA. zstd takes as much memory as the window that a frame states, up to 2 GiB, and
+ * the others take under 4 MiB. Nothing limits how far the data expands.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_decompress_source(ru_compression format, rsautl_source *in,
                                                      rsautl_source **source, rsautl_error *err);

@@ -91,15 +91,11 @@ opens both.tar text random one one
 cat a.tar text >bad
 refuses bad "header at byte $(size_of a.tar) is damaged"
 
-check "a cut between members, in the end marker and elsewhere"
+check "a cut between members and elsewhere"
 second=$(offset_of a.tar 'random\x00')
 for length in "$second" $((second + 100)) $((second + 1000)) $((second + 512 + 70000)); do
     head -c "$length" a.tar >bad
     refuses bad "cut off"
-done
-for length in 1024 1536 2047; do
-    head -c $length b.tar >bad
-    refuses bad "no end marker"
 done
 
 check "a damaged header, a blank one and a malformed pax record"
