@@ -9,7 +9,7 @@
  * Gathers data and hands it to `out` a mebibyte at a time, from the pool's threads, so an error
  * shows at a later call. Leave `out` alone until *sink is finished or freed.
  */
-RSAUTL_MUST_CHECK rsautl_status ru_behind_sink(rsautl_pool *pool, rsautl_sink *out,
-                                               rsautl_sink **sink, rsautl_error *err);
+RSAUTL_MUST_CHECK rsautl_status ru_async_sink(rsautl_pool *pool, rsautl_sink *out,
+                                              rsautl_sink **sink, rsautl_error *err);
 
 #endif

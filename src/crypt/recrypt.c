@@ -42,13 +42,13 @@ static bool metered_wait(rsautl_source *source, uint64_t deadline)
 static rsautl_status open_encrypting(const ru_recrypt *job, uint64_t length, rsautl_sink *out,
                                      rsautl_sink **plain, rsautl_error *err)
 {
-    rsautl_sink *behind;
-    RU_TRY(ru_behind_sink(job->pool, out, &behind, err));
-    const rsautl_status status = rsautl_encryptor_open(job->encryptor, behind, length, plain, err);
+    rsautl_sink *async;
+    RU_TRY(ru_async_sink(job->pool, out, &async, err));
+    const rsautl_status status = rsautl_encryptor_open(job->encryptor, async, length, plain, err);
     if (status == RSAUTL_OK) {
-        ru_sink_adopt(*plain, behind);
+        ru_sink_adopt(*plain, async);
     } else {
-        rsautl_sink_free(behind);
+        rsautl_sink_free(async);
     }
     return status;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "stream/region.h"
 
 /* Reads smaller than DIRECT_READ_MIN are served from reads of STAGING_SIZE. */
 #define STAGING_SIZE (64 * RU_KIB)
@@ -246,6 +247,22 @@ rsautl_status ru_source_skip(rsautl_source *source, uint64_t length, rsautl_erro
     if (length > buffered) {
         RU_TRY(remember(source, source->ops->seek(source, length - buffered, err), err));
         advance(source, length - buffered);
+    }
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_source_defer(rsautl_source *source, size_t at, size_t length, ru_extents *extents,
+                              rsautl_error *err)
+{
+    ru_region region;
+    if (ru_source_region(source, &region) && region.length >= length) {
+        ru_extents_add(extents, &region, at, length);
+        return ru_source_skip(source, length, err);
+    }
+    if (source->ops->defer != NULL && source->unread.length + source->behind.length == 0) {
+        RU_TRY(earlier_error(source, err));
+        RU_TRY(remember(source, source->ops->defer(source, at, length, extents, err), err));
+        advance(source, extents->count > 0 ? length : 0);
     }
     return RSAUTL_OK;
 }

@@ -17,6 +17,8 @@ typedef struct ru_region {
     const char *name;
 } ru_region;
 
+typedef struct ru_extents ru_extents;
+
 #define RU_FAIL_SHRANK(err, name)                                                                  \
     ru_about(name, RU_FAIL(err, RSAUTL_ERR_SYSTEM, "the file shrank while it was being read"), err)
 
@@ -34,6 +36,9 @@ typedef struct ru_source_ops {
     /* What `read` has not yet given, if that is in a regular file; `seek` passes over some. */
     bool (*region)(const rsautl_source *source, ru_region *region);
     rsautl_status (*seek)(rsautl_source *source, uint64_t length, rsautl_error *err);
+    /* As ru_source_defer, for a kind whose bytes lie in a file with others between them. */
+    rsautl_status (*defer)(rsautl_source *source, size_t at, size_t length, ru_extents *extents,
+                           rsautl_error *err);
     /* Frees what the source points to, also when it is only half set up. */
     void (*clear)(rsautl_source *source);
 } ru_source_ops;
@@ -106,5 +111,12 @@ bool ru_source_region(const rsautl_source *source, ru_region *region);
 /* Consumes `length` bytes that were read through the region. */
 RSAUTL_MUST_CHECK rsautl_status ru_source_skip(rsautl_source *source, uint64_t length,
                                                rsautl_error *err);
+
+/*
+ * If the next `length` bytes are in a regular file, consumes them without reading them, and notes
+ * them in the empty *extents as belonging at offset `at` of a buffer. Otherwise does nothing.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_source_defer(rsautl_source *source, size_t at, size_t length,
+                                                ru_extents *extents, rsautl_error *err);
 
 #endif

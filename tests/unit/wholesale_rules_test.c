@@ -47,8 +47,8 @@ static void start_version2(uint8_t content, size_t header_size)
     const uint8_t header[PAYLOAD2] = {[RU_WHOLESALE_SECRET_SIZE] = content};
     ru_wholesale2_preamble(ru_keys_bare(keys), preamble);
     ru_buffer_put(&file, preamble, sizeof preamble);
-    assert_ok(ru_block_seal(rsa, (ru_span){header, header_size},
-                            (ru_span){preamble, sizeof preamble}, out, &err));
+    assert_ok(ru_block_write(rsa, (ru_span){header, header_size},
+                             (ru_span){preamble, sizeof preamble}, out, &err));
     next_index = 1;
 }
 
@@ -56,7 +56,7 @@ static void add_labelled(const uint8_t *payload, size_t length, bool last)
 {
     uint8_t label[41] = {[39] = (uint8_t)next_index++, [40] = last};
     assert_ok(
-        ru_block_seal(rsa, (ru_span){payload, length}, (ru_span){label, sizeof label}, out, &err));
+        ru_block_write(rsa, (ru_span){payload, length}, (ru_span){label, sizeof label}, out, &err));
 }
 
 static void only_the_last_block_is_short_and_only_block_1_is_empty(void **state)
@@ -128,12 +128,12 @@ static rsautl_status version1(uint8_t claimed, const size_t *lengths, size_t cou
     start_file(RU_RSA_SHA1);
     const uint8_t first[PAYLOAD1] = {0x00, 0xAB, 0xCD, 0xEF, [7] = 1, [15] = claimed};
     for (size_t i = 0; i < count; i++) {
-        assert_ok(ru_block_seal(rsa, (ru_span){i == 0 ? first : zeros, lengths[i]}, (ru_span){0},
-                                out, &err));
+        assert_ok(ru_block_write(rsa, (ru_span){i == 0 ? first : zeros, lengths[i]}, (ru_span){0},
+                                 out, &err));
     }
     uint8_t trailer[32];
     require(EVP_Digest(file.data, file.length, trailer, NULL, EVP_sha256(), NULL) == 1);
-    assert_ok(ru_block_seal(rsa, (ru_span){trailer, sizeof trailer}, (ru_span){0}, out, &err));
+    assert_ok(ru_block_write(rsa, (ru_span){trailer, sizeof trailer}, (ru_span){0}, out, &err));
     return end_file();
 }
 

@@ -29,16 +29,6 @@ void ru_block_label(const ru_block_context *context, uint64_t index, bool last, 
     }
 }
 
-rsautl_status ru_block_state_prepare(ru_block_state *state, const ru_rsa *rsa, rsautl_error *err)
-{
-    return state->worker != NULL ? RSAUTL_OK : ru_rsa_worker_new(rsa, &state->worker, err);
-}
-
-void ru_block_state_clear(void *state)
-{
-    ru_rsa_worker_free(((ru_block_state *)state)->worker);
-}
-
 static ru_rsa_label label_from(ru_span bytes)
 {
     ru_rsa_label label = {.length = (uint8_t)bytes.length};
@@ -48,8 +38,8 @@ static ru_rsa_label label_from(ru_span bytes)
     return label;
 }
 
-rsautl_status ru_block_seal(const ru_rsa *rsa, ru_span payload, ru_span label, rsautl_sink *out,
-                            rsautl_error *err)
+rsautl_status ru_block_write(const ru_rsa *rsa, ru_span payload, ru_span label, rsautl_sink *out,
+                             rsautl_error *err)
 {
     const ru_rsa_message message = {payload, label_from(label)};
     uint8_t block[RU_RSA_BLOCK_MAX];

@@ -1,4 +1,4 @@
-/* What writing and reading share in both versions: labels, workers and lone blocks. */
+/* What writing and reading share in both versions: labels and single blocks. */
 #ifndef RU_FORMAT_WHOLESALE_BLOCK_H
 #define RU_FORMAT_WHOLESALE_BLOCK_H
 
@@ -6,7 +6,7 @@
 
 #define RU_WHOLESALE_SECRET_SIZE 32
 
-/* The shared, read-only part of a pipeline over blocks. */
+/* What the labels of a file are made from. */
 typedef struct ru_block_context {
     const ru_rsa *rsa;
     bool labelled; /* version 2; otherwise all labels are empty */
@@ -19,18 +19,9 @@ void ru_block_context_init(ru_block_context *context, const ru_rsa *rsa, const u
 void ru_block_label(const ru_block_context *context, uint64_t index, bool last,
                     ru_rsa_label *label);
 
-/* A pipeline worker's state. */
-typedef struct ru_block_state {
-    ru_rsa_worker *worker;
-} ru_block_state;
-
-RSAUTL_MUST_CHECK rsautl_status ru_block_state_prepare(ru_block_state *state, const ru_rsa *rsa,
-                                                       rsautl_error *err);
-void ru_block_state_clear(void *state);
-
 /* Encrypts one block on this thread and writes it. */
-RSAUTL_MUST_CHECK rsautl_status ru_block_seal(const ru_rsa *rsa, ru_span payload, ru_span label,
-                                              rsautl_sink *out, rsautl_error *err);
+RSAUTL_MUST_CHECK rsautl_status ru_block_write(const ru_rsa *rsa, ru_span payload, ru_span label,
+                                               rsautl_sink *out, rsautl_error *err);
 
 /*
  * Decrypts the next block of `in` on this thread, without consuming it. An invalid block gives an
@@ -39,7 +30,7 @@ RSAUTL_MUST_CHECK rsautl_status ru_block_seal(const ru_rsa *rsa, ru_span payload
 RSAUTL_MUST_CHECK rsautl_status ru_block_peek(const ru_rsa *rsa, rsautl_source *in, ru_span label,
                                               ru_buffer *payload, bool *cut, rsautl_error *err);
 
-/* The one error for all that can be wrong with a block, lest it serve as a padding oracle. */
+/* The one error for all that can be wrong with a block, so that it is no padding oracle. */
 #define RU_FAIL_BLOCK(err, index)                                                                  \
     RU_FAIL(err, RSAUTL_ERR_DATA, "damaged or forged: block %llu does not verify",                 \
             (unsigned long long)(index))

@@ -1,15 +1,8 @@
 #include <openssl/crypto.h>
 
 #include "base/cursor.h"
-#include "format/wholesale/opener.h"
+#include "format/wholesale/block_stream.h"
 #include "format/wholesale/version1.h"
-
-typedef struct reader {
-    ru_opener opener;
-    EVP_MD_CTX *digest;
-    uint64_t left; /* of the message, header included */
-    bool may_idle; /* the message has just filled its last block exactly */
-} reader;
 
 /* The length of the message, or 0 if `payload` does not start one. */
 static uint64_t message_length(ru_span payload)
@@ -20,7 +13,7 @@ static uint64_t message_length(ru_span payload)
     return version == 1 && length >= RU_WHOLESALE1_HEADER_SIZE ? length : 0;
 }
 
-static rsautl_status accept_trailer(reader *self, ru_valid_block *block, rsautl_error *err)
+static rsautl_status accept_trailer(ru_block_reader *self, ru_valid_block *block, rsautl_error *err)
 {
     uint8_t expected[RU_WHOLESALE1_TRAILER_SIZE];
     if (EVP_DigestFinal_ex(self->digest, expected, NULL) != 1) {
@@ -32,16 +25,20 @@ static rsautl_status accept_trailer(reader *self, ru_valid_block *block, rsautl_
                        "damaged or forged: the checksum at the end does not match");
     }
     block->payload.length = 0;
-    self->opener.complete = true;
+    block->last = true;
     return RSAUTL_OK;
 }
 
-static rsautl_status accept(ru_opener *opener, ru_valid_block *block, rsautl_error *err)
+static rsautl_status accept(ru_block_reader *self, ru_valid_block *block, rsautl_error *err)
 {
-    reader *self = (reader *)opener;
-    const size_t payload_size = ru_rsa_payload_size(opener->rsa);
+    const size_t payload_size = ru_rsa_payload_size(self->rsa);
     const size_t length = block->payload.length;
+    block->last = false; /* these blocks have no labels to say so */
     if (block->index == 0) {
+        self->digest = EVP_MD_CTX_new();
+        if (self->digest == NULL || EVP_DigestInit_ex(self->digest, EVP_sha256(), NULL) != 1) {
+            return RU_FAIL_OPENSSL(err, "cannot hash");
+        }
         self->left = message_length(block->payload);
         if (self->left == 0) {
             return RU_FAIL_BLOCK(err, block->index);
@@ -63,11 +60,6 @@ static rsautl_status accept(ru_opener *opener, ru_valid_block *block, rsautl_err
     return RSAUTL_OK;
 }
 
-static void clear(ru_opener *opener)
-{
-    EVP_MD_CTX_free(((reader *)opener)->digest);
-}
-
 rsautl_status ru_wholesale1_is_for(rsautl_source *in, const ru_key *key, bool *matches,
                                    rsautl_error *err)
 {
@@ -82,26 +74,17 @@ rsautl_status ru_wholesale1_is_for(rsautl_source *in, const ru_key *key, bool *m
     return status;
 }
 
-static rsautl_status start(reader *self, rsautl_pool *pool, rsautl_source *in, rsautl_error *err)
-{
-    self->digest = EVP_MD_CTX_new();
-    if (self->digest == NULL || EVP_DigestInit_ex(self->digest, EVP_sha256(), NULL) != 1) {
-        return RU_FAIL_OPENSSL(err, "cannot hash");
-    }
-    return ru_opener_start(&self->opener, NULL, pool, in, err);
-}
-
 rsautl_status ru_wholesale1_source(const ru_wholesale_reading *reading, rsautl_source *in,
                                    ru_wholesale_facts *facts, rsautl_source **source,
                                    rsautl_error *err)
 {
-    static const ru_opener_rules rules = {RU_RSA_SHA1, sizeof(reader), accept, clear};
     if (reading->verifier.verify != NULL) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "not signed: the rsa1 format has no signatures");
     }
-    ru_opener *opener = NULL;
-    RU_TRY(ru_opener_new(&rules, reading, &opener, err));
-    *facts = (ru_wholesale_facts){.backend = ru_rsa_backend(opener->rsa)};
-    return ru_source_deliver(&opener->source, start((reader *)opener, reading->pool, in, err),
-                             source);
+    ru_block_reader reader = {.accept = accept};
+    RU_TRY(
+        ru_rsa_new(reading->key, RU_RSA_SHA1, RU_RSA_DECRYPT, reading->backend, &reader.rsa, err));
+    ru_block_context_init(&reader.context, reader.rsa, NULL);
+    *facts = (ru_wholesale_facts){.backend = ru_rsa_backend(reader.rsa)};
+    return ru_block_source(&reader, reading->pool, in, source, err);
 }

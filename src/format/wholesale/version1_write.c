@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "format/wholesale/sealer.h"
+#include "format/wholesale/block_stream.h"
 #include "format/wholesale/version1.h"
 #include "os/unnamed.h"
 #include "stream/fd.h"
@@ -103,7 +103,7 @@ static rsautl_status writer_finish(rsautl_sink *sink, rsautl_error *err)
     RU_TRY(rsautl_sink_finish(self->blocks, err));
     if (self->promised == RSAUTL_LENGTH_UNKNOWN) {
         store_header(self->head.data, self->written);
-        RU_TRY(ru_block_seal(self->rsa, ru_buffer_span(&self->head), no_label, self->hashed, err));
+        RU_TRY(ru_block_write(self->rsa, ru_buffer_span(&self->head), no_label, self->hashed, err));
     }
     if (self->spool != NULL) {
         RU_TRY(spool_replay(self, err));
@@ -112,7 +112,7 @@ static rsautl_status writer_finish(rsautl_sink *sink, rsautl_error *err)
     if (EVP_DigestFinal_ex(self->digest, trailer, NULL) != 1) {
         return RU_FAIL_OPENSSL(err, "cannot hash");
     }
-    return ru_block_seal(self->rsa, (ru_span){trailer, sizeof trailer}, no_label, self->out, err);
+    return ru_block_write(self->rsa, (ru_span){trailer, sizeof trailer}, no_label, self->out, err);
 }
 
 static void writer_clear(rsautl_sink *sink)
@@ -140,9 +140,9 @@ static rsautl_status start(writer *self, rsautl_pool *pool, rsautl_error *err)
     self->head.length = RU_WHOLESALE1_HEADER_SIZE;
     if (self->promised == RSAUTL_LENGTH_UNKNOWN) {
         RU_TRY(rsautl_callback_sink(spool_write, self, &self->to_spool, err));
-        return ru_sealer_sink(self->rsa, NULL, pool, self->to_spool, &self->blocks, err);
+        return ru_block_sink(self->rsa, NULL, pool, self->to_spool, &self->blocks, err);
     }
-    RU_TRY(ru_sealer_sink(self->rsa, NULL, pool, self->hashed, &self->blocks, err));
+    RU_TRY(ru_block_sink(self->rsa, NULL, pool, self->hashed, &self->blocks, err));
     store_header(self->head.data, self->promised);
     return rsautl_sink_write(self->blocks, self->head.data, self->head.length, err);
 }

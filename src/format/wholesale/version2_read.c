@@ -1,18 +1,14 @@
 #include "base/cursor.h"
 #include "compress/compress.h"
-#include "format/wholesale/opener.h"
+#include "format/wholesale/block_stream.h"
 #include "format/wholesale/version2.h"
 
-static rsautl_status accept(ru_opener *opener, ru_valid_block *block, rsautl_error *err)
+static rsautl_status accept(ru_block_reader *reader, ru_valid_block *block, rsautl_error *err)
 {
     const size_t length = block->payload.length;
-    const bool fits = block->labelled_last ? length > 0 || block->index == 1
-                                           : length == ru_rsa_payload_size(opener->rsa);
-    if (!fits) {
-        return RU_FAIL_BLOCK(err, block->index);
-    }
-    opener->complete = block->labelled_last;
-    return RSAUTL_OK;
+    const bool fits =
+        block->last ? length > 0 || block->index == 1 : length == ru_rsa_payload_size(reader->rsa);
+    return fits ? RSAUTL_OK : RU_FAIL_BLOCK(err, block->index);
 }
 
 /* The inflated data, which ends only when the blocks end with it. */
@@ -110,16 +106,20 @@ static rsautl_status build(const ru_wholesale_reading *reading, rsautl_source *i
                            ru_buffer *header, ru_wholesale_facts *facts, rsautl_source **top,
                            rsautl_error *err)
 {
-    static const ru_opener_rules rules = {RU_RSA_SHA256, sizeof(ru_opener), accept, NULL};
     uint8_t preamble_bytes[RU_WHOLESALE2_PREAMBLE_SIZE];
     const ru_span preamble = {preamble_bytes, sizeof preamble_bytes};
     ru_wholesale2_preamble(reading->key, preamble_bytes);
 
-    ru_opener *opener = NULL;
-    RU_TRY(ru_opener_new(&rules, reading, &opener, err));
-    *top = &opener->source;
-    RU_TRY(read_header(opener->rsa, in, preamble, header, facts, err));
-    RU_TRY(ru_opener_start(opener, header->data, reading->pool, in, err));
+    ru_block_reader reader = {.accept = accept};
+    RU_TRY(ru_rsa_new(reading->key, RU_RSA_SHA256, RU_RSA_DECRYPT, reading->backend, &reader.rsa,
+                      err));
+    const rsautl_status status = read_header(reader.rsa, in, preamble, header, facts, err);
+    if (status != RSAUTL_OK) {
+        ru_rsa_free(reader.rsa);
+        return status;
+    }
+    ru_block_context_init(&reader.context, reader.rsa, header->data);
+    RU_TRY(ru_block_source(&reader, reading->pool, in, top, err));
     if (facts->is_signed) {
         RU_TRY(read_signature(&reading->verifier, preamble, ru_buffer_span(header), *top, err));
     } else if (reading->verifier.verify != NULL) {

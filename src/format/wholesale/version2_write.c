@@ -1,7 +1,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "compress/compress.h"
-#include "format/wholesale/sealer.h"
+#include "format/wholesale/block_stream.h"
 #include "format/wholesale/version2.h"
 
 static rsautl_status write_signature(const ru_wholesale_signer *signer, ru_span preamble,
@@ -39,8 +39,8 @@ static rsautl_status build(const ru_wholesale_writing *writing,
                   (signs ? RU_WHOLESALE2_SIGNED : 0));
 
     RU_TRY(rsautl_sink_write(out, preamble.data, preamble.length, err));
-    RU_TRY(ru_block_seal(writing->rsa, header, preamble, out, err));
-    RU_TRY(ru_sealer_sink(writing->rsa, header_bytes, writing->pool, out, top, err));
+    RU_TRY(ru_block_write(writing->rsa, header, preamble, out, err));
+    RU_TRY(ru_block_sink(writing->rsa, header_bytes, writing->pool, out, top, err));
     if (signs) {
         RU_TRY(write_signature(&writing->signer, preamble, header, *top, err));
     }

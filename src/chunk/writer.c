@@ -1,0 +1,182 @@
+#include "chunk/queue.h"
+
+typedef struct writer {
+    rsautl_sink sink;
+    rsautl_sink *out;
+    ru_queue queue;
+    uint64_t position;
+} writer;
+
+static rsautl_status write_oldest(writer *self, rsautl_error *err)
+{
+    ru_slot *slot = NULL;
+    ru_span output;
+    RU_TRY(ru_queue_take(&self->queue, &slot, &output, err));
+    /* Without output `out` is left alone, since the format's own steps may be writing to it. */
+    if (output.length > 0) {
+        RU_TRY(rsautl_sink_write(self->out, output.data, output.length, err));
+    }
+    ru_pipeline_release(self->queue.pipeline);
+    return RSAUTL_OK;
+}
+
+static rsautl_status write_pending(writer *self, rsautl_error *err)
+{
+    while (ru_pipeline_pending(self->queue.pipeline) > 0) {
+        RU_TRY(write_oldest(self, err));
+    }
+    return RSAUTL_OK;
+}
+
+/* Gets a slot to fill. Results are written as soon as they are there, while they are in the cache.
+ */
+static rsautl_status claim(writer *self, rsautl_error *err)
+{
+    ru_pipeline *pipeline = self->queue.pipeline;
+    while (self->queue.filling == NULL &&
+           (ru_pipeline_ready(pipeline) || ru_pipeline_claim(pipeline) == NULL)) {
+        RU_TRY(write_oldest(self, err));
+    }
+    return ru_queue_claim(&self->queue, err);
+}
+
+/* Counts `length` bytes that have joined the batch, and submits it if it is full. */
+static rsautl_status advance(writer *self, size_t length, rsautl_error *err)
+{
+    self->position += length;
+    return ru_queue_missing(&self->queue) == 0 ? ru_queue_submit(&self->queue, RU_SUBMIT_FULL, err)
+                                               : RSAUTL_OK;
+}
+
+static rsautl_status writer_write(rsautl_sink *sink, ru_span data, rsautl_error *err)
+{
+    writer *self = (writer *)sink;
+    while (data.length > 0) {
+        RU_TRY(claim(self, err));
+        const size_t length = ru_min(data.length, ru_queue_missing(&self->queue));
+        RU_TRY(ru_queue_reserve(&self->queue, length, err));
+        ru_buffer_put(&self->queue.filling->bytes, data.data, length);
+        data = ru_span_after(data, length);
+        RU_TRY(advance(self, length, err));
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status read_once(writer *self, rsautl_source *source, size_t limit, size_t *length,
+                               rsautl_error *err)
+{
+    RU_TRY(claim(self, err));
+    limit = ru_min(limit, ru_queue_missing(&self->queue));
+    RU_TRY(ru_queue_read(&self->queue, source, limit, length, err));
+    return advance(self, *length, err);
+}
+
+/* Leaves the reading of `left` bytes of a regular file to the workers, and waits for them. */
+static rsautl_status pull_file(writer *self, rsautl_source *source, ru_region file, uint64_t left,
+                               rsautl_error *err)
+{
+    while (left > 0) {
+        RU_TRY(claim(self, err));
+        ru_slot *slot = self->queue.filling;
+        const size_t length = ru_clamp(ru_queue_missing(&self->queue), left);
+        RU_TRY(ru_queue_reserve(&self->queue, length, err));
+        RU_TRY(ru_source_skip(source, length, err));
+        ru_extents_add(&slot->extents, &file, slot->bytes.length, length);
+        slot->bytes.length += length;
+        left -= length;
+        RU_TRY(advance(self, length, err));
+    }
+    RU_TRY(self->queue.filling != NULL ? ru_slot_load(self->queue.filling, err) : RSAUTL_OK);
+    return write_pending(self, err);
+}
+
+static rsautl_status pull(writer *self, rsautl_source *source, uint64_t left, rsautl_error *err)
+{
+    ru_region file;
+    if (ru_source_region(source, &file)) {
+        return pull_file(self, source, file, left, err);
+    }
+    for (size_t length = 0; left > 0; left -= length) {
+        RU_TRY(read_once(self, source, ru_clamp(SIZE_MAX, left), &length, err));
+        if (length == 0) {
+            return RU_FAIL_SHRANK(err, NULL);
+        }
+    }
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_chunk_writer_pull(rsautl_sink *sink, rsautl_source *source, uint64_t length,
+                                   rsautl_error *err)
+{
+    writer *self = (writer *)sink;
+    const rsautl_status status = pull(self, source, length, err);
+    if (status != RSAUTL_OK) {
+        ru_queue_clear(&self->queue); /* stops the workers that read the source */
+    }
+    return status;
+}
+
+static rsautl_status writer_absorb(rsautl_sink *sink, rsautl_source *source, bool *ended,
+                                   rsautl_error *err)
+{
+    ru_region file;
+    if (ru_source_region(source, &file) && file.length > 0) {
+        return ru_chunk_writer_pull(sink, source, file.length, err);
+    }
+    size_t length = 0;
+    RU_TRY(read_once((writer *)sink, source, SIZE_MAX, &length, err));
+    *ended = length == 0;
+    return RSAUTL_OK;
+}
+
+static rsautl_status writer_flush(rsautl_sink *sink, rsautl_error *err)
+{
+    writer *self = (writer *)sink;
+    if (ru_queue_whole_chunks(&self->queue) > 0) {
+        RU_TRY(ru_queue_submit(&self->queue, RU_SUBMIT_EARLY, err));
+    }
+    RU_TRY(write_pending(self, err));
+    return ru_sink_flush(self->out, err);
+}
+
+static rsautl_status writer_finish(rsautl_sink *sink, rsautl_error *err)
+{
+    writer *self = (writer *)sink;
+    RU_TRY(claim(self, err));
+    RU_TRY(ru_queue_submit(&self->queue, RU_SUBMIT_LAST, err));
+    return write_pending(self, err);
+}
+
+static void writer_clear(rsautl_sink *sink)
+{
+    ru_queue_clear(&((writer *)sink)->queue);
+}
+
+static const ru_sink_ops writer_ops = {.write = writer_write,
+                                       .flush = writer_flush,
+                                       .absorb = writer_absorb,
+                                       .finish = writer_finish,
+                                       .clear = writer_clear};
+
+size_t ru_chunk_writer_chunk_size(const rsautl_sink *sink)
+{
+    return sink->ops == &writer_ops ? ((const writer *)sink)->queue.format.chunk_size : 0;
+}
+
+uint64_t ru_chunk_writer_position(const rsautl_sink *sink)
+{
+    return ((const writer *)sink)->position;
+}
+
+rsautl_status ru_chunk_writer(const ru_chunk_format *format, void *context, rsautl_pool *pool,
+                              rsautl_sink *out, rsautl_sink **sink, rsautl_error *err)
+{
+    writer *self = ru_sink_new(&writer_ops, sizeof *self);
+    if (self == NULL) {
+        ru_chunk_context_clear(format, context);
+        return RU_FAIL_MEMORY(err);
+    }
+    self->out = out;
+    return ru_sink_deliver(&self->sink, ru_queue_start(&self->queue, format, context, pool, err),
+                           sink);
+}
