@@ -4,7 +4,7 @@
 build_packages='gcc libc6-dev make cmake pkg-config libssl-dev libgcrypt20-dev zlib1g-dev
     libbz2-dev libzstd-dev libarchive-dev libgpgme-dev'
 test_packages='libcmocka-dev openssl gnupg openssh-client strace valgrind time zip bzip2 xz-utils
-    zstd libarchive-tools bsdutils procps parallel bash-completion python3'
+    acl attr e2fsprogs zstd libarchive-tools bsdutils procps parallel bash-completion python3'
 package_packages='dpkg-dev git'
 fuzz_packages='clang libclang-rt-dev llvm g++'
 lint_packages='git clang-format clang-tidy shellcheck mandoc'

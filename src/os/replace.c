@@ -1,17 +1,56 @@
 #include "os/replace.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-void ru_inherit_owner_and_mode(int fd, const struct stat *old)
+#define LOCKED (STATX_ATTR_IMMUTABLE | STATX_ATTR_APPEND)
+
+static rsautl_status refuse(const char *cause, const char *hint, rsautl_error *err)
 {
-    mode_t mode = old->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
-    if (fchown(fd, old->st_uid, old->st_gid) != 0 && fchown(fd, (uid_t)-1, old->st_gid) != 0) {
-        /* The group is another one now, and gets no more than everybody. */
-        mode = (mode & ~(mode_t)S_IRWXG) | (mode & (mode & S_IRWXO) << 3);
+    return RU_FAIL_HINT(err, RSAUTL_ERR_SYSTEM, hint, "cannot replace: %s", cause);
+}
+
+rsautl_status ru_check_folder_unlocked(int folder_fd, rsautl_error *err)
+{
+    struct statx folder = {0};
+    (void)statx(folder_fd, "", AT_EMPTY_PATH, 0, &folder);
+    return (folder.stx_attributes & LOCKED) == 0
+               ? RSAUTL_OK
+               : RU_FAIL_HINT(err, RSAUTL_ERR_SYSTEM, "write elsewhere, or lift that with chattr",
+                              "the folder is immutable or append-only");
+}
+
+rsautl_status ru_check_replaceable(int folder_fd, const char *name, rsautl_error *err)
+{
+    RU_TRY(ru_check_folder_unlocked(folder_fd, err));
+    struct statx file = {0};
+    struct statx folder = {0};
+    (void)statx(folder_fd, name, AT_SYMLINK_NOFOLLOW, STATX_UID, &file);
+    (void)statx(folder_fd, "", AT_EMPTY_PATH, STATX_MODE, &folder);
+    if ((file.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0) {
+        return refuse("the file is a mount point", "mount the folder around it instead", err);
     }
-    (void)fchmod(fd, mode);
+    if ((file.stx_attributes & LOCKED) != 0) {
+        return refuse("the file is immutable or append-only",
+                      "write to another name, or lift that with chattr", err);
+    }
+    /*
+     * rmdir cannot remove a file, but the kernel first makes the checks that it makes for a rename.
+     * That covers sticky folders, swap files, capabilities and user namespaces without guessing.
+     */
+    if (unlinkat(folder_fd, name, AT_REMOVEDIR) != 0 && (errno == EPERM || errno == EROFS)) {
+        return errno == EPERM && (folder.stx_mode & S_ISVTX) != 0 && file.stx_uid != geteuid()
+                   ? refuse("it is another user's file in a sticky folder",
+                            "write to another name or folder", err)
+                   : refuse(strerror(errno), "", err);
+    }
+    return faccessat(folder_fd, ".", W_OK | X_OK, AT_EACCESS) == 0 || errno != EACCES
+               ? RSAUTL_OK
+               : refuse("its folder may not be written", "", err);
 }
 
 /* NFS cannot rename without replacing, and FAT cannot link. */

@@ -3,10 +3,18 @@
 #define RU_OS_REPLACE_H
 
 #include <stdbool.h>
-#include <sys/stat.h>
 
-/* As far as we may: only root gives files away, and some file systems have no owners or modes. */
-void ru_inherit_owner_and_mode(int fd, const struct stat *old);
+#include "base/error.h"
+
+/* Fails for a folder from which not even root can remove a name, such as a temporary one. */
+RSAUTL_MUST_CHECK rsautl_status ru_check_folder_unlocked(int folder_fd, rsautl_error *err);
+
+/*
+ * Fails if no rename could ever put a file in the place of the existing `name`, which must not be a
+ * folder. The message names the cause.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_check_replaceable(int folder_fd, const char *name,
+                                                     rsautl_error *err);
 
 /* As renameat, but EEXIST if the new name is taken. The old name may stay, as a second link. */
 int ru_rename_new(int from_fd, const char *from, int to_fd, const char *to);

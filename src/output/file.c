@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "os/access.h"
 #include "os/replace.h"
 #include "os/unnamed.h"
 #include "output/target.h"
@@ -43,6 +44,7 @@ static rsautl_status open_through(rsautl_output *output, rsautl_error *err)
 static rsautl_status open_hidden(rsautl_output *output, mode_t mode, rsautl_error *err)
 {
     char name[RU_HIDDEN_NAME_SIZE];
+    RU_TRY(ru_check_folder_unlocked(output->folder_fd, err));
     RU_TRY(ru_hidden_name(name, err));
     output->fd = openat(output->folder_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (output->fd < 0) {
@@ -53,30 +55,40 @@ static rsautl_status open_hidden(rsautl_output *output, mode_t mode, rsautl_erro
     return RSAUTL_OK;
 }
 
+static rsautl_status inherit_access(const rsautl_output *output, const struct stat *old,
+                                    rsautl_error *err)
+{
+    if ((output->flags & RSAUTL_OUTPUT_PRIVATE) != 0) {
+        return RSAUTL_OK;
+    }
+    char path[PATH_MAX + NAME_MAX];
+    snprintf(path, sizeof path, "%s%s", output->target.folder, output->target.name);
+    return ru_inherit_access(output->fd, path, old, err);
+}
+
 static rsautl_status open_beside(rsautl_output *output, rsautl_error *err)
 {
     const bool replaces = output->target.kind == RU_TARGET_FILE;
-    const bool is_private = (output->flags & RSAUTL_OUTPUT_PRIVATE) != 0;
     if (replaces && (output->flags & RSAUTL_OUTPUT_NEW) != 0) {
         return refuse_existing(err);
-    }
-    /* A rename would pass over the old file's write protection. */
-    if (replaces && faccessat(AT_FDCWD, output->path, W_OK, AT_EACCESS) != 0) {
-        return RU_FAIL_ERRNO(err, NULL, "cannot replace");
     }
     output->folder_fd = open(output->target.folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (output->folder_fd < 0) {
         return RU_FAIL_ERRNO(err, NULL, "cannot create");
     }
-    const mode_t mode = is_private || replaces ? 0600 : 0666;
+    if (replaces) {
+        RU_TRY(ru_check_replaceable(output->folder_fd, output->target.name, err));
+        /* A rename would pass over the old file's write protection. */
+        if (faccessat(AT_FDCWD, output->path, W_OK, AT_EACCESS) != 0) {
+            return RU_FAIL_ERRNO(err, NULL, "cannot replace");
+        }
+    }
+    const mode_t mode = (output->flags & RSAUTL_OUTPUT_PRIVATE) != 0 || replaces ? 0600 : 0666;
     output->fd = ru_unnamed_open(output->folder_fd, mode);
     if (output->fd < 0) {
         RU_TRY(open_hidden(output, mode, err));
     }
-    if (replaces && !is_private) {
-        ru_inherit_owner_and_mode(output->fd, &output->target.status);
-    }
-    return RSAUTL_OK;
+    return replaces ? inherit_access(output, &output->target.status, err) : RSAUTL_OK;
 }
 
 static rsautl_status open_output(rsautl_output *output, rsautl_error *err)
@@ -190,9 +202,25 @@ static rsautl_status sync_folder(const rsautl_output *output, rsautl_error *err)
     return status;
 }
 
+/* A backup can take hours, and access that was withdrawn meanwhile must not come back with it. */
+static rsautl_status update_access(const rsautl_output *output, rsautl_error *err)
+{
+    struct stat old;
+    if (output->folder_fd < 0 || output->target.kind != RU_TARGET_FILE ||
+        fstatat(output->folder_fd, output->target.name, &old, AT_SYMLINK_NOFOLLOW) != 0) {
+        return RSAUTL_OK;
+    }
+    const struct stat *before = &output->target.status;
+    const bool changed = old.st_ctim.tv_sec != before->st_ctim.tv_sec ||
+                         old.st_ctim.tv_nsec != before->st_ctim.tv_nsec;
+    /* A file that someone else has put there meanwhile has no say. */
+    return changed && old.st_ino == before->st_ino ? inherit_access(output, &old, err) : RSAUTL_OK;
+}
+
 static rsautl_status commit(rsautl_output *output, rsautl_error *err)
 {
     RU_TRY(rsautl_sink_finish(output->sink, err));
+    RU_TRY(update_access(output, err));
     if (!ru_sync_fd(output->fd)) {
         return RU_FAIL_ERRNO(err, NULL, "cannot sync");
     }

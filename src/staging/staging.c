@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "os/access.h"
 #include "os/replace.h"
 #include "rsautl/file.h"
 #include "staging/state.h"
@@ -33,6 +35,9 @@ static rsautl_status open_folders(ru_staging *staging, rsautl_error *err)
         return RU_FAIL_ERRNO(err, NULL, "cannot create the folder");
     }
     top->top_fd = open(top->top_name, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (top->top_fd >= 0) {
+        RU_TRY(ru_check_folder_unlocked(top->top_fd, err));
+    }
     if (top->top_fd < 0 || mkdirat(top->top_fd, name, 0700) != 0) {
         return RU_FAIL_ERRNO(err, NULL, "cannot write to the folder");
     }
@@ -91,7 +96,8 @@ static rsautl_status check_existing(const ru_staging *staging, int folder_fd, co
                             "write to another folder, or replace it with --force",
                             "already exists");
     }
-    return staging->may_replace(old, err);
+    RU_TRY(staging->may_replace(old, err));
+    return ru_check_replaceable(folder_fd, name, err);
 }
 
 rsautl_status ru_staging_check(ru_staging *staging, const char *path, struct stat *old,
@@ -123,7 +129,9 @@ rsautl_status ru_staging_open_file(ru_staging *staging, size_t number, const cha
         return RU_FAIL_ERRNO(err, folder, "cannot create a file");
     }
     if (S_ISREG(old.st_mode)) {
-        ru_inherit_owner_and_mode(staging->file_fd, &old);
+        char path[2 * PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s", folder, likely_path);
+        RU_TRY(ru_about(path, ru_inherit_access(staging->file_fd, path, &old, err), err));
     }
     RU_TRY(rsautl_fd_sink(staging->file_fd, folder, &staging->file_sink, err));
     *sink = staging->file_sink;
