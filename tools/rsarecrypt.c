@@ -10,7 +10,6 @@
 #include "common/files.h"
 #include "common/formats.h"
 #include "common/guard.h"
-#include "common/memory.h"
 #include "common/message.h"
 #include "common/program.h"
 #include "common/progress.h"
@@ -132,7 +131,6 @@ static rsautl_status recrypt_whole(session *self, rsautl_error *err)
 static rsautl_status read_members(session *self, rsautl_error *err)
 {
     RU_TRY(open_plain(self, err));
-    cli_memory_catch_exit();
     RU_TRY(ru_archive_open(self->plain, &self->archive, err));
     return ru_recrypt_members(&self->job, self->archive, self->staging, err);
 }

@@ -22,12 +22,19 @@ RSAUTL_MUST_CHECK rsautl_status rsautl_fd_sink(int fd, const char *name, rsautl_
 
 /*
  * The standard output of argv, run without a shell. The source ends only if the command exits
- * with 0 or one of `ok_codes`; otherwise it fails with RSAUTL_ERR_COMMAND. Freeing it earlier
- * stops the command. SIGCHLD must not be ignored.
+ * with 0 or one of `ok_codes`; otherwise it fails with RSAUTL_ERR_COMMAND. The command and all its
+ * children are stopped if it fails, if the source is freed earlier, or if this process dies: with
+ * SIGTERM, and after two seconds with SIGKILL. A fork of this process sees to that.
  */
 RSAUTL_MUST_CHECK rsautl_status rsautl_command_source(char *const argv[], const uint8_t *ok_codes,
                                                       size_t ok_count, rsautl_source **source,
                                                       rsautl_error *err);
+
+/*
+ * For a signal handler that is about to end the program: stops the command of such a source and
+ * waits for that. It does nothing to NULL or to another kind of source.
+ */
+void rsautl_command_source_stop(const rsautl_source *source);
 
 /*
  * An output file that appears whole or not at all. A FIFO, a device or /dev/stdout is written
@@ -36,12 +43,16 @@ RSAUTL_MUST_CHECK rsautl_status rsautl_command_source(char *const argv[], const 
 typedef struct rsautl_output rsautl_output;
 
 typedef enum rsautl_output_flags {
-    /* Mode 0600. Without it: the owner and mode of the file replaced, or 0666 less the umask. */
+    /*
+     * Mode 0600. Without it: the owner, mode, ACL and extended attributes of the file replaced, or
+     * 0666 less the umask.
+     */
     RSAUTL_OUTPUT_PRIVATE = 1,
     /* Fail with RSAUTL_ERR_USAGE rather than replace a file. */
     RSAUTL_OUTPUT_NEW = 2
 } rsautl_output_flags;
 
+/* Fails at once for a file that could not be replaced later. */
 RSAUTL_MUST_CHECK rsautl_status rsautl_output_open(const char *path, unsigned flags,
                                                    rsautl_output **output, rsautl_error *err);
 

@@ -35,9 +35,10 @@ const ru_cipher_info *ru_cipher_by_id(unsigned id)
 
 bool ru_cipher_available(const ru_cipher_info *info)
 {
+    /* If libgcrypt cannot start, the cipher is not to blame, and ru_cipher_new names the cause. */
     rsautl_error ignored;
-    return info != NULL && ru_gcrypt_start(&ignored) == RSAUTL_OK &&
-           gcry_cipher_test_algo(info->algorithm) == 0;
+    return info != NULL &&
+           (ru_gcrypt_start(&ignored) != RSAUTL_OK || gcry_cipher_test_algo(info->algorithm) == 0);
 }
 
 static bool matches(const char *typed, const char *name)

@@ -75,6 +75,11 @@ static int start_workers(rsautl_pool *pool, size_t threads)
     sigset_t all;
     sigset_t previous;
     sigfillset(&all);
+    /* A fault whose signal is blocked would kill the program without running its handler. */
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+        sigdelset(&all, faults[i]);
+    }
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     int failure = 0;
     while (failure == 0 && pool->started < threads) {

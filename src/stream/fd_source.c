@@ -22,11 +22,11 @@ typedef struct fd_source {
 static rsautl_status check_size(fd_source *self, bool at_end, rsautl_error *err)
 {
     struct stat status;
-    if (fstat(self->fd, &status) != 0) {
+    const off_t reached = at_end && self->true_size ? lseek(self->fd, 0, SEEK_CUR) : self->size;
+    if (reached < 0 || fstat(self->fd, &status) != 0) {
         return RU_FAIL_ERRNO(err, self->name, "cannot read");
     }
-    if (status.st_size < self->size ||
-        (at_end && self->true_size && lseek(self->fd, 0, SEEK_CUR) < self->size)) {
+    if (status.st_size < self->size || reached < self->size) {
         return RU_FAIL_SHRANK(err, self->name);
     }
     self->size = status.st_size;

@@ -32,6 +32,7 @@ enum {
 
 static bool started;
 static _Thread_local bool listing __attribute__((tls_model("initial-exec")));
+static pid_t program_id;
 static pthread_t main_thread;
 static uintptr_t program_start, program_end;
 static atomic_ulong counts[PLACES];
@@ -69,6 +70,7 @@ __attribute__((constructor)) static void start(void)
     }
     unsetenv("LD_PRELOAD"); /* spares the commands that the program runs */
     dl_iterate_phdr(find_program, NULL);
+    program_id = getpid();
     main_thread = pthread_self();
     alarm(SECONDS_FOR_A_HANG);
     started = true;
@@ -107,7 +109,8 @@ static void list_call(unsigned long id, const char *name, const void *caller)
 
 static bool fails(const char *name, const void *caller, int error)
 {
-    if (!started || listing) {
+    /* A command's supervisor is a fork of the program, and is spared like the command. */
+    if (!started || listing || getpid() != program_id) {
         return false;
     }
     const size_t kind = (is_own((uintptr_t)caller) ? 2U : 0U) + (on_main_thread() ? 1U : 0U);
@@ -152,8 +155,8 @@ WRAP(locale_t, newlocale, (int a, const char *b, locale_t c), (a, b, c), ENOMEM,
 
 WRAP(int, pthread_create, (pthread_t *a, const void *b, void *(*c)(void *), void *d),
      (a, b, c, d), EAGAIN, EAGAIN)
-WRAP(int, posix_spawnp, (pid_t *a, const char *b, const void *c, const void *d, char **e, char **f),
-     (a, b, c, d, e, f), EAGAIN, EAGAIN)
+WRAP(pid_t, fork, (void), (), EAGAIN, -1)
+WRAP(int, socketpair, (int a, int b, int c, int *d), (a, b, c, d), EMFILE, -1)
 WRAP(int, pipe2, (int *a, int b), (a, b), EMFILE, -1)
 WRAP(int, __open64_2, (const char *a, int b), (a, b), EMFILE, -1)
 WRAP(int, mkostemp64, (char *a, int b), (a, b), EMFILE, -1)
@@ -168,6 +171,7 @@ WRAP(int, stat64, (const char *a, void *b), (a, b), EIO, -1)
 
 WRAP(ssize_t, writev, (int a, const struct iovec *b, int c), (a, b, c), ENOSPC, -1)
 WRAP(int, futimens, (int a, const struct timespec *b), (a, b), EIO, -1)
+WRAP(int, fchmod, (int a, mode_t b), (a, b), EIO, -1)
 WRAP(int, fsync, (int a), (a), EIO, -1)
 WRAP(int, syncfs, (int a), (a), EIO, -1)
 

@@ -41,6 +41,9 @@ is_clean() {
         ;;
     4:*) [ -s message ] && out_is_untouched ;;
     3:*'cannot read'*'Input/output error') out_is_untouched ;; # an unreadable key or passphrase
+    # A library may crash, or give up, when one of its own allocations fails.
+    134:* | 139:*) [ "$WHOSE$LASTING" != own ] && out_is_untouched ;;
+    1:'Fatal Internal Error in libarchive'*) rm -rf out/new out/.rsautl-* && out_is_untouched ;;
     *) return 1 ;;
     esac
 }

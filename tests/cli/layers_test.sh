@@ -34,7 +34,8 @@ if grep -rE '^# *include "' "$ROOT/include" | grep -v '"rsautl/'; then
 fi
 
 check "the library never prints, exits or handles signals"
-nm "$BIN"/../lib/librsautl*.a >symbols
+# The code of supervisor.c runs only in a process of its own.
+nm "$BIN"/../lib/librsautl*.a | sed '/^supervisor.c.o:/,/^$/d' >symbols
 grep -q ' U pthread_create$' symbols || fail "no symbols were found"
 if grep -E ' U _*(stdout|stderr|printf|printf_chk|puts|perror|exit|abort|signal|sigaction)$' symbols; then
     fail "see above"

@@ -3,6 +3,7 @@
 #include "common/encrypting.h"
 #include "common/files.h"
 #include "common/formats.h"
+#include "common/producer.h"
 #include "common/progress.h"
 #include "common/restore_time.h"
 #include "common/values.h"
@@ -123,8 +124,8 @@ static rsautl_status prepare(job *self, rsautl_error *err)
     RSAUTL_TRY(cli_output_open(self->output_path, flags, &self->output, err));
     /* The command starts last, when its output has a place to go. */
     if (self->command != NULL) {
-        RSAUTL_TRY(rsautl_command_source(self->command, self->ok.codes, self->ok.count,
-                                         &self->input, err));
+        RSAUTL_TRY(
+            cli_producer_start(self->command, self->ok.codes, self->ok.count, &self->input, err));
     }
     self->length = rsautl_source_length(self->input);
     return RSAUTL_OK;
@@ -176,7 +177,7 @@ rsautl_status cli_encrypt_command(bool threaded, int argc, char **argv, rsautl_e
     rsautl_pool *pool = self.encrypting.options.pool;
     rsautl_sink_free(self.plain);
     cli_output_close(&self.output);
-    rsautl_source_free(self.input);
+    cli_input_free(self.input);
     cli_encrypting_clear(&self.encrypting);
     rsautl_pool_free(pool);
     return status;

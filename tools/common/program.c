@@ -3,12 +3,13 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
+#include "common/blocking.h"
 #include "common/memory.h"
 #include "common/message.h"
 #include "common/signals.h"
-#include "os/process.h"
 
 static const cli_program *this_program;
 static bool was_closed[STDERR_FILENO + 1];
@@ -33,30 +34,31 @@ static rsautl_status hold_closed_descriptors(rsautl_error *err)
 
 static int conclude(rsautl_status status, rsautl_error *err)
 {
-    if ((fflush(stdout) != 0 || ferror(stdout)) && status == RSAUTL_OK) {
-        status = RSAUTL_FAIL_ERRNO(err, "standard output", "cannot write");
+    if (status == RSAUTL_OK) {
+        status = cli_stdout_flush(err);
     }
+    fflush(stdout);
     cli_status_clear();
     if (status != RSAUTL_OK && err->message[0] != '\0') {
         cli_print_error(err);
     }
-    cli_memory_end((int)status);
     return (int)status;
 }
 
 int cli_main(const cli_program *program, int argc, char **argv)
 {
-    /* Each line of a message is one write, so that programs in a pipeline do not interleave. */
-    static char message_buffer[BUFSIZ];
-    setvbuf(stderr, message_buffer, _IOLBF, sizeof message_buffer);
     this_program = program;
-    cli_signals_start();
+    cli_signals_start(program->name);
     cli_memory_start();
     if (!program->inspectable) {
-        ru_forbid_core_dumps();
+        /* Unlike a core size limit, this also stops dumps into a pipe, and exec resets it. */
+        (void)prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
     }
     rsautl_error err = {0};
     rsautl_status status = hold_closed_descriptors(&err);
+    if (status == RSAUTL_OK) {
+        status = cli_stdio_start(&err);
+    }
     if (status == RSAUTL_OK) {
         status = program->run(argc, argv, &err);
     }

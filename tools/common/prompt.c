@@ -5,6 +5,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "common/blocking.h"
 #include "common/message.h"
 
 /* The signals that would end or stop the program while the terminal has no echo. */
@@ -22,7 +23,7 @@ rsautl_status cli_read_line(int fd, rsautl_passphrase *line, rsautl_error *err)
     line->length = 0;
     while (interruption == 0) {
         uint8_t byte = 0;
-        const ssize_t got = read(fd, &byte, 1);
+        const ssize_t got = cli_read(fd, &byte, 1);
         if (got < 0 && errno == EINTR) {
             continue;
         }

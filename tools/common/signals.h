@@ -1,27 +1,34 @@
-/* Signals. Only the main thread takes them, and only it may call these functions. */
+/*
+ * Cleaning up when a signal, a crash or want of memory ends the program. Only the main thread may
+ * call these functions, except for the last.
+ */
 #ifndef CLI_SIGNALS_H
 #define CLI_SIGNALS_H
 
-/* Turns SIGPIPE and SIGXFSZ into write errors and has fatal signals remove the litter. */
-void cli_signals_start(void);
+/*
+ * Turns SIGPIPE and SIGXFSZ into write errors. Every other signal that would end the program first
+ * runs the clean-ups, which no further signal can interrupt, and then ends it.
+ */
+void cli_signals_start(const char *program_name);
 
-/* Defers fatal signals from the one call to the other. The pairs nest. */
+/* Defers fatal signals, except a crash of this thread, from one call to the other. Pairs nest. */
 void cli_signals_hold(void);
 void cli_signals_release(void);
 
-/* Something to remove if a signal ends the program. It stays in place while it is listed. */
+/* Something to undo if a signal ends the program. It must not move while it is registered. */
 typedef struct cli_litter {
-    void (*remove)(void *context); /* runs in the signal handler */
+    void (*run)(void *context); /* is called in the signal handler */
     void *context;
     struct cli_litter *next;
 } cli_litter;
 
-void cli_litter_add(cli_litter *litter, void (*remove)(void *context), void *context);
+/* Clean-ups run in the order in which they were added. */
+void cli_litter_add(cli_litter *cleanup, void (*run)(void *context), void *context);
 
-/* Accepts one that is not listed. */
-void cli_litter_forget(cli_litter *litter);
+/* Accepts one that is not registered. */
+void cli_litter_forget(cli_litter *cleanup);
 
-/* Removes the litter, says why, and exits 4. Any thread may call this one. */
+/* Runs the clean-ups, says why, and exits 4. Any thread may call this. */
 _Noreturn void cli_die_out_of_memory(void);
 
 #endif
