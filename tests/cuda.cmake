@@ -7,9 +7,9 @@ if(RU_HAVE_CUDA)
   set_target_properties(cuda_mock PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                                              LIBRARY_OUTPUT_DIRECTORY ${mock_folder})
 
-  add_executable(cuda_engine_test cuda/engine_test.c)
-  target_link_libraries(cuda_engine_test PRIVATE test_support)
-  rsautl_add_test(cuda/mock cuda/engine_test.c
-                  env LD_LIBRARY_PATH=${mock_folder} $<TARGET_FILE:cuda_engine_test>)
-  rsautl_add_test(cuda/device cuda/engine_test.c cuda_engine_test may-skip)
+  add_executable(cuda_backend_test cuda/backend_test.c)
+  target_link_libraries(cuda_backend_test PRIVATE test_support)
+  rsautl_add_test(cuda/mock cuda/backend_test.c
+                  env LD_LIBRARY_PATH=${mock_folder} $<TARGET_FILE:cuda_backend_test>)
+  rsautl_add_test(cuda/device cuda/backend_test.c cuda_backend_test may-skip)
 endif()

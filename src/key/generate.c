@@ -32,12 +32,13 @@ static rsautl_status find_primes(const ru_rsa_request *request, ru_rsa_parts *ke
 {
     /* A batch for a graphics card is many times what a key needs, and secrets stay off it. */
     const bool cuda = request->backend == RSAUTL_BACKEND_CUDA;
-    const ru_engine *engine = NULL;
-    RU_TRY(ru_engine_get(cuda ? RSAUTL_BACKEND_AUTO : request->backend, &engine, err));
+    const ru_backend *backend = NULL;
+    RU_TRY(ru_backend_get(cuda ? RSAUTL_BACKEND_AUTO : request->backend, &backend, err));
     ru_range range;
     RU_TRY(ru_range_init(&range, request->bits, key->count, err));
     uint8_t primes[RU_RSA_BITS_MAX / 8 + PRIMES_MAX];
-    rsautl_status status = ru_secret_primes(engine, request->pool, &range, key->count, primes, err);
+    rsautl_status status =
+        ru_secret_primes(backend, request->pool, &range, key->count, primes, err);
     RU_DECLASSIFY(primes, sizeof primes);
     for (size_t i = 0; status == RSAUTL_OK && i < key->count; i++) {
         if (BN_bin2bn(primes + i * range.length, (int)range.length, key->primes[i]) == NULL) {

@@ -1,5 +1,5 @@
 /* The kernel on AVX2: four lanes of 29-bit limbs, whose products fit in a lane whole. */
-#include "modexp/engine.h"
+#include "modexp/vector.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -75,5 +75,5 @@ INLINE vec vec_add_high(vec sum, vec a, vec b)
 
 #include "modexp/kernel_body.h"
 
-const ru_engine ru_engine_avx2 = {RSAUTL_BACKEND_AVX2, 4, &ru_vector_methods, &kernel};
+const ru_backend ru_backend_avx2 = RU_VECTOR_BACKEND(RSAUTL_BACKEND_AVX2, 4, 2);
 #endif

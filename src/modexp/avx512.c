@@ -1,13 +1,12 @@
 /* The kernel on AVX-512 IFMA: eight lanes of 52-bit limbs, whose products come in two halves. */
-#include "modexp/engine.h"
+#include "modexp/vector.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
 
 typedef __m512i vec;
 
-/* Ten columns keep two multipliers with a latency of four cycles busy, in 22 of the 32 registers.
- */
+/* Ten columns take 22 of the 32 registers, and keep two four-cycle multipliers busy. */
 #define LIMB_BITS 52
 #define BLOCK ((size_t)10)
 #define MAX_TERM (2 * LIMB_MASK)
@@ -69,5 +68,5 @@ INLINE vec vec_add_high(vec sum, vec a, vec b)
 
 #include "modexp/kernel_body.h"
 
-const ru_engine ru_engine_avx512 = {RSAUTL_BACKEND_AVX512, 8, &ru_vector_methods, &kernel};
+const ru_backend ru_backend_avx512 = RU_VECTOR_BACKEND(RSAUTL_BACKEND_AVX512, 8, 8);
 #endif

@@ -1,5 +1,5 @@
 /*
- * The inner loops of a vector engine.
+ * The inner loops of a vector back end.
  *
  * A number is an array of vectors, least significant first: limb i of lane j is word
  * i * lanes + j, and is below 2^limb_bits. R is 2^(limb_bits * limbs). No function branches on a

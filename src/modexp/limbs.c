@@ -1,9 +1,8 @@
-/* Between big-endian bytes and the interleaved limbs of a kernel. A limb has at most 56 bits. */
+#include "modexp/limbs.h"
+
 #include <endian.h>
 
-#include "modexp/vector.h"
-
-/* At least 57 bits of a number, from bit `position` up. */
+/* Gives at least 57 bits of a number, from bit `position` up. A limb has at most 56. */
 static inline uint64_t bits_from(const uint8_t *number, size_t length, size_t position)
 {
     const size_t rest = length - ru_min(length, position / 8);
@@ -74,4 +73,32 @@ void ru_limbs_digits(const ru_vector_mod *v, size_t count, ru_numbers in, size_t
         v->digits[lane] =
             bits_from(ru_lane(in, count, lane), in.length, position) & ((1U << width) - 1);
     }
+}
+
+void ru_vector_load(const ru_vector_mod *v, uint64_t *out, size_t count, ru_numbers in)
+{
+    if (in.length <= v->base.length) {
+        ru_limbs_load(v, out, count, in, 0);
+        return;
+    }
+    /* Horner's rule in base R, on the value divided by R. */
+    memset(out, 0, v->number_size);
+    for (size_t i = ru_div_up(8 * in.length, v->m.limbs * v->kernel->limb_bits); i-- > 0;) {
+        ru_limbs_load(v, v->piece, count, in, i * v->m.limbs);
+        v->kernel->multiply(&v->m, out, out, v->r_squared, v->piece);
+    }
+    ru_vector_multiply(v, out, out, v->r_squared);
+}
+
+void ru_vector_settle(const ru_vector_mod *v, uint64_t *x)
+{
+    v->kernel->subtract_n(&v->m, x);
+    v->kernel->subtract_n(&v->m, x);
+    v->kernel->subtract_n(&v->m, x);
+}
+
+void ru_vector_store(const ru_vector_mod *v, uint8_t *out, size_t count, uint64_t *x)
+{
+    ru_vector_settle(v, x);
+    ru_limbs_store(v, out, count, x);
 }

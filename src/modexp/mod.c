@@ -1,24 +1,24 @@
-/* The checks that all engines share, before each call goes to its own. */
-#include "modexp/engine.h"
+/* The calls of modexp.h. Each checks its arguments and then goes to the back end. */
+#include "modexp/backend.h"
 
-rsautl_status ru_mod_new(const ru_engine *engine, size_t length, ru_mod **mod, rsautl_error *err)
+rsautl_status ru_mod_new(const ru_backend *backend, size_t length, ru_mod **mod, rsautl_error *err)
 {
     if (length == 0 || length > RU_MAX_MODULUS_BYTES) {
         return RU_FAIL(err, RSAUTL_ERR_USAGE, "a modulus has 1 to %d bytes, not %zu",
                        RU_MAX_MODULUS_BYTES, length);
     }
-    *mod = engine->methods->create(engine, length);
+    *mod = backend->methods->create(backend, length);
     if (*mod == NULL) {
         return RU_FAIL_MEMORY(err);
     }
-    **mod = (ru_mod){engine, length, NULL};
+    **mod = (ru_mod){backend, length, NULL};
     return RSAUTL_OK;
 }
 
 void ru_mod_free(ru_mod *mod)
 {
     if (mod != NULL) {
-        mod->engine->methods->destroy(mod);
+        mod->backend->methods->destroy(mod);
     }
 }
 
@@ -37,9 +37,9 @@ rsautl_status ru_mod_poll(const ru_mod *mod, rsautl_error *err)
 
 static rsautl_status check_count(const ru_mod *mod, size_t count, rsautl_error *err)
 {
-    if (count == 0 || count > mod->engine->lanes) {
+    if (count == 0 || count > mod->backend->lanes) {
         return RU_FAIL(err, RSAUTL_ERR_USAGE, "a batch has 1 to %zu numbers, not %zu",
-                       mod->engine->lanes, count);
+                       mod->backend->lanes, count);
     }
     return RSAUTL_OK;
 }
@@ -51,21 +51,21 @@ rsautl_status ru_mod_set(ru_mod *mod, size_t count, ru_numbers moduli, rsautl_er
         return RU_FAIL(err, RSAUTL_ERR_USAGE, "the moduli have %zu bytes, not %zu", moduli.length,
                        mod->length);
     }
-    return mod->engine->methods->set(mod, count, moduli, err);
+    return mod->backend->methods->set(mod, count, moduli, err);
 }
 
 rsautl_status ru_mod_mul_add(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
                              ru_numbers c, rsautl_error *err)
 {
     RU_TRY(check_count(mod, count, err));
-    return mod->engine->methods->mul_add(mod, count, out, a, b, c, err);
+    return mod->backend->methods->mul_add(mod, count, out, a, b, c, err);
 }
 
 rsautl_status ru_mod_sub_mul(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
                              ru_numbers c, rsautl_error *err)
 {
     RU_TRY(check_count(mod, count, err));
-    return mod->engine->methods->sub_mul(mod, count, out, a, b, c, err);
+    return mod->backend->methods->sub_mul(mod, count, out, a, b, c, err);
 }
 
 rsautl_status ru_mod_mul(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
@@ -78,13 +78,13 @@ rsautl_status ru_mod_mul_scaled(ru_mod *mod, size_t count, uint8_t *out, ru_numb
                                 rsautl_error *err)
 {
     RU_TRY(check_count(mod, count, err));
-    return mod->engine->methods->mul_scaled(mod, count, out, a, b, err);
+    return mod->backend->methods->mul_scaled(mod, count, out, a, b, err);
 }
 
 rsautl_status ru_mod_scale(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, rsautl_error *err)
 {
     RU_TRY(check_count(mod, count, err));
-    return mod->engine->methods->scale(mod, count, out, a, err);
+    return mod->backend->methods->scale(mod, count, out, a, err);
 }
 
 rsautl_status ru_mod_pow(ru_mod *mod, size_t count, uint8_t *out, ru_numbers base,
@@ -92,7 +92,7 @@ rsautl_status ru_mod_pow(ru_mod *mod, size_t count, uint8_t *out, ru_numbers bas
 {
     RU_TRY(check_count(mod, count, err));
     RU_TRY(ru_mod_poll(mod, err));
-    return mod->engine->methods->pow(mod, count, out, base, exponent, err);
+    return mod->backend->methods->pow(mod, count, out, base, exponent, err);
 }
 
 rsautl_status ru_mod_pow_public(ru_mod *mod, size_t count, uint8_t *out, ru_numbers base,
@@ -102,14 +102,14 @@ rsautl_status ru_mod_pow_public(ru_mod *mod, size_t count, uint8_t *out, ru_numb
     if (exponent == 0) {
         return RU_FAIL(err, RSAUTL_ERR_USAGE, "a public exponent cannot be 0");
     }
-    return mod->engine->methods->pow_public(mod, count, out, base, exponent, err);
+    return mod->backend->methods->pow_public(mod, count, out, base, exponent, err);
 }
 
 rsautl_status ru_mod_fermat2(ru_mod *mod, size_t count, bool *passed, rsautl_error *err)
 {
     RU_TRY(check_count(mod, count, err));
     RU_TRY(ru_mod_poll(mod, err));
-    return mod->engine->methods->fermat2(mod, count, passed, err);
+    return mod->backend->methods->fermat2(mod, count, passed, err);
 }
 
 rsautl_status ru_mod_miller_rabin(ru_mod *mod, size_t count, ru_numbers base, bool *passed,
@@ -117,5 +117,5 @@ rsautl_status ru_mod_miller_rabin(ru_mod *mod, size_t count, ru_numbers base, bo
 {
     RU_TRY(check_count(mod, count, err));
     RU_TRY(ru_mod_poll(mod, err));
-    return mod->engine->methods->miller_rabin(mod, count, base, passed, err);
+    return mod->backend->methods->miller_rabin(mod, count, base, passed, err);
 }

@@ -1,9 +1,9 @@
-/* The engine that runs anywhere: one lane, on OpenSSL's big numbers. */
+/* The back end that runs anywhere: one lane, on OpenSSL's big numbers. */
 #include <stdlib.h>
 
 #include <openssl/bn.h>
 
-#include "modexp/engine.h"
+#include "modexp/backend.h"
 
 /* BN_CTX_free wipes the numbers that the context lent. */
 typedef struct bignum_mod {
@@ -35,9 +35,9 @@ static bool borrow_numbers(bignum_mod *self)
     return true;
 }
 
-static ru_mod *create(const ru_engine *engine, size_t length)
+static ru_mod *create(const ru_backend *backend, size_t length)
 {
-    (void)engine;
+    (void)backend;
     (void)length;
     bignum_mod *self = calloc(1, sizeof *self);
     if (self == NULL) {
@@ -179,4 +179,5 @@ static const ru_mod_methods methods = {
     .miller_rabin = miller_rabin,
 };
 
-const ru_engine ru_engine_openssl = {RSAUTL_BACKEND_OPENSSL, 1, &methods, NULL};
+const ru_backend ru_backend_openssl = {
+    .id = RSAUTL_BACKEND_OPENSSL, .lanes = 1, .speedup = 1, .methods = &methods};

@@ -1,6 +1,6 @@
-/* The vector engines' exponentiations, and the primality tests made of them. */
+#include "modexp/power.h"
+
 #include "base/ct.h"
-#include "modexp/vector.h"
 
 /*
  * Two bits of the exponent at a time. The shift takes a number from below 4n to below 32n, the

@@ -3,7 +3,7 @@
  * function of a kernel, and so through every lane operation; a cube of longer numbers reaches the
  * second method of multiplication. Together they take some tens of microseconds.
  */
-#include "modexp/engine.h"
+#include "modexp/backend.h"
 
 #define SHORT_LENGTH 66
 #define LONG_LENGTH 260
@@ -53,16 +53,16 @@ static rsautl_status ask(ru_mod *mod, size_t lanes, const question *q, uint64_t 
     return RSAUTL_OK;
 }
 
-rsautl_status ru_engine_self_test(const ru_engine *engine, bool *right, rsautl_error *err)
+rsautl_status ru_backend_self_test(const ru_backend *backend, bool *right, rsautl_error *err)
 {
     static const size_t lengths[] = {SHORT_LENGTH, LONG_LENGTH};
-    const size_t lanes = ru_min(engine->lanes, RU_MAX_LANES);
+    const size_t lanes = ru_min(backend->lanes, RU_MAX_LANES);
     question questions[RU_MAX_LANES];
     uint64_t checks[RU_MAX_LANES] = {0};
     make_questions(questions);
     for (size_t i = 0; i < RU_COUNT(lengths); i++) {
         ru_mod *mod = NULL;
-        RU_TRY(ru_mod_new(engine, lengths[i], &mod, err));
+        RU_TRY(ru_mod_new(backend, lengths[i], &mod, err));
         const rsautl_status status = ask(mod, lanes, questions, checks, err);
         ru_mod_free(mod);
         RU_TRY(status);

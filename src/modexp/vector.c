@@ -1,8 +1,9 @@
-/* The vector engines' memory, set-up of moduli, and single products. */
+/* The vector back ends' memory, set-up of moduli, and single products. */
 #include "modexp/vector.h"
 
 #include "base/ct.h"
 #include "base/memory.h"
+#include "modexp/power.h"
 
 #define HEADROOM_BITS 8
 
@@ -45,15 +46,15 @@ static size_t lay_out(ru_vector_mod *v, uint8_t *memory)
     return size + v->lanes * v->base.length;
 }
 
-static ru_mod *create(const ru_engine *engine, size_t length)
+static ru_mod *create(const ru_backend *backend, size_t length)
 {
-    const ru_kernel *kernel = engine->kernel;
+    const ru_kernel *kernel = backend->kernel;
     const size_t limbs = kernel->limbs_for(8 * length + HEADROOM_BITS);
     ru_vector_mod shape = {
         .base.length = length,
         .kernel = kernel,
-        .lanes = engine->lanes,
-        .number_size = limbs * engine->lanes * sizeof(uint64_t),
+        .lanes = backend->lanes,
+        .number_size = limbs * backend->lanes * sizeof(uint64_t),
         .window_bits = limbs * kernel->entries_per_slot < LIMBS_FOR_WIDE_WINDOW ? 4 : 5,
         .m.limbs = limbs,
     };
@@ -132,34 +133,6 @@ static rsautl_status set(ru_mod *mod, size_t count, ru_numbers moduli, rsautl_er
     ru_store_be(exponent, log_r, sizeof exponent);
     return ru_vector_power_of_two(v, v->r_squared, 1, ru_shared(exponent, sizeof exponent),
                                   8 * sizeof log_r - (size_t)__builtin_clz(log_r), err);
-}
-
-void ru_vector_load(const ru_vector_mod *v, uint64_t *out, size_t count, ru_numbers in)
-{
-    if (in.length <= v->base.length) {
-        ru_limbs_load(v, out, count, in, 0);
-        return;
-    }
-    /* Horner's rule in base R, on the value divided by R. */
-    memset(out, 0, v->number_size);
-    for (size_t i = ru_div_up(8 * in.length, v->m.limbs * v->kernel->limb_bits); i-- > 0;) {
-        ru_limbs_load(v, v->piece, count, in, i * v->m.limbs);
-        v->kernel->multiply(&v->m, out, out, v->r_squared, v->piece);
-    }
-    ru_vector_multiply(v, out, out, v->r_squared);
-}
-
-void ru_vector_settle(const ru_vector_mod *v, uint64_t *x)
-{
-    v->kernel->subtract_n(&v->m, x);
-    v->kernel->subtract_n(&v->m, x);
-    v->kernel->subtract_n(&v->m, x);
-}
-
-void ru_vector_store(const ru_vector_mod *v, uint8_t *out, size_t count, uint64_t *x)
-{
-    ru_vector_settle(v, x);
-    ru_limbs_store(v, out, count, x);
 }
 
 /* x = (x * factor + addend) / R */

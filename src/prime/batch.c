@@ -4,9 +4,10 @@
 
 #include "base/memory.h"
 
-rsautl_status ru_batch_init(ru_batch *batch, const ru_crew *crew, size_t length, rsautl_error *err)
+rsautl_status ru_batch_init(ru_batch *batch, const ru_workers *workers, size_t length,
+                            rsautl_error *err)
 {
-    const size_t capacity = ru_engine_lanes(crew->engine);
+    const size_t capacity = workers->backend->lanes;
     *batch = (ru_batch){
         .length = length,
         .capacity = capacity,
@@ -16,8 +17,8 @@ rsautl_status ru_batch_init(ru_batch *batch, const ru_crew *crew, size_t length,
     if (batch->numbers == NULL || batch->passed == NULL) {
         return RU_FAIL_MEMORY(err);
     }
-    RU_TRY(ru_mod_new(crew->engine, length, &batch->mod, err));
-    ru_mod_watch(batch->mod, &crew->stopped);
+    RU_TRY(ru_mod_new(workers->backend, length, &batch->mod, err));
+    ru_mod_watch(batch->mod, &workers->stopped);
     return RSAUTL_OK;
 }
 

@@ -1,21 +1,21 @@
-/* One thread's candidates on their way into the lanes of the base-2 test. */
+/* A batch holds one thread's candidates for the base-2 test, one for each lane. */
 #ifndef RU_PRIME_BATCH_H
 #define RU_PRIME_BATCH_H
 
-#include "prime/crew.h"
+#include "prime/workers.h"
 
 typedef struct ru_batch {
     ru_mod *mod;
     size_t length;   /* of each number, in bytes */
-    size_t capacity; /* the engine's lanes */
-    size_t count;    /* the owner's to set */
+    size_t capacity; /* the back end's lanes */
+    size_t count;    /* of the lanes in use, which the owner sets */
     uint8_t *numbers;
     bool *passed;
 } ru_batch;
 
 /* Clear the batch after a failure too. */
-RSAUTL_MUST_CHECK rsautl_status ru_batch_init(ru_batch *batch, const ru_crew *crew, size_t length,
-                                              rsautl_error *err);
+RSAUTL_MUST_CHECK rsautl_status ru_batch_init(ru_batch *batch, const ru_workers *workers,
+                                              size_t length, rsautl_error *err);
 
 static inline uint8_t *ru_batch_number(const ru_batch *batch, size_t lane)
 {

@@ -8,7 +8,7 @@
 #define EXPONENT_BITS_MIN 160
 
 typedef struct checker {
-    ru_crew crew;
+    ru_workers workers;
     BN_CTX *scratch;
     BIGNUM *p;
     BIGNUM *q;
@@ -63,13 +63,13 @@ static rsautl_status check_primes(checker *self, const ru_params *params, rsautl
     const bool must_be_safe = !params->has_q || ru_group_is_safe_form(&params->group);
     verdict->safe = verdict->name != NULL;
     if (!verdict->safe && must_be_safe) {
-        RU_TRY(ru_confirm_safe(&self->crew, self->p, 0, &verdict->safe, err));
+        RU_TRY(ru_confirm_safe(&self->workers, self->p, 0, &verdict->safe, err));
     }
     if (verdict->safe && must_be_safe) {
         return RSAUTL_OK;
     }
     bool prime = false;
-    RU_TRY(ru_confirm_prime(&self->crew, self->p, 0, &prime, err));
+    RU_TRY(ru_confirm_prime(&self->workers, self->p, 0, &prime, err));
     if (!prime) {
         verdict->flaw = "p is not prime";
     } else if (must_be_safe) {
@@ -77,7 +77,7 @@ static rsautl_status check_primes(checker *self, const ru_params *params, rsautl
     } else if (BN_num_bits(self->q) < EXPONENT_BITS_MIN) {
         verdict->flaw = "q has fewer than 160 bits";
     } else {
-        RU_TRY(ru_confirm_prime(&self->crew, self->q, 0, &prime, err));
+        RU_TRY(ru_confirm_prime(&self->workers, self->q, 0, &prime, err));
         verdict->flaw = prime ? NULL : "q is not prime";
     }
     return RSAUTL_OK;
@@ -108,7 +108,7 @@ rsautl_status ru_params_check(const ru_params *params, rsautl_pool *pool, ru_ver
         return RU_FAIL_MEMORY(err);
     }
     checker self = {
-        .crew.pool = ru_pool_for_bits(pool, ru_number_bits(&params->group.p)),
+        .workers.pool = ru_pool_for_bits(pool, ru_number_bits(&params->group.p)),
         .scratch = scratch,
         .p = numbers[0],
         .q = numbers[1],

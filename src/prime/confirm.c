@@ -19,7 +19,7 @@ typedef struct confirmation {
 } confirmation;
 
 typedef struct caller {
-    ru_crew *crew;
+    ru_workers *workers;
     confirmation *shared;
     uint64_t since;
     size_t passed;
@@ -30,7 +30,7 @@ static bool take_round(caller *self)
 {
     confirmation *shared = self->shared;
     self->has_round =
-        !self->crew->stopped && !shared->composite && shared->taken++ < shared->rounds;
+        !self->workers->stopped && !shared->composite && shared->taken++ < shared->rounds;
     return self->has_round;
 }
 
@@ -42,13 +42,13 @@ static int on_progress(int event, int round, BN_GENCB *callback)
     }
     caller *self = BN_GENCB_get_arg(callback);
     self->passed++;
-    ru_tally_add(&self->crew->confirm, 1, &self->since);
+    ru_tally_add(&self->workers->confirm, 1, &self->since);
     return take_round(self);
 }
 
-static rsautl_status run_rounds(ru_crew *crew, void *context, rsautl_error *err)
+static rsautl_status run_rounds(ru_workers *workers, void *context, rsautl_error *err)
 {
-    caller self = {.crew = crew, .shared = context, .since = ru_now()};
+    caller self = {.workers = workers, .shared = context, .since = ru_now()};
     BN_GENCB *callback = BN_GENCB_new();
     if (callback == NULL) {
         return RU_FAIL_MEMORY(err);
@@ -73,11 +73,11 @@ static rsautl_status run_rounds(ru_crew *crew, void *context, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-rsautl_status ru_confirm_prime(ru_crew *crew, const BIGNUM *n, unsigned rounds, bool *prime,
+rsautl_status ru_confirm_prime(ru_workers *workers, const BIGNUM *n, unsigned rounds, bool *prime,
                                rsautl_error *err)
 {
     confirmation shared = {.n = n, .rounds = ru_max(rounds, BN_num_bits(n) > 2048 ? 128 : 64)};
-    RU_TRY(ru_crew_run(crew, run_rounds, &shared, err));
+    RU_TRY(ru_workers_run(workers, run_rounds, &shared, err));
     *prime = !shared.composite;
     return RSAUTL_OK;
 }
@@ -86,8 +86,8 @@ rsautl_status ru_confirm_prime(ru_crew *crew, const BIGNUM *n, unsigned rounds, 
  * Pocklington: if q is prime, 2^(p-1) = 1 modulo p, and 2^((p-1)/q) - 1 = 3 does not divide p,
  * then every prime factor of p is 1 modulo q, which leaves room for only one.
  */
-static rsautl_status prove_safe(ru_crew *crew, const BIGNUM *p, unsigned rounds, BIGNUM **numbers,
-                                BN_CTX *scratch, bool *safe, rsautl_error *err)
+static rsautl_status prove_safe(ru_workers *workers, const BIGNUM *p, unsigned rounds,
+                                BIGNUM **numbers, BN_CTX *scratch, bool *safe, rsautl_error *err)
 {
     BIGNUM *q = numbers[0];
     BIGNUM *power = numbers[1];
@@ -95,11 +95,11 @@ static rsautl_status prove_safe(ru_crew *crew, const BIGNUM *p, unsigned rounds,
     RU_TRY_BN(BN_sub(q, p, BN_value_one()) && BN_mod_exp_mont_word(power, 2, q, p, scratch, NULL) &&
                   BN_rshift1(q, q),
               err);
-    ru_tally_add(&crew->confirm, 0, &since);
-    return BN_is_one(power) ? ru_confirm_prime(crew, q, rounds, safe, err) : RSAUTL_OK;
+    ru_tally_add(&workers->confirm, 0, &since);
+    return BN_is_one(power) ? ru_confirm_prime(workers, q, rounds, safe, err) : RSAUTL_OK;
 }
 
-rsautl_status ru_confirm_safe(ru_crew *crew, const BIGNUM *p, unsigned rounds, bool *safe,
+rsautl_status ru_confirm_safe(ru_workers *workers, const BIGNUM *p, unsigned rounds, bool *safe,
                               rsautl_error *err)
 {
     *safe = false;
@@ -109,7 +109,7 @@ rsautl_status ru_confirm_safe(ru_crew *crew, const BIGNUM *p, unsigned rounds, b
     BIGNUM *numbers[2];
     BN_CTX *scratch = ru_scratch_new(numbers, RU_COUNT(numbers));
     const rsautl_status status = scratch != NULL
-                                     ? prove_safe(crew, p, rounds, numbers, scratch, safe, err)
+                                     ? prove_safe(workers, p, rounds, numbers, scratch, safe, err)
                                      : RU_FAIL_MEMORY(err);
     BN_CTX_free(scratch);
     return status;

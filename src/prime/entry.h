@@ -2,7 +2,20 @@
 #ifndef RU_PRIME_ENTRY_H
 #define RU_PRIME_ENTRY_H
 
-#include "prime/params.h"
+#include "base/bytes.h"
+#include "base/error.h"
+#include "rsautl/prime.h"
+
+/* What a file claims. None of it has been checked. */
+typedef struct ru_params {
+    rsautl_group group;
+    bool has_q;
+    bool has_g;
+    size_t private_bits; /* the length that PKCS #3 asks private values to have, or 0 */
+    const char *form;    /* such as "DH parameters" */
+    const char *flaw;    /* what is wrong with the fields around the numbers, or NULL */
+    size_t line;         /* where the entry starts; 0 in DER */
+} ru_params;
 
 typedef enum ru_der_form {
     RU_DER_UNLABELLED,

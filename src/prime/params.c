@@ -4,7 +4,6 @@
 #include <ctype.h>
 
 #include "base/pem.h"
-#include "prime/entry.h"
 
 #define FORMS "expected DH or DSA parameters as PEM or DER, moduli lines, or one number a line"
 

@@ -2,22 +2,9 @@
 #ifndef RU_PRIME_PARAMS_H
 #define RU_PRIME_PARAMS_H
 
-#include "base/bytes.h"
-#include "base/error.h"
-#include "rsautl/prime.h"
+#include "prime/entry.h"
 
 #define RU_PARAMS_FILE_MAX (16 * RU_MIB)
-
-/* What a file claims. None of it has been checked. */
-typedef struct ru_params {
-    rsautl_group group;
-    bool has_q;
-    bool has_g;
-    size_t private_bits; /* the length that PKCS #3 asks private values to have, or 0 */
-    const char *form;    /* such as "DH parameters" */
-    const char *flaw;    /* what is wrong with the fields around the numbers, or NULL */
-    size_t line;         /* where the entry starts; 0 in DER */
-} ru_params;
 
 typedef rsautl_status (*ru_params_fn)(void *context, const ru_params *params, rsautl_error *err);
 

@@ -1,4 +1,4 @@
-/* A quest on a thread of its own, which directs the pool and tells the waiting callers its end. */
+/* The public search. A thread of its own runs the method, while callers poll and wait. */
 #include "prime/search.h"
 
 #include <pthread.h>
@@ -6,17 +6,18 @@
 
 #include "base/clock.h"
 #include "par/pool.h"
-#include "prime/quest.h"
+#include "prime/safe.h"
+#include "prime/subgroup.h"
 
 /* A longer wait, which is over 24 days, is made of several: time_t may have 32 bits. */
 #define LONGEST_WAIT ((uint64_t)INT32_MAX * RU_MILLISECOND)
 
 struct rsautl_prime_search {
     ru_job job;
-    rsautl_pool *director; /* the one thread */
-    ru_quest quest;
+    rsautl_pool *thread; /* a pool of one, on which the method runs */
+    ru_paramgen gen;
     ru_method method;
-    /* The director's, until it has ended the search. */
+    /* These belong to that thread until it has ended the search. */
     rsautl_group group;
     rsautl_status status;
     rsautl_error error;
@@ -54,42 +55,30 @@ static rsautl_prime_phase read_tally(const ru_tally *tally)
     return (rsautl_prime_phase){tally->count, tally->nanoseconds};
 }
 
-static rsautl_prime_progress read_progress(const ru_crew *crew, bool done)
+static rsautl_prime_progress read_progress(const ru_workers *workers, bool done)
 {
     return (rsautl_prime_progress){
-        .sieve = read_tally(&crew->sieve),
-        .test = read_tally(&crew->test),
-        .confirm = read_tally(&crew->confirm),
-        .expected_tests = crew->expected_tests,
-        .backend = ru_engine_backend(crew->engine),
+        .sieve = read_tally(&workers->sieve),
+        .test = read_tally(&workers->test),
+        .confirm = read_tally(&workers->confirm),
+        .expected_tests = workers->expected_tests,
+        .backend = workers->backend->id,
         .done = done,
     };
 }
 
-static rsautl_status find(const rsautl_prime_options *options, bool naive, rsautl_group *group,
-                          rsautl_prime_progress *progress, rsautl_error *err)
+rsautl_status ru_prime_find(const rsautl_prime_options *options, bool naive, rsautl_group *group,
+                            rsautl_prime_progress *progress, rsautl_error *err)
 {
-    ru_quest quest = {0};
+    ru_paramgen gen = {0};
     RU_TRY(ru_prime_check_size(options->kind, options->bits, err));
-    RU_TRY(ru_quest_init(&quest, options, err));
-    RU_TRY(ru_quest_run(&quest, naive ? ru_method_naive : methods[options->kind], group, err));
-    *progress = read_progress(&quest.crew, true);
+    RU_TRY(ru_paramgen_init(&gen, options, err));
+    RU_TRY(ru_paramgen_run(&gen, naive ? ru_method_naive : methods[options->kind], group, err));
+    *progress = read_progress(&gen.workers, true);
     return RSAUTL_OK;
 }
 
-rsautl_status ru_prime_find(const rsautl_prime_options *options, rsautl_group *group,
-                            rsautl_prime_progress *progress, rsautl_error *err)
-{
-    return find(options, false, group, progress, err);
-}
-
-rsautl_status ru_prime_find_naive(const rsautl_prime_options *options, rsautl_group *group,
-                                  rsautl_prime_progress *progress, rsautl_error *err)
-{
-    return find(options, true, group, progress, err);
-}
-
-/* Whichever comes first, the end or the cancelling, stands. */
+/* A search that has ended cannot be cancelled any more, nor the reverse. */
 static void settle(rsautl_prime_search *search, bool cancelled)
 {
     pthread_mutex_lock(&search->lock);
@@ -100,11 +89,11 @@ static void settle(rsautl_prime_search *search, bool cancelled)
     pthread_mutex_unlock(&search->lock);
 }
 
-static void direct(ru_job *job, size_t worker)
+static void run_search(ru_job *job, size_t worker)
 {
     (void)worker;
     rsautl_prime_search *search = (rsautl_prime_search *)job;
-    search->status = ru_quest_run(&search->quest, search->method, &search->group, &search->error);
+    search->status = ru_paramgen_run(&search->gen, search->method, &search->group, &search->error);
     settle(search, false);
 }
 
@@ -122,7 +111,7 @@ static bool init_monotonic(pthread_cond_t *condition)
 
 static void destroy(rsautl_prime_search *search)
 {
-    rsautl_pool_free(search->director);
+    rsautl_pool_free(search->thread);
     pthread_cond_destroy(&search->changed);
     pthread_mutex_destroy(&search->lock);
     free(search);
@@ -138,17 +127,17 @@ rsautl_status rsautl_prime_search_start(const rsautl_prime_options *options,
         return RU_FAIL_MEMORY(err);
     }
     made->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    made->job.run = direct;
+    made->job.run = run_search;
     made->method = methods[options->kind];
-    rsautl_status status = ru_quest_init(&made->quest, options, err);
+    rsautl_status status = ru_paramgen_init(&made->gen, options, err);
     if (status == RSAUTL_OK) {
-        status = rsautl_pool_new(1, &made->director, err);
+        status = rsautl_pool_new(1, &made->thread, err);
     }
     if (status != RSAUTL_OK) {
         destroy(made);
         return status;
     }
-    ru_pool_submit(made->director, &made->job);
+    ru_pool_submit(made->thread, &made->job);
     *search = made;
     return RSAUTL_OK;
 }
@@ -156,7 +145,7 @@ rsautl_status rsautl_prime_search_start(const rsautl_prime_options *options,
 void rsautl_prime_search_poll(rsautl_prime_search *search, rsautl_prime_progress *progress)
 {
     pthread_mutex_lock(&search->lock);
-    *progress = read_progress(&search->quest.crew, search->state != RUNNING);
+    *progress = read_progress(&search->gen.workers, search->state != RUNNING);
     pthread_mutex_unlock(&search->lock);
 }
 
@@ -176,7 +165,7 @@ rsautl_status rsautl_prime_search_wait(rsautl_prime_search *search, uint64_t mil
     if (search->state == RUNNING) {
         status = RU_FAIL(err, RSAUTL_ERR_TIMEOUT, "time ran out before a prime was found");
     } else if (search->state == CANCELLED) {
-        status = ru_crew_cancelled(err);
+        status = ru_workers_cancelled(err);
     } else if (search->status != RSAUTL_OK) {
         status = search->status;
         *err = search->error;
@@ -190,14 +179,14 @@ rsautl_status rsautl_prime_search_wait(rsautl_prime_search *search, uint64_t mil
 void rsautl_prime_search_cancel(rsautl_prime_search *search)
 {
     settle(search, true);
-    search->quest.crew.stopped = true;
+    search->gen.workers.stopped = true;
 }
 
 void rsautl_prime_search_free(rsautl_prime_search *search)
 {
     if (search != NULL) {
         rsautl_prime_search_cancel(search);
-        ru_pool_wait(search->director, &search->job);
+        ru_pool_wait(search->thread, &search->job);
         destroy(search);
     }
 }

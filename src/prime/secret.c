@@ -4,30 +4,30 @@
 #include "base/ct.h"
 #include "base/random.h"
 #include "prime/batch.h"
-#include "prime/crew.h"
 #include "prime/trial.h"
+#include "prime/workers.h"
 
 /* With this many more bytes, a base is uniform modulo the candidate. */
 #define BASE_EXTRA 8
 
-typedef struct harvest {
+typedef struct secret_search {
     const ru_range *range;
     const ru_trial *trial;
     size_t wanted;
     atomic_size_t claimed; /* primes that are stored, or are being confirmed */
     atomic_size_t stored;
     uint8_t *primes;
-} harvest;
+} secret_search;
 
-typedef struct picker {
-    ru_crew *crew;
-    harvest *shared;
+typedef struct searcher {
+    ru_workers *workers;
+    secret_search *shared;
     ru_batch batch;
     ru_rng *rng;
     ru_buffer random;
-} picker;
+} searcher;
 
-static rsautl_status draw(picker *self, size_t length, rsautl_error *err)
+static rsautl_status draw(searcher *self, size_t length, rsautl_error *err)
 {
     RU_TRY(ru_buffer_reserve(&self->random, length, err));
     RU_TRY(ru_rng_fill(self->rng, self->random.data, length, err));
@@ -46,12 +46,12 @@ bool ru_suits_rsa_exponent(ru_span n)
     return !ru_ct_reveal(ru_ct_equal(residue, 1));
 }
 
-static bool is_needed(const picker *self)
+static bool is_needed(const searcher *self)
 {
-    return self->shared->claimed < self->shared->wanted && !self->crew->stopped;
+    return self->shared->claimed < self->shared->wanted && !self->workers->stopped;
 }
 
-static rsautl_status fill(picker *self, rsautl_error *err)
+static rsautl_status fill(searcher *self, rsautl_error *err)
 {
     const ru_range *range = self->shared->range;
     ru_batch *batch = &self->batch;
@@ -70,7 +70,8 @@ static rsautl_status fill(picker *self, rsautl_error *err)
  * FIPS 186-5, table B.1, asks for 5 rounds of Miller-Rabin at 1024 bits and 4 at 1536 and 2048 to
  * make an error as unlikely as a guess of the key.
  */
-static rsautl_status confirm(picker *self, const uint8_t *candidate, bool *prime, rsautl_error *err)
+static rsautl_status confirm(searcher *self, const uint8_t *candidate, bool *prime,
+                             rsautl_error *err)
 {
     ru_batch *batch = &self->batch;
     const size_t rounds = self->shared->range->bits >= 1536 ? 4 : 8;
@@ -90,7 +91,7 @@ static rsautl_status confirm(picker *self, const uint8_t *candidate, bool *prime
     return RSAUTL_OK;
 }
 
-static bool claim(harvest *shared)
+static bool claim(secret_search *shared)
 {
     size_t claimed = shared->claimed;
     while (claimed < shared->wanted &&
@@ -100,9 +101,9 @@ static bool claim(harvest *shared)
 }
 
 /* The others stop at the last claim. A thread whose claim fails gives it back and goes on alone. */
-static rsautl_status pick(picker *self, rsautl_error *err)
+static rsautl_status search(searcher *self, rsautl_error *err)
 {
-    harvest *shared = self->shared;
+    secret_search *shared = self->shared;
     ru_batch *batch = &self->batch;
     while (is_needed(self)) {
         RU_TRY(fill(self, err));
@@ -124,15 +125,15 @@ static rsautl_status pick(picker *self, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-static rsautl_status run_picker(ru_crew *crew, void *context, rsautl_error *err)
+static rsautl_status run_searcher(ru_workers *workers, void *context, rsautl_error *err)
 {
-    picker self = {.crew = crew, .shared = context};
-    rsautl_status status = ru_batch_init(&self.batch, crew, self.shared->range->length, err);
+    searcher self = {.workers = workers, .shared = context};
+    rsautl_status status = ru_batch_init(&self.batch, workers, self.shared->range->length, err);
     if (status == RSAUTL_OK) {
         status = ru_rng_new(&self.rng, err);
     }
     if (status == RSAUTL_OK) {
-        status = pick(&self, err);
+        status = search(&self, err);
     }
     ru_buffer_free(&self.random);
     ru_rng_free(self.rng);
@@ -140,15 +141,15 @@ static rsautl_status run_picker(ru_crew *crew, void *context, rsautl_error *err)
     return status;
 }
 
-rsautl_status ru_secret_primes(const ru_engine *engine, rsautl_pool *pool, const ru_range *range,
+rsautl_status ru_secret_primes(const ru_backend *backend, rsautl_pool *pool, const ru_range *range,
                                size_t count, uint8_t *primes, rsautl_error *err)
 {
     ru_trial *trial = NULL;
-    RU_TRY(ru_trial_new(ru_trial_bound(range->bits, ru_engine_backend(engine)), &trial, err));
-    ru_crew crew = {.pool = pool, .engine = engine};
-    harvest shared = {.range = range, .trial = trial, .wanted = count};
+    RU_TRY(ru_trial_new(ru_trial_bound(range->bits, backend), &trial, err));
+    ru_workers workers = {.pool = pool, .backend = backend};
+    secret_search shared = {.range = range, .trial = trial, .wanted = count};
     shared.primes = primes;
-    const rsautl_status status = ru_crew_run(&crew, run_picker, &shared, err);
+    const rsautl_status status = ru_workers_run(&workers, run_searcher, &shared, err);
     ru_trial_free(trial);
     return status;
 }

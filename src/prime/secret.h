@@ -16,7 +16,7 @@ bool ru_suits_rsa_exponent(ru_span n);
  * exponent. Every candidate is drawn afresh and only its rejection is revealed, so what the
  * time tells is about numbers that are thrown away.
  */
-RSAUTL_MUST_CHECK rsautl_status ru_secret_primes(const ru_engine *engine, rsautl_pool *pool,
+RSAUTL_MUST_CHECK rsautl_status ru_secret_primes(const ru_backend *backend, rsautl_pool *pool,
                                                  const ru_range *range, size_t count,
                                                  uint8_t *primes, rsautl_error *err);
 

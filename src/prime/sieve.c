@@ -57,7 +57,7 @@ static void strike_bundle(const sieve *self, const uint32_t *primes, size_t coun
     }
 }
 
-static rsautl_status strike_parts(ru_crew *crew, void *context, rsautl_error *err)
+static rsautl_status strike_parts(ru_workers *workers, void *context, rsautl_error *err)
 {
     sieve *self = context;
     ru_prime_part *part = malloc(sizeof *part);
@@ -65,14 +65,14 @@ static rsautl_status strike_parts(ru_crew *crew, void *context, rsautl_error *er
         return RU_FAIL_MEMORY(err);
     }
     uint64_t since = ru_now();
-    for (size_t index = self->next_part++; index < self->parts.count && !crew->stopped;
+    for (size_t index = self->next_part++; index < self->parts.count && !workers->stopped;
          index = self->next_part++) {
         ru_prime_parts_get(&self->parts, index, part);
         for (size_t i = 0; i < part->count; i += PRIMES_PER_BUNDLE) {
             strike_bundle(self, part->primes + i, ru_min(part->count - i, PRIMES_PER_BUNDLE));
         }
         if (part->count > 0) {
-            ru_tally_add(&crew->sieve, 0, &since);
+            ru_tally_add(&workers->sieve, 0, &since);
         }
     }
     free(part);
@@ -115,24 +115,24 @@ static rsautl_status collect(const sieve *self, ru_survivors *survivors, rsautl_
     return RSAUTL_OK;
 }
 
-static rsautl_status run_sieve(ru_crew *crew, sieve *self, const BIGNUM *start, uint32_t depth,
-                               ru_survivors *survivors, rsautl_error *err)
+static rsautl_status run_sieve(ru_workers *workers, sieve *self, const BIGNUM *start,
+                               uint32_t depth, ru_survivors *survivors, rsautl_error *err)
 {
     RU_TRY(load_first(&self->first, start, err));
     RU_TRY(ru_prime_parts_init(&self->parts, depth, err));
-    RU_TRY(ru_crew_run(crew, strike_parts, self, err));
+    RU_TRY(ru_workers_run(workers, strike_parts, self, err));
     uint64_t since = ru_now();
     RU_TRY(collect(self, survivors, err));
-    ru_tally_add(&crew->sieve, self->length, &since);
+    ru_tally_add(&workers->sieve, self->length, &since);
     return RSAUTL_OK;
 }
 
-rsautl_status ru_sieve(ru_crew *crew, const BIGNUM *start, uint32_t length, uint32_t depth,
+rsautl_status ru_sieve(ru_workers *workers, const BIGNUM *start, uint32_t length, uint32_t depth,
                        ru_survivors *survivors, rsautl_error *err)
 {
     sieve self = {.struck = calloc(length, sizeof *self.struck), .length = length};
     const rsautl_status status = self.struck != NULL
-                                     ? run_sieve(crew, &self, start, depth, survivors, err)
+                                     ? run_sieve(workers, &self, start, depth, survivors, err)
                                      : RU_FAIL_MEMORY(err);
     ru_prime_parts_clear(&self.parts);
     free(self.struck);

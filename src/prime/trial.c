@@ -26,16 +26,10 @@ struct ru_trial {
     size_t bundle_count;
 };
 
-/* The faster the test, the less division pays. The GPU's divisor is a guess. */
-uint32_t ru_trial_bound(size_t bits, rsautl_backend backend)
+/* The faster the test, the less division pays. */
+uint32_t ru_trial_bound(size_t bits, const ru_backend *backend)
 {
-    static const size_t divisor[] = {
-        [RSAUTL_BACKEND_OPENSSL] = 24,
-        [RSAUTL_BACKEND_AVX2] = 48,
-        [RSAUTL_BACKEND_AVX512] = 192,
-        [RSAUTL_BACKEND_CUDA] = 1024,
-    };
-    return (uint32_t)ru_min(ru_max(bits * bits / divisor[backend], 256), (size_t)1 << 22);
+    return (uint32_t)ru_min(ru_max(bits * bits / 24 / backend->speedup, 256), (size_t)1 << 22);
 }
 
 static void pack(ru_trial *trial, const ru_prime_list *list)

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "rsa/shared.h"
+#include "rsa/context.h"
 
 struct ru_rsa_evp {
     const ru_rsa *rsa;

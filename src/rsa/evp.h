@@ -2,9 +2,9 @@
 #ifndef RU_RSA_EVP_H
 #define RU_RSA_EVP_H
 
-#include "rsa/rsa.h"
+#include "rsa/block.h"
 
-/* For one thread. The calls are those of rsa.h. */
+/* Only one thread may use it. Each call does what rsa.h says, for one block. */
 typedef struct ru_rsa_evp ru_rsa_evp;
 
 RSAUTL_MUST_CHECK rsautl_status ru_rsa_evp_new(const ru_rsa *rsa, ru_rsa_evp **evp,

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 #include "base/libgcrypt.h"
-#include "rsa/shared.h"
+#include "rsa/context.h"
 
 #define COUNTER_SIZE 4
 

@@ -3,7 +3,7 @@
 #define RU_RSA_OAEP_H
 
 #include "base/ct.h"
-#include "rsa/rsa.h"
+#include "rsa/block.h"
 
 #define RU_OAEP_HASH_MAX 32
 

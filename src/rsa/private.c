@@ -14,7 +14,7 @@
 
 #include "base/ct.h"
 #include "base/memory.h"
-#include "rsa/shared.h"
+#include "rsa/context.h"
 
 #define BLINDING_USES 32
 
@@ -54,12 +54,12 @@ static rsautl_status prepare(ru_rsa_private *op, rsautl_error *err)
 {
     const ru_rsa *rsa = op->rsa;
     const size_t size = rsa->block_size;
-    RU_TRY(ru_mod_new(rsa->engine, size, &op->mod_n, err));
+    RU_TRY(ru_mod_new(rsa->backend, size, &op->mod_n, err));
     RU_TRY(ru_mod_set(op->mod_n, 1, ru_shared(rsa->modulus, size), err));
     op->product[0][size - 1] = 1;
     for (size_t i = 0; i < rsa->factor_count; i++) {
         const ru_numbers prime = ru_shared(rsa->factors[i].prime, rsa->factors[i].length);
-        RU_TRY(ru_mod_new(rsa->engine, prime.length, &op->mod_prime[i], err));
+        RU_TRY(ru_mod_new(rsa->backend, prime.length, &op->mod_prime[i], err));
         RU_TRY(ru_mod_set(op->mod_prime[i], 1, prime, err));
         if (i + 1 < rsa->factor_count) {
             RU_TRY(ru_mod_mul(op->mod_n, 1, op->product[i + 1], ru_shared(op->product[i], size),
@@ -71,7 +71,7 @@ static rsautl_status prepare(ru_rsa_private *op, rsautl_error *err)
 
 rsautl_status ru_rsa_private_new(const ru_rsa *rsa, ru_rsa_private **op, rsautl_error *err)
 {
-    const size_t array_size = ru_engine_lanes(rsa->engine) * rsa->block_size;
+    const size_t array_size = rsa->backend->lanes * rsa->block_size;
     ru_rsa_private *made = calloc(1, sizeof *made + ARRAY_COUNT * array_size);
     if (!made) {
         return RU_FAIL_MEMORY(err);
@@ -157,7 +157,7 @@ static rsautl_status exponentiate(ru_rsa_private *op, size_t count, rsautl_error
     return RSAUTL_OK;
 }
 
-/* A wrong root can give the key away, so it is never shown: only who is to blame for it. */
+/* A wrong root can give the key away, so it is dropped. This finds out where the fault lies. */
 static rsautl_status blame(const ru_key *key, rsautl_error *err)
 {
     EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(NULL, key->pkey, NULL);

@@ -3,9 +3,9 @@
 #define RU_RSA_PRIVATE_H
 
 #include "base/random.h"
-#include "rsa/rsa.h"
+#include "rsa/block.h"
 
-/* For one thread. */
+/* Only one thread may use it. */
 typedef struct ru_rsa_private ru_rsa_private;
 
 RSAUTL_MUST_CHECK rsautl_status ru_rsa_private_new(const ru_rsa *rsa, ru_rsa_private **op,
@@ -13,7 +13,7 @@ RSAUTL_MUST_CHECK rsautl_status ru_rsa_private_new(const ru_rsa *rsa, ru_rsa_pri
 void ru_rsa_private_free(ru_rsa_private *op);
 
 /*
- * Replaces `count` blocks, at most the engine's lanes and each below the modulus, with their
+ * Replaces `count` blocks, at most the back end's lanes and each below the modulus, with their
  * roots. It changes them only once every root has been encrypted back to its block.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_rsa_private_apply(ru_rsa_private *op, ru_rng *rng,

@@ -4,11 +4,9 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "rsa/context.h"
 #include "rsa/evp.h"
-#include "rsa/numbers.h"
 #include "rsa/oaep.h"
-#include "rsa/probe.h"
-#include "rsa/shared.h"
 #include "rsa/tuned.h"
 
 /*
@@ -28,39 +26,32 @@ struct ru_rsa_worker {
     ru_rsa_tuned *tuned;
 };
 
-static rsautl_status choose_engine(ru_rsa *rsa, rsautl_backend backend, rsautl_error *err)
+static rsautl_status choose_backend(ru_rsa *rsa, rsautl_backend id, rsautl_error *err)
 {
     const bool decrypts = rsa->direction == RU_RSA_DECRYPT;
-    const ru_engine *engine = NULL;
+    const ru_backend *backend = ru_backend_untested();
     rsa->tuned_from = SIZE_MAX;
-    if (backend == RSAUTL_BACKEND_OPENSSL) {
-        return RSAUTL_OK;
+    if (id != RSAUTL_BACKEND_AUTO && id != RSAUTL_BACKEND_OPENSSL) {
+        RU_TRY(ru_backend_get(id, &backend, err));
     }
-    if (backend == RSAUTL_BACKEND_CUDA && !decrypts) {
-        RU_TRY(rsautl_backend_check(backend, err));
-        backend = RSAUTL_BACKEND_AUTO;
+    if (backend->is_device && !decrypts) {
+        id = RSAUTL_BACKEND_AUTO;
+        backend = ru_backend_untested();
     }
-    if (backend == RSAUTL_BACKEND_AUTO) {
-        engine = ru_engine_untested();
-    } else {
-        RU_TRY(ru_engine_get(backend, &engine, err));
-    }
-    if (ru_engine_backend(engine) == RSAUTL_BACKEND_OPENSSL) {
+    if (id == RSAUTL_BACKEND_OPENSSL || backend->id == RSAUTL_BACKEND_OPENSSL) {
         return RSAUTL_OK;
     }
     if (decrypts && !ru_rsa_read_factors(rsa)) {
-        if (backend == RSAUTL_BACKEND_AUTO) {
-            return RSAUTL_OK;
-        }
-        return RU_FAIL_HINT(err, RSAUTL_ERR_SYSTEM, "use --backend auto",
-                            "the %s back end needs a key with 2 to %d primes, none of them tiny",
-                            rsautl_backend_name(backend), RU_RSA_PRIMES_MAX);
+        return id == RSAUTL_BACKEND_AUTO
+                   ? RSAUTL_OK
+                   : RU_FAIL_HINT(
+                         err, RSAUTL_ERR_SYSTEM, "use --backend auto",
+                         "the %s back end needs a key with 2 to %d primes, none of them tiny",
+                         rsautl_backend_name(id), RU_RSA_PRIMES_MAX);
     }
-    rsa->engine = engine;
-    rsa->tuned_from = 0;
-    if (backend == RSAUTL_BACKEND_AUTO) {
-        rsa->tuned_from = decrypts ? DECRYPT_TUNED_FROM : ENCRYPT_TUNED_FROM;
-    }
+    const size_t worthwhile = decrypts ? DECRYPT_TUNED_FROM : ENCRYPT_TUNED_FROM;
+    rsa->backend = backend;
+    rsa->tuned_from = id == RSAUTL_BACKEND_AUTO ? worthwhile : 0;
     return RSAUTL_OK;
 }
 
@@ -78,7 +69,7 @@ rsautl_status ru_rsa_new(const ru_key *key, ru_rsa_hash hash, ru_rsa_direction d
     made->payload_size = made->block_size - 2 * ru_oaep_hash_size(hash) - 2;
     rsautl_status status = ru_rsa_read_public(made, err);
     if (status == RSAUTL_OK) {
-        status = choose_engine(made, backend, err);
+        status = choose_backend(made, backend, err);
     }
     if (status != RSAUTL_OK) {
         ru_rsa_free(made);
@@ -105,8 +96,8 @@ size_t ru_rsa_payload_size(const ru_rsa *rsa)
 
 size_t ru_rsa_batch_size(const ru_rsa *rsa)
 {
-    const size_t lanes = rsa->engine ? ru_engine_lanes(rsa->engine) : 1;
-    if (ru_rsa_backend(rsa) == RSAUTL_BACKEND_CUDA) {
+    const size_t lanes = rsa->backend ? rsa->backend->lanes : 1;
+    if (rsa->backend && rsa->backend->is_device) {
         return lanes;
     }
     /* In units of 256 bits, 2048 is 8. A public operation grows with the square of the size. */
@@ -122,7 +113,7 @@ size_t ru_rsa_batch_size(const ru_rsa *rsa)
 
 rsautl_backend ru_rsa_backend(const ru_rsa *rsa)
 {
-    return rsa->engine ? ru_engine_backend(rsa->engine) : RSAUTL_BACKEND_OPENSSL;
+    return rsa->backend ? rsa->backend->id : RSAUTL_BACKEND_OPENSSL;
 }
 
 rsautl_status ru_rsa_worker_new(const ru_rsa *rsa, ru_rsa_worker **worker, rsautl_error *err)
@@ -148,14 +139,10 @@ void ru_rsa_worker_free(ru_rsa_worker *worker)
 static rsautl_status pick_path(ru_rsa_worker *worker, size_t count, bool *tuned, rsautl_error *err)
 {
     *tuned = count >= worker->rsa->tuned_from;
-    /* Under auto the known-answer test waits until now, so that a short file does not pay for it.
-     */
+    /* Under auto the known-answer test waits until now, so that a short file is spared it. */
     if (*tuned && !worker->tuned && worker->rsa->tuned_from > 0) {
         rsautl_error ignored;
         *tuned = rsautl_backend_check(ru_rsa_backend(worker->rsa), &ignored) == RSAUTL_OK;
-    }
-    if (*tuned && !worker->tuned && worker->rsa->direction == RU_RSA_ENCRYPT) {
-        RU_TRY(ru_rsa_probe(worker->rsa, err));
     }
     if (*tuned) {
         return worker->tuned ? RSAUTL_OK : ru_rsa_tuned_new(worker->rsa, &worker->tuned, err);

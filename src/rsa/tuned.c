@@ -1,11 +1,12 @@
 #include "rsa/tuned.h"
 
+#include <openssl/rsa.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "rsa/context.h"
 #include "rsa/oaep.h"
 #include "rsa/private.h"
-#include "rsa/shared.h"
 
 /* A call of the generator costs as much as padding a block, so it serves many. */
 #define SEEDS_AT_ONCE 128
@@ -21,6 +22,38 @@ struct ru_rsa_tuned {
     uint8_t padded[]; /* a block for each lane */
 };
 
+/*
+ * Nothing can check an encrypted block without the private key, and a kernel's loops differ with
+ * the size of the key. So every lane must first agree with OpenSSL on one block for this very key.
+ */
+static rsautl_status compare_with_openssl(ru_rsa_tuned *tuned, rsautl_error *err)
+{
+    const ru_rsa *rsa = tuned->rsa;
+    const size_t size = rsa->block_size;
+    uint8_t block[RU_RSA_BLOCK_MAX] = {0};
+    uint8_t expected[RU_RSA_BLOCK_MAX];
+    size_t length = size;
+    memcpy(block + 1, rsa->modulus + 1, size - 1);
+    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(NULL, rsa->key->pkey, NULL);
+    const bool done = context && EVP_PKEY_encrypt_init(context) > 0 &&
+                      EVP_PKEY_CTX_set_rsa_padding(context, RSA_NO_PADDING) > 0 &&
+                      EVP_PKEY_encrypt(context, expected, &length, block, size) > 0;
+    EVP_PKEY_CTX_free(context);
+    if (!done) {
+        return RU_FAIL_OPENSSL(err, "cannot encrypt with RSA");
+    }
+    RU_TRY(ru_mod_pow_public(tuned->public_op, tuned->lanes, tuned->padded, ru_shared(block, size),
+                             rsa->exponent, err));
+    for (size_t lane = 0; lane < tuned->lanes; lane++) {
+        if (memcmp(tuned->padded + lane * size, expected, size) != 0) {
+            return RU_FAIL_HINT(err, RSAUTL_ERR_SYSTEM, "use --backend openssl",
+                                "the %s back end miscalculates with this key",
+                                rsautl_backend_name(rsa->backend->id));
+        }
+    }
+    return RSAUTL_OK;
+}
+
 static rsautl_status prepare(ru_rsa_tuned *tuned, rsautl_error *err)
 {
     const ru_rsa *rsa = tuned->rsa;
@@ -29,13 +62,14 @@ static rsautl_status prepare(ru_rsa_tuned *tuned, rsautl_error *err)
     if (rsa->direction == RU_RSA_DECRYPT) {
         return ru_rsa_private_new(rsa, &tuned->private_op, err);
     }
-    RU_TRY(ru_mod_new(rsa->engine, rsa->block_size, &tuned->public_op, err));
-    return ru_mod_set(tuned->public_op, 1, ru_shared(rsa->modulus, rsa->block_size), err);
+    RU_TRY(ru_mod_new(rsa->backend, rsa->block_size, &tuned->public_op, err));
+    RU_TRY(ru_mod_set(tuned->public_op, 1, ru_shared(rsa->modulus, rsa->block_size), err));
+    return compare_with_openssl(tuned, err);
 }
 
 rsautl_status ru_rsa_tuned_new(const ru_rsa *rsa, ru_rsa_tuned **tuned, rsautl_error *err)
 {
-    const size_t lanes = ru_engine_lanes(rsa->engine);
+    const size_t lanes = rsa->backend->lanes;
     ru_rsa_tuned *made = calloc(1, sizeof *made + lanes * rsa->block_size);
     if (!made) {
         return RU_FAIL_MEMORY(err);

@@ -1,10 +1,10 @@
-/* The tuned path: our own OAEP around an engine that takes a vector of blocks at a time. */
+/* The tuned path: our own OAEP around a back end that takes a vector of blocks at a time. */
 #ifndef RU_RSA_TUNED_H
 #define RU_RSA_TUNED_H
 
-#include "rsa/rsa.h"
+#include "rsa/block.h"
 
-/* For one thread. The calls are those of rsa.h. */
+/* Only one thread may use it. Each call does what rsa.h says of its namesake. */
 typedef struct ru_rsa_tuned ru_rsa_tuned;
 
 RSAUTL_MUST_CHECK rsautl_status ru_rsa_tuned_new(const ru_rsa *rsa, ru_rsa_tuned **tuned,

@@ -10,7 +10,7 @@
 
 #include <openssl/bn.h>
 
-#include "support/engines.h"
+#include "support/backends.h"
 
 #define EXPONENT 65537
 #define OPERATIONS_PER_MODULUS 1024
@@ -64,7 +64,7 @@ static void compare_batch(comparison *c)
 
 int main(int argc, char **argv)
 {
-    const test_engine *e = test_engines();
+    const test_backend *e = test_backends();
     while (argc > 3 && e->name != NULL && strcmp(e->name, argv[1]) != 0) {
         e++;
     }
@@ -77,7 +77,7 @@ int main(int argc, char **argv)
     comparison c = {
         .rng = {argc > 4 ? strtoul(argv[4], NULL, 10) : 1},
         .length = ru_div_up(bits, 8),
-        .lanes = ru_engine_lanes(e->engine),
+        .lanes = e->backend->lanes,
         .context = BN_CTX_new(),
         .montgomery = BN_MONT_CTX_new(),
         .n = BN_new(),
@@ -85,7 +85,7 @@ int main(int argc, char **argv)
         .x = BN_new(),
     };
     require(c.context && c.montgomery && c.n && c.e && c.x && BN_set_word(c.e, EXPONENT));
-    assert_ok(ru_mod_new(e->engine, c.length, &c.mod, &err));
+    assert_ok(ru_mod_new(e->backend, c.length, &c.mod, &err));
     size_t done = 0;
     for (; done < count; done += c.lanes) {
         if (done % OPERATIONS_PER_MODULUS == 0) {

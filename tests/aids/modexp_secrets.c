@@ -1,7 +1,7 @@
 /*
  * modexp_secrets [branch | address]
  *
- * Runs every call of every vector engine with moduli, operands and exponents marked undefined, so
+ * Runs every call of every vector back end with moduli, operands and exponents marked undefined, so
  * that valgrind reports any branch or address that depends on them. An argument plants such a leak
  * in a kernel.
  */
@@ -10,17 +10,17 @@
 #include <stdio.h>
 
 #include "base/ct.h"
-#include "modexp/engine.h"
+#include "modexp/backend.h"
 #include "modexp/kernel.h"
-#include "support/engines.h"
+#include "support/backends.h"
 
 #define MAX_LENGTH 256
 
-static void exercise(const ru_engine *engine, size_t length, bool test_primality)
+static void exercise(const ru_backend *backend, size_t length, bool test_primality)
 {
     static uint8_t moduli[RU_MAX_LANES * MAX_LENGTH], operands[RU_MAX_LANES * 2 * MAX_LENGTH];
     static uint8_t out[RU_MAX_LANES * MAX_LENGTH];
-    const size_t lanes = ru_engine_lanes(engine);
+    const size_t lanes = backend->lanes;
     test_rng rng = {length};
     test_random_fill(&rng, moduli, sizeof moduli);
     test_random_fill(&rng, operands, sizeof operands);
@@ -33,7 +33,7 @@ static void exercise(const ru_engine *engine, size_t length, bool test_primality
     const ru_numbers x = ru_each(operands, length), wide = ru_each(operands, 2 * length);
     bool passed[RU_MAX_LANES];
     ru_mod *mod = NULL;
-    assert_ok(ru_mod_new(engine, length, &mod, &err));
+    assert_ok(ru_mod_new(backend, length, &mod, &err));
     assert_ok(ru_mod_set(mod, lanes, ru_each(moduli, length), &err));
     assert_ok(ru_mod_mul_add(mod, lanes, out, wide, x, x, &err));
     assert_ok(ru_mod_sub_mul(mod, lanes, out, x, x, x, &err));
@@ -51,28 +51,28 @@ static void exercise(const ru_engine *engine, size_t length, bool test_primality
 static void branching_square(const ru_montgomery *m, void *out, const void *a)
 {
     if (*(const uint64_t *)a % 2 == 1) {
-        test_engine_plain29.kernel->square(m, out, a);
+        test_backend_plain29.kernel->square(m, out, a);
     }
 }
 
 static void indexing_get(const ru_montgomery *m, void *out, const void *table, size_t entries,
                          const void *indices)
 {
-    test_engine_plain29.kernel->table_get(m, out, table, entries, indices);
+    test_backend_plain29.kernel->table_get(m, out, table, entries, indices);
     *(uint64_t *)out = ((const uint64_t *)table)[*(const uint64_t *)indices];
 }
 
 static void exercise_leak(const char *leak)
 {
-    ru_engine engine = test_engine_plain29;
-    ru_kernel kernel = *engine.kernel;
-    engine.kernel = &kernel;
+    ru_backend backend = test_backend_plain29;
+    ru_kernel kernel = *backend.kernel;
+    backend.kernel = &kernel;
     if (strcmp(leak, "branch") == 0) {
         kernel.square = branching_square;
     } else {
         kernel.table_get = indexing_get;
     }
-    exercise(&engine, 8, false);
+    exercise(&backend, 8, false);
 }
 
 int main(int argc, char **argv)
@@ -81,13 +81,13 @@ int main(int argc, char **argv)
         exercise_leak(argv[1]);
         return 0;
     }
-    for (const test_engine *e = test_engines(); e->name != NULL; e++) {
-        if (e->engine->kernel != NULL) {
+    for (const test_backend *e = test_backends(); e->name != NULL; e++) {
+        if (e->backend->kernel != NULL) {
             puts(e->name);
-            exercise(e->engine, e->plain ? 8 : 24, true);
-            exercise(e->engine, 128, false);
-            if (e->engine != &test_engine_plain52) {
-                exercise(e->engine, MAX_LENGTH, false);
+            exercise(e->backend, e->plain ? 8 : 24, true);
+            exercise(e->backend, 128, false);
+            if (e->backend != &test_backend_plain52) {
+                exercise(e->backend, MAX_LENGTH, false);
             }
         }
     }

@@ -15,9 +15,9 @@ static test_rng rng;
 static uint8_t blocks[BLOCKS * RU_RSA_BLOCK_MAX];
 static uint8_t payloads[BLOCKS * RU_RSA_BLOCK_MAX];
 
-static test_rsa open_secret(const ru_key *key, const ru_engine *engine)
+static test_rsa open_secret(const ru_key *key, const ru_backend *backend)
 {
-    const test_rsa opened = test_rsa_open(key, RU_RSA_SHA256, RU_RSA_DECRYPT, engine);
+    const test_rsa opened = test_rsa_open(key, RU_RSA_SHA256, RU_RSA_DECRYPT, backend);
     for (size_t i = 0; i < opened.rsa->factor_count; i++) {
         ru_rsa_factor *factor = &opened.rsa->factors[i];
         RU_CLASSIFY(factor->prime, factor->length);
@@ -28,10 +28,10 @@ static test_rsa open_secret(const ru_key *key, const ru_engine *engine)
 }
 
 /* One block under each label, one under neither, and one out of range. */
-static void round_trip(const ru_key *key, const ru_engine *engine)
+static void round_trip(const ru_key *key, const ru_backend *backend)
 {
-    test_rsa encrypting = test_rsa_open(key, RU_RSA_SHA256, RU_RSA_ENCRYPT, engine);
-    test_rsa decrypting = open_secret(key, engine);
+    test_rsa encrypting = test_rsa_open(key, RU_RSA_SHA256, RU_RSA_ENCRYPT, backend);
+    test_rsa decrypting = open_secret(key, backend);
     uint8_t data[40];
     ru_rsa_message messages[BLOCKS];
     ru_rsa_opening openings[BLOCKS];
@@ -61,9 +61,9 @@ static void round_trip(const ru_key *key, const ru_engine *engine)
 }
 
 /* What Manger's attack needs: a branch on the first byte of a root. */
-static void leak_a_root(const ru_key *key, const ru_engine *engine)
+static void leak_a_root(const ru_key *key, const ru_backend *backend)
 {
-    test_rsa decrypting = open_secret(key, engine);
+    test_rsa decrypting = open_secret(key, backend);
     ru_rng *generator = NULL;
     ru_rsa_private *op = NULL;
     assert_ok(ru_rng_new(&generator, &err));

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The vector engines take no branch and no address from a secret. valgrind hides AVX-512 from a
+# The vector back ends take no branch and no address from a secret. valgrind hides AVX-512 from a
 # program, so that kernel is seen through its plain-C form.
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -21,9 +21,9 @@ exits 9 watched address
 said "Use of uninitialised value"
 said indexing_get
 
-check "the engines have neither"
-quietly watched >engines
-grep -qx plain52 engines || fail "the 52-bit kernel did not run"
+check "the back ends have neither"
+quietly watched >backends
+grep -qx plain52 backends || fail "the 52-bit kernel did not run"
 if grep -qw avx2 /proc/cpuinfo && [ "$(getconf LONG_BIT)" = 64 ]; then
-    grep -qx avx2 engines || fail "the AVX2 kernel did not run"
+    grep -qx avx2 backends || fail "the AVX2 kernel did not run"
 fi

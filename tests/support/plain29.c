@@ -1,8 +1,8 @@
-#include "support/engines.h"
+#include "support/backends.h"
 
 #define LANES 4
 #define LIMB_BITS 29
 #define BLOCK ((size_t)6)
 #include "support/plain_lanes.h"
 
-const ru_engine test_engine_plain29 = {RSAUTL_BACKEND_AVX2, LANES, &ru_vector_methods, &kernel};
+const ru_backend test_backend_plain29 = RU_VECTOR_BACKEND(RSAUTL_BACKEND_AVX2, LANES, 1);

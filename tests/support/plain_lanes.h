@@ -2,7 +2,7 @@
  * The kernel over lane operations in plain C, which do just what the instructions do. Define LANES,
  * LIMB_BITS (29 or 52) and BLOCK first. TWIST(operation, lane, value) may spoil a result.
  */
-#include "modexp/engine.h"
+#include "modexp/vector.h"
 
 #ifndef TWIST
 #define TWIST(operation, lane, value) (value)

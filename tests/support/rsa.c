@@ -2,7 +2,7 @@
 
 #include <openssl/rsa.h>
 
-#include "rsa/numbers.h"
+#include "rsa/context.h"
 
 ru_key *test_rsa_key(const char *path)
 {
@@ -17,23 +17,23 @@ ru_key *test_rsa_key(const char *path)
     return key;
 }
 
-const ru_engine *test_rsa_fastest(void)
+const ru_backend *test_rsa_fastest(void)
 {
-    const test_engine *last = test_engines();
+    const test_backend *last = test_backends();
     while (last[1].name) {
         last++;
     }
-    return last->engine;
+    return last->backend;
 }
 
 test_rsa test_rsa_open(const ru_key *key, ru_rsa_hash hash, ru_rsa_direction direction,
-                       const ru_engine *engine)
+                       const ru_backend *backend)
 {
     test_rsa opened = {0};
     assert_ok(ru_rsa_new(key, hash, direction, RSAUTL_BACKEND_OPENSSL, &opened.rsa, &err));
-    if (ru_engine_backend(engine) != RSAUTL_BACKEND_OPENSSL) {
+    if (backend->id != RSAUTL_BACKEND_OPENSSL) {
         require(direction == RU_RSA_ENCRYPT || ru_rsa_read_factors(opened.rsa));
-        opened.rsa->engine = engine;
+        opened.rsa->backend = backend;
         opened.rsa->tuned_from = 0;
     }
     assert_ok(ru_rsa_worker_new(opened.rsa, &opened.worker, &err));

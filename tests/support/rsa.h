@@ -2,25 +2,26 @@
 #ifndef TEST_SUPPORT_RSA_H
 #define TEST_SUPPORT_RSA_H
 
-#include "modexp/engine.h"
-#include "rsa/shared.h"
-#include "support/engines.h"
+#include "modexp/backend.h"
+#include "rsa/context.h"
+#include "rsa/rsa.h"
+#include "support/backends.h"
 #include "support/unit.h"
 
 /* A private key under tests/fixtures. */
 ru_key *test_rsa_key(const char *path);
 
-/* The fastest engine of ours that runs here. */
-const ru_engine *test_rsa_fastest(void);
+/* The fastest back end of ours that runs here. */
+const ru_backend *test_rsa_fastest(void);
 
 typedef struct test_rsa {
     ru_rsa *rsa;
     ru_rsa_worker *worker;
 } test_rsa;
 
-/* Runs on `engine` whatever the number of blocks. OpenSSL's stands for its own OAEP too. */
+/* Runs on `back end` whatever the number of blocks. OpenSSL's stands for its own OAEP too. */
 test_rsa test_rsa_open(const ru_key *key, ru_rsa_hash hash, ru_rsa_direction direction,
-                       const ru_engine *engine);
+                       const ru_backend *backend);
 void test_rsa_close(test_rsa *opened);
 
 /* One block through OpenSSL, with no padding. */

@@ -1,9 +1,9 @@
-/* Every engine's Fermat and Miller-Rabin tests. */
+/* Every back end's Fermat and Miller-Rabin tests. */
 #include "support/unit.h"
 
 #include <openssl/bn.h>
 
-#include "support/engines.h"
+#include "support/backends.h"
 
 static uint64_t power(uint64_t base, uint64_t exponent, uint64_t n)
 {
@@ -27,13 +27,13 @@ static bool is_strong_probable_prime(uint64_t n, uint64_t base)
 }
 
 /* Past the Fermat pseudoprimes 341, 561 and 645 and the strong one 2047, with lanes left empty. */
-static void small_numbers(const ru_engine *engine, uint64_t limit)
+static void small_numbers(const ru_backend *backend, uint64_t limit)
 {
     test_rng rng = {1};
     ru_mod *mod = NULL;
-    assert_ok(ru_mod_new(engine, 2, &mod, &err));
+    assert_ok(ru_mod_new(backend, 2, &mod, &err));
     for (uint64_t first = 3; first < limit;) {
-        const size_t count = 1 + test_random_below(&rng, ru_engine_lanes(engine));
+        const size_t count = 1 + test_random_below(&rng, backend->lanes);
         uint8_t moduli[2 * RU_MAX_LANES];
         uint8_t bases[3 * RU_MAX_LANES];
         bool fermat[RU_MAX_LANES], strong[RU_MAX_LANES], passed[RU_MAX_LANES];
@@ -57,22 +57,23 @@ static void small_numbers(const ru_engine *engine, uint64_t limit)
 static void agree_with_the_definitions(void **state)
 {
     (void)state;
-    for (const test_engine *e = test_engines(); e->name != NULL; e++) {
-        small_numbers(e->engine, e->plain ? 700 : 5000);
+    for (const test_backend *e = test_backends(); e->name != NULL; e++) {
+        small_numbers(e->backend, e->plain ? 700 : 5000);
     }
 }
 
 /* The number goes in the last lane, beside composites. */
-static void expect(const ru_engine *engine, const BIGNUM *n, uint8_t base, bool fermat, bool strong)
+static void expect(const ru_backend *backend, const BIGNUM *n, uint8_t base, bool fermat,
+                   bool strong)
 {
-    const size_t last = ru_engine_lanes(engine) - 1;
+    const size_t last = backend->lanes - 1;
     const size_t length = (size_t)BN_num_bytes(n);
     uint8_t moduli[RU_MAX_LANES * 256];
     memset(moduli, 0xff, sizeof moduli);
     require(BN_bn2binpad(n, moduli + last * length, (int)length) > 0);
     ru_mod *mod = NULL;
     bool passed[RU_MAX_LANES], wanted[RU_MAX_LANES] = {false};
-    assert_ok(ru_mod_new(engine, length, &mod, &err));
+    assert_ok(ru_mod_new(backend, length, &mod, &err));
     assert_ok(ru_mod_set(mod, last + 1, ru_each(moduli, length), &err));
     assert_ok(ru_mod_fermat2(mod, last + 1, passed, &err));
     wanted[last] = fermat;
@@ -104,10 +105,10 @@ static void known_primes_and_pseudoprimes(void **state)
         {"18446744073709551617", 3, true, false},      /* but not to 3 */
     };
     BIGNUM *n = NULL;
-    for (const test_engine *e = test_engines(); e->name != NULL; e++) {
+    for (const test_backend *e = test_backends(); e->name != NULL; e++) {
         for (size_t i = 0; i < RU_COUNT(cases); i++) {
             require(BN_dec2bn(&n, cases[i].n) > 0);
-            expect(e->engine, n, cases[i].base, cases[i].fermat, cases[i].strong);
+            expect(e->backend, n, cases[i].base, cases[i].fermat, cases[i].strong);
         }
     }
     BN_free(n);
@@ -116,12 +117,12 @@ static void known_primes_and_pseudoprimes(void **state)
 static void large_primes_and_their_neighbours(void **state)
 {
     (void)state;
-    for (const test_engine *e = test_engines(); e->name != NULL; e++) {
+    for (const test_backend *e = test_backends(); e->name != NULL; e++) {
         BIGNUM *n = e->plain ? BN_get_rfc2409_prime_768(NULL) : BN_get_rfc3526_prime_2048(NULL);
         require(n != NULL);
-        expect(e->engine, n, 3, true, true);
+        expect(e->backend, n, 3, true, true);
         require(BN_sub_word(n, 2));
-        expect(e->engine, n, 3, false, false);
+        expect(e->backend, n, 3, false, false);
         BN_free(n);
     }
 }

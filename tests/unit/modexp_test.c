@@ -1,9 +1,9 @@
-/* Every engine's arithmetic against OpenSSL's big numbers, on random and extreme values. */
+/* Every back end's arithmetic against OpenSSL's big numbers, on random and extreme values. */
 #include "support/unit.h"
 
 #include <openssl/bn.h>
 
-#include "support/engines.h"
+#include "support/backends.h"
 
 #define MAX_OPERAND (3 * RU_MAX_MODULUS_BYTES)
 
@@ -13,7 +13,7 @@ typedef struct operand {
 } operand;
 
 typedef struct trial {
-    const test_engine *engine;
+    const test_backend *backend;
     test_rng rng;
     BN_CTX *context;
     ru_mod *mod;
@@ -120,7 +120,7 @@ static void compare(operation op, ru_numbers a, ru_numbers b, ru_numbers c)
         require(
             compute(op, wanted, value_of(b, lane), value_of(c, lane), value_of(t.n.numbers, lane)));
         if (BN_cmp(wanted, value_of(ru_each(t.out, t.length), lane)) != 0) {
-            fail_msg("%s: operation %d, %zu bytes, lane %zu of %zu", t.engine->name, op, t.length,
+            fail_msg("%s: operation %d, %zu bytes, lane %zu of %zu", t.backend->name, op, t.length,
                      lane, t.count);
         }
         BN_CTX_end(t.context);
@@ -162,9 +162,9 @@ static void try_secret_exponent(size_t length)
 /* Runs `attempt` with several sets of moduli in one ru_mod. */
 static void at_length(size_t length, size_t rounds, void (*attempt)(void))
 {
-    const size_t lanes = ru_engine_lanes(t.engine->engine);
+    const size_t lanes = t.backend->backend->lanes;
     t.length = length;
-    assert_ok(ru_mod_new(t.engine->engine, length, &t.mod, &err));
+    assert_ok(ru_mod_new(t.backend->backend, length, &t.mod, &err));
     for (size_t round = 0; round < rounds; round++) {
         t.count = round % 2 == 0 ? lanes : 1 + below(lanes);
         t.out[t.count * length] = 0x5a;
@@ -197,9 +197,9 @@ static void try_full_exponent(void)
 static void every_short_length(void **state)
 {
     (void)state;
-    for (t.engine = test_engines(); t.engine->name != NULL; t.engine++) {
-        for (size_t length = 1; length <= (t.engine->plain ? 70 : 132); length++) {
-            at_length(length, t.engine->plain ? 1 : 6, try_everything);
+    for (t.backend = test_backends(); t.backend->name != NULL; t.backend++) {
+        for (size_t length = 1; length <= (t.backend->plain ? 70 : 132); length++) {
+            at_length(length, t.backend->plain ? 1 : 6, try_everything);
         }
     }
 }
@@ -208,9 +208,9 @@ static void every_short_length(void **state)
 static void every_number_of_limbs(void **state)
 {
     (void)state;
-    for (t.engine = test_engines(); t.engine->name != NULL; t.engine++) {
-        const size_t block_bits = ru_engine_lanes(t.engine->engine) == 8 ? 10 * 52 : 6 * 29;
-        const size_t longest = t.engine->plain ? 400 : RU_MAX_MODULUS_BYTES;
+    for (t.backend = test_backends(); t.backend->name != NULL; t.backend++) {
+        const size_t block_bits = t.backend->backend->lanes == 8 ? 10 * 52 : 6 * 29;
+        const size_t longest = t.backend->plain ? 400 : RU_MAX_MODULUS_BYTES;
         for (size_t bits = block_bits; bits / 8 <= longest; bits += block_bits) {
             at_length(bits / 8 - 1, 1, try_briefly);
             if (bits < 4300) {
@@ -225,11 +225,11 @@ static void sizes_of_rsa(void **state)
 {
     (void)state;
     static const size_t bits[] = {512, 683, 1024, 1366, 1536, 2048, 3072, 4096};
-    for (t.engine = test_engines(); t.engine->name != NULL; t.engine++) {
+    for (t.backend = test_backends(); t.backend->name != NULL; t.backend++) {
         for (size_t i = 0; i < RU_COUNT(bits); i++) {
             const size_t length = ru_div_up(bits[i], 8);
-            at_length(length, t.engine->plain ? 1 : 4, try_everything);
-            if (bits[i] <= (t.engine->plain ? 683 : 4096)) {
+            at_length(length, t.backend->plain ? 1 : 4, try_everything);
+            if (bits[i] <= (t.backend->plain ? 683 : 4096)) {
                 at_length(length, 1, try_full_exponent);
             }
         }
@@ -252,7 +252,7 @@ static void try_in_place(void)
 static void results_may_replace_operands(void **state)
 {
     (void)state;
-    for (t.engine = test_engines(); t.engine->name != NULL; t.engine++) {
+    for (t.backend = test_backends(); t.backend->name != NULL; t.backend++) {
         at_length(33, 2, try_in_place);
     }
 }

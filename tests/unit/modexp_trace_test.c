@@ -1,13 +1,13 @@
 /*
- * The engines as they were compiled, on the processor itself: valgrind cannot run AVX-512. The trap
- * flag interrupts after every instruction, and their addresses must not depend on the numbers.
+ * The back ends as they were compiled, on the processor itself: valgrind cannot run AVX-512. The
+ * trap flag interrupts after every instruction, and their addresses must not depend on the numbers.
  */
 #include "support/unit.h"
 
 #include <signal.h>
 #include <ucontext.h>
 
-#include "modexp/engine.h"
+#include "modexp/backend.h"
 #include "modexp/kernel.h"
 
 #if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) &&              \
@@ -35,7 +35,7 @@ static void on_trap(int number, siginfo_t *info, void *context)
 __attribute__((noinline)) static uint64_t path_of(ru_mod *mod, uint64_t seed)
 {
     static uint8_t moduli[RU_MAX_LANES * MAX_LENGTH], operands[RU_MAX_LANES * MAX_LENGTH];
-    const size_t lanes = ru_engine_lanes(mod->engine);
+    const size_t lanes = mod->backend->lanes;
     memset(moduli, 0xff, sizeof moduli);
     memset(operands, 0, sizeof operands);
     if (seed != 0) {
@@ -57,25 +57,25 @@ __attribute__((noinline)) static uint64_t path_of(ru_mod *mod, uint64_t seed)
     return path;
 }
 
-static bool takes_one_path(const ru_engine *engine, size_t length)
+static bool takes_one_path(const ru_backend *backend, size_t length)
 {
     const struct sigaction action = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO};
     ru_mod *mod = NULL;
     require(sigaction(SIGTRAP, &action, NULL) == 0);
-    assert_ok(ru_mod_new(engine, length, &mod, &err));
+    assert_ok(ru_mod_new(backend, length, &mod, &err));
     const bool same = path_of(mod, 0) == path_of(mod, 1);
     ru_mod_free(mod);
     return same;
 }
 
-static const ru_engine *fastest(void)
+static const ru_backend *fastest(void)
 {
-    const ru_engine *engine = NULL;
-    assert_ok(ru_engine_get(RSAUTL_BACKEND_AUTO, &engine, &err));
-    if (engine->kernel == NULL) {
+    const ru_backend *backend = NULL;
+    assert_ok(ru_backend_get(RSAUTL_BACKEND_AUTO, &backend, &err));
+    if (backend->kernel == NULL) {
         skip();
     }
-    return engine;
+    return backend;
 }
 
 static void the_path_does_not_depend_on_the_numbers(void **state)
@@ -96,12 +96,12 @@ static void branching_square(const ru_montgomery *m, void *out, const void *a)
 static void a_planted_branch_is_caught(void **state)
 {
     (void)state;
-    ru_engine engine = *fastest();
-    ru_kernel kernel = *engine.kernel;
-    honest = engine.kernel;
+    ru_backend backend = *fastest();
+    ru_kernel kernel = *backend.kernel;
+    honest = backend.kernel;
     kernel.square = branching_square;
-    engine.kernel = &kernel;
-    assert_false(takes_one_path(&engine, 8));
+    backend.kernel = &kernel;
+    assert_false(takes_one_path(&backend, 8));
 }
 
 int main(void)

@@ -108,10 +108,10 @@ static void the_naive_method_is_right_and_tests_more(void **state)
     for (; options.index < 8; options.index++) {
         rsautl_group group;
         rsautl_prime_progress progress;
-        assert_ok(ru_prime_find_naive(&options, &group, &progress, &err));
+        assert_ok(ru_prime_find(&options, true, &group, &progress, &err));
         expect_sound(&group, 192, 191);
         naive += progress.test.count;
-        assert_ok(ru_prime_find(&options, &group, &progress, &err));
+        assert_ok(ru_prime_find(&options, false, &group, &progress, &err));
         sieved += progress.test.count;
     }
     require(naive > 2 * sieved);

@@ -7,7 +7,7 @@
 #include "prime/sieve.h"
 #include "prime/small.h"
 #include "prime/trial.h"
-#include "support/engines.h"
+#include "support/backends.h"
 
 static test_rng rng;
 
@@ -94,7 +94,7 @@ static void trial_division_finds_each_prime_and_no_other(void **state)
     ru_trial_free(trial);
 }
 
-static void compare_sieve(ru_crew *crew, size_t bytes, uint32_t length, uint32_t depth)
+static void compare_sieve(ru_workers *workers, size_t bytes, uint32_t length, uint32_t depth)
 {
     BIGNUM *start = random_number(bytes);
     require(BN_add_word(start, 23 - BN_mod_word(start, 24)));
@@ -110,7 +110,7 @@ static void compare_sieve(ru_crew *crew, size_t bytes, uint32_t length, uint32_t
         }
     }
     ru_survivors survivors;
-    assert_ok(ru_sieve(crew, start, length, depth, &survivors, &err));
+    assert_ok(ru_sieve(workers, start, length, depth, &survivors, &err));
     size_t seen = 0;
     for (uint32_t k = 0; k < length; k++) {
         if (!struck[k]) {
@@ -127,14 +127,14 @@ static void compare_sieve(ru_crew *crew, size_t bytes, uint32_t length, uint32_t
 static void the_sieve_agrees_with_division(void **state)
 {
     (void)state;
-    ru_crew crew = {0};
+    ru_workers workers = {0};
     for (size_t bytes = 8; bytes <= 72; bytes++) {
-        compare_sieve(&crew, bytes, 500, 13 + (uint32_t)test_random_below(&rng, 500));
+        compare_sieve(&workers, bytes, 500, 13 + (uint32_t)test_random_below(&rng, 500));
     }
-    assert_ok(rsautl_pool_new(3, &crew.pool, &err));
-    compare_sieve(&crew, 256, 1500, 100000);
-    compare_sieve(&crew, 2048, 1500, 10000);
-    rsautl_pool_free(crew.pool);
+    assert_ok(rsautl_pool_new(3, &workers.pool, &err));
+    compare_sieve(&workers, 256, 1500, 100000);
+    compare_sieve(&workers, 2048, 1500, 10000);
+    rsautl_pool_free(workers.pool);
 }
 
 /* The deepest primes strike too seldom for the comparison above to show them. */
@@ -164,11 +164,11 @@ static void residues_are_right_for_divisors_of_every_size(void **state)
     }
 }
 
-static uint32_t next_safe_prime(ru_crew *crew, ru_sieve_plan plan, uint32_t from)
+static uint32_t next_safe_prime(ru_workers *workers, ru_sieve_plan plan, uint32_t from)
 {
     BIGNUM *p = BN_new();
     require(p != NULL && BN_set_word(p, from));
-    assert_ok(ru_next_safe_prime(crew, plan, 0, p, &err));
+    assert_ok(ru_next_safe_prime(workers, plan, 0, p, &err));
     const uint32_t found = (uint32_t)BN_get_word(p);
     BN_free(p);
     return found;
@@ -183,14 +183,15 @@ static void no_safe_prime_of_a_range_is_skipped_or_invented(void **state)
     (void)state;
     rsautl_pool *pool = NULL;
     assert_ok(rsautl_pool_new(3, &pool, &err));
-    for (size_t e = 0; test_engines()[e].engine != NULL; e++) {
-        ru_crew crew = {.engine = test_engines()[e].engine, .pool = e % 2 == 0 ? NULL : pool};
+    for (size_t e = 0; test_backends()[e].backend != NULL; e++) {
+        ru_workers workers = {.backend = test_backends()[e].backend,
+                              .pool = e % 2 == 0 ? NULL : pool};
         const ru_sieve_plan plan = {e % 2 == 0 ? 7 : 200, e < 2 ? 13 : 1000};
         uint32_t found = 280000;
         size_t count = 0;
         for (uint32_t p = found + 7; p < 320000; p += 24) {
             if (is_prime(p) && is_prime(p / 2)) {
-                found = next_safe_prime(&crew, plan, found + 1);
+                found = next_safe_prime(&workers, plan, found + 1);
                 assert_int_equal(found, p);
                 count++;
             }

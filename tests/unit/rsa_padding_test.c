@@ -171,7 +171,7 @@ static int set_up(void **state)
 {
     (void)state;
     key = test_rsa_key("rsa/1025-e3.der");
-    decrypting[0] = test_rsa_open(key, RU_RSA_SHA256, RU_RSA_DECRYPT, &ru_engine_openssl);
+    decrypting[0] = test_rsa_open(key, RU_RSA_SHA256, RU_RSA_DECRYPT, &ru_backend_openssl);
     decrypting[1] = test_rsa_open(key, RU_RSA_SHA256, RU_RSA_DECRYPT, test_rsa_fastest());
     labels[0] = labels[1] = test_rsa_label(&rng, RU_RSA_LABEL_MAX);
     labels[1].bytes[RU_RSA_LABEL_MAX - 1] ^= 1;

@@ -52,7 +52,7 @@ static size_t make_extremes(const ru_rsa *rsa, uint8_t *blocks)
 
 static void apply(const ru_rsa *rsa, uint8_t *blocks, size_t count)
 {
-    const size_t lanes = ru_engine_lanes(rsa->engine);
+    const size_t lanes = rsa->backend->lanes;
     ru_rng *generator = NULL;
     ru_rsa_private *op = NULL;
     assert_ok(ru_rng_new(&generator, &err));
@@ -74,9 +74,9 @@ static void extreme_blocks_and_roots_agree_with_openssl(void **state)
     static uint8_t roots[sizeof blocks];
     for (size_t k = 0; k < RU_COUNT(files); k++) {
         ru_key *key = test_rsa_key(files[k]);
-        for (size_t e = 1; test_engines()[e].engine; e++) {
+        for (size_t e = 1; test_backends()[e].backend; e++) {
             test_rsa opened =
-                test_rsa_open(key, RU_RSA_SHA1, RU_RSA_DECRYPT, test_engines()[e].engine);
+                test_rsa_open(key, RU_RSA_SHA1, RU_RSA_DECRYPT, test_backends()[e].backend);
             const size_t size = opened.rsa->block_size;
             const size_t count = make_extremes(opened.rsa, blocks);
             memcpy(roots + count * size, blocks, count * size);
@@ -103,7 +103,7 @@ static void one_block_never_meets_the_key_twice(void **state)
     static uint8_t blocks[BLINDED_CALLS * RU_MAX_LANES * SIZE];
     ru_key *key = test_rsa_key("wholesale/test1024.der");
     test_rsa opened = test_rsa_open(key, RU_RSA_SHA1, RU_RSA_DECRYPT, test_rsa_fastest());
-    const size_t count = BLINDED_CALLS * ru_engine_lanes(test_rsa_fastest());
+    const size_t count = BLINDED_CALLS * test_rsa_fastest()->lanes;
     ru_buffer bases = {0};
     spy.bases = &bases;
     for (size_t worker = 0; worker < 2; worker++) {
@@ -135,7 +135,7 @@ static rsautl_status decrypt_some(const ru_key *key, const test_rsa *decrypting)
     ru_rsa_opening openings[BLOCKS];
     uint8_t blocks[BLOCKS * SIZE];
     uint8_t payloads[BLOCKS * PAYLOAD];
-    test_rsa encrypting = test_rsa_open(key, RU_RSA_SHA256, RU_RSA_ENCRYPT, &ru_engine_openssl);
+    test_rsa encrypting = test_rsa_open(key, RU_RSA_SHA256, RU_RSA_ENCRYPT, &ru_backend_openssl);
     assert_ok(ru_rsa_encrypt(encrypting.worker, messages, BLOCKS, blocks, &err));
     test_rsa_close(&encrypting);
     for (size_t i = 0; i < BLOCKS; i++) {
@@ -153,9 +153,9 @@ static void a_fault_under_any_prime_is_caught(void **state)
 {
     (void)state;
     ru_key *key = test_rsa_key("rsa/1024-three.der");
-    for (size_t e = 1; test_engines()[e].engine; e++) {
+    for (size_t e = 1; test_backends()[e].backend; e++) {
         test_rsa opened =
-            test_rsa_open(key, RU_RSA_SHA256, RU_RSA_DECRYPT, test_engines()[e].engine);
+            test_rsa_open(key, RU_RSA_SHA256, RU_RSA_DECRYPT, test_backends()[e].backend);
         /* The fourth exponentiation belongs to the second vector. */
         for (unsigned call = 1; call <= 4; call++) {
             spy.fault_after = call;
@@ -174,7 +174,7 @@ static void a_factor_that_is_not_prime_is_blamed_on_the_key(void **state)
 {
     (void)state;
     ru_key *key = test_rsa_key("rsa/1024-composite-p.der");
-    test_rsa opened = test_rsa_open(key, RU_RSA_SHA256, RU_RSA_DECRYPT, &test_engine_plain52);
+    test_rsa opened = test_rsa_open(key, RU_RSA_SHA256, RU_RSA_DECRYPT, &test_backend_plain52);
     assert_fails(decrypt_some(key, &opened), RSAUTL_ERR_KEY, "damaged");
     assert_string_equal(err.subject, key->name);
     test_rsa_close(&opened);

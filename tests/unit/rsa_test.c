@@ -1,4 +1,4 @@
-/* Batch RSA-OAEP on every engine against OpenSSL's own, and the choice between them. */
+/* Batch RSA-OAEP on every back end against OpenSSL's own, and the choice between them. */
 #include "support/rsa.h"
 
 #include "modexp/kernel.h"
@@ -42,12 +42,12 @@ static void round_trip(const test_rsa *encrypting, const test_rsa *decrypting, s
     }
 }
 
-static void both_ways(const ru_key *key, ru_rsa_hash hash, const ru_engine *engine, size_t count)
+static void both_ways(const ru_key *key, ru_rsa_hash hash, const ru_backend *backend, size_t count)
 {
-    const ru_engine *engines[] = {engine, &ru_engine_openssl};
+    const ru_backend *backends[] = {backend, &ru_backend_openssl};
     for (size_t way = 0; way < 2; way++) {
-        test_rsa encrypting = test_rsa_open(key, hash, RU_RSA_ENCRYPT, engines[way]);
-        test_rsa decrypting = test_rsa_open(key, hash, RU_RSA_DECRYPT, engines[1 - way]);
+        test_rsa encrypting = test_rsa_open(key, hash, RU_RSA_ENCRYPT, backends[way]);
+        test_rsa decrypting = test_rsa_open(key, hash, RU_RSA_DECRYPT, backends[1 - way]);
         round_trip(&encrypting, &decrypting, count);
         test_rsa_close(&encrypting);
         test_rsa_close(&decrypting);
@@ -59,13 +59,13 @@ static void every_key_agrees_with_openssl(void **state)
     (void)state;
     for (size_t k = 0; k < RU_COUNT(key_files); k++) {
         ru_key *key = test_rsa_key(key_files[k]);
-        for (size_t e = 1; test_engines()[e].engine; e++) {
-            const test_engine *engine = &test_engines()[e];
+        for (size_t e = 1; test_backends()[e].backend; e++) {
+            const test_backend *backend = &test_backends()[e];
             const ru_rsa_hash hash = k % 3 == 2 ? RU_RSA_SHA1 : RU_RSA_SHA256;
-            if (!engine->plain) {
-                both_ways(key, hash, engine->engine, ru_engine_lanes(engine->engine) + 1);
+            if (!backend->plain) {
+                both_ways(key, hash, backend->backend, backend->backend->lanes + 1);
             } else if (key->bits <= 2048) {
-                both_ways(key, hash, engine->engine, 4);
+                both_ways(key, hash, backend->backend, 4);
             }
         }
         ru_key_free(key);
@@ -102,9 +102,9 @@ static void equal_messages_never_give_equal_blocks(void **state)
     (void)state;
     ru_key *key = test_rsa_key("wholesale/test1024.der");
     memset(messages, 0, sizeof messages);
-    for (size_t e = 0; test_engines()[e].engine; e++) {
+    for (size_t e = 0; test_backends()[e].backend; e++) {
         test_rsa encrypting =
-            test_rsa_open(key, RU_RSA_SHA256, RU_RSA_ENCRYPT, test_engines()[e].engine);
+            test_rsa_open(key, RU_RSA_SHA256, RU_RSA_ENCRYPT, test_backends()[e].backend);
         for (size_t i = 0; i < MOST_BLOCKS; i += MOST_BLOCKS / 2) {
             assert_ok(ru_rsa_encrypt(encrypting.worker, messages, MOST_BLOCKS / 2, blocks + i * 128,
                                      &err));
@@ -120,26 +120,26 @@ static void equal_messages_never_give_equal_blocks(void **state)
 
 static void square_wrongly_when_long(const ru_montgomery *m, void *out, const void *a)
 {
-    const ru_engine *engine = test_rsa_fastest();
-    engine->kernel->square(m, out, a);
-    if (m->limbs * engine->kernel->limb_bits > 4096) {
-        ((uint64_t *)out)[engine->lanes - 1] ^= 1;
+    const ru_backend *backend = test_rsa_fastest();
+    backend->kernel->square(m, out, a);
+    if (m->limbs * backend->kernel->limb_bits > 4096) {
+        ((uint64_t *)out)[backend->lanes - 1] ^= 1;
     }
 }
 
-static void an_engine_that_is_wrong_for_the_key_encrypts_nothing(void **state)
+static void an_backend_that_is_wrong_for_the_key_encrypts_nothing(void **state)
 {
     (void)state;
-    ru_engine engine = *test_rsa_fastest();
-    ru_kernel kernel = *engine.kernel;
+    ru_backend backend = *test_rsa_fastest();
+    ru_kernel kernel = *backend.kernel;
     kernel.square = square_wrongly_when_long;
-    engine.kernel = &kernel;
+    backend.kernel = &kernel;
     bool right = false;
-    assert_ok(ru_engine_self_test(&engine, &right, &err));
+    assert_ok(ru_backend_self_test(&backend, &right, &err));
     assert_true(right);
 
     ru_key *key = test_rsa_key("wholesale/test4096.der");
-    test_rsa encrypting = test_rsa_open(key, RU_RSA_SHA256, RU_RSA_ENCRYPT, &engine);
+    test_rsa encrypting = test_rsa_open(key, RU_RSA_SHA256, RU_RSA_ENCRYPT, &backend);
     memset(messages, 0, sizeof messages);
     assert_fails(ru_rsa_encrypt(encrypting.worker, messages, 1, blocks, &err), RSAUTL_ERR_SYSTEM,
                  "miscalculates");
@@ -154,12 +154,12 @@ static void batches_are_whole_vectors(void **state)
         ru_key *key = test_rsa_key(key_files[k]);
         for (ru_rsa_direction d = RU_RSA_ENCRYPT; d <= RU_RSA_DECRYPT; d++) {
             ru_rsa *rsa = NULL;
-            const ru_engine *best = NULL;
-            assert_ok(ru_engine_get(RSAUTL_BACKEND_AUTO, &best, &err));
+            const ru_backend *best = NULL;
+            assert_ok(ru_backend_get(RSAUTL_BACKEND_AUTO, &best, &err));
             assert_ok(ru_rsa_new(key, RU_RSA_SHA256, d, RSAUTL_BACKEND_AUTO, &rsa, &err));
-            assert_int_equal(ru_rsa_backend(rsa), ru_engine_backend(best));
-            assert_int_equal(ru_rsa_batch_size(rsa) % ru_engine_lanes(best), 0);
-            assert_in_range(ru_rsa_batch_size(rsa), rsa->engine ? rsa->tuned_from : 1, 2048);
+            assert_int_equal(ru_rsa_backend(rsa), best->id);
+            assert_int_equal(ru_rsa_batch_size(rsa) % best->lanes, 0);
+            assert_in_range(ru_rsa_batch_size(rsa), rsa->backend ? rsa->tuned_from : 1, 2048);
             ru_rsa_free(rsa);
         }
         ru_key_free(key);
@@ -193,7 +193,7 @@ int main(void)
         cmocka_unit_test(every_key_agrees_with_openssl),
         cmocka_unit_test(any_count_works_on_one_worker),
         cmocka_unit_test(equal_messages_never_give_equal_blocks),
-        cmocka_unit_test(an_engine_that_is_wrong_for_the_key_encrypts_nothing),
+        cmocka_unit_test(an_backend_that_is_wrong_for_the_key_encrypts_nothing),
         cmocka_unit_test(batches_are_whole_vectors),
         cmocka_unit_test(a_key_with_a_tiny_prime_goes_to_openssl),
     };

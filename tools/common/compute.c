@@ -12,12 +12,14 @@ static rsautl_status set_threads(void *field, const char *text, rsautl_error *er
 
 static rsautl_status set_backend(void *field, const char *text, rsautl_error *err)
 {
-    const char *names[RSAUTL_BACKEND_CUDA + 1];
-    for (size_t i = 0; i < CLI_COUNT(names); i++) {
-        names[i] = rsautl_backend_name((rsautl_backend)i);
+    const char *names[16];
+    size_t count = 0;
+    while (count < CLI_COUNT(names) &&
+           (names[count] = rsautl_backend_name((rsautl_backend)count)) != NULL) {
+        count++;
     }
     size_t index = 0;
-    RSAUTL_TRY(cli_parse_choice(text, names, CLI_COUNT(names), &index, err));
+    RSAUTL_TRY(cli_parse_choice(text, names, count, &index, err));
     *(rsautl_backend *)field = (rsautl_backend)index;
     return rsautl_backend_check((rsautl_backend)index, err);
 }

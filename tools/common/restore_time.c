@@ -31,11 +31,11 @@ static rsautl_status time_batch(ru_mod *mod, size_t lanes, size_t length, uint8_
 /* The private key is elsewhere, so this times what it would do: two powers of half its size. */
 static rsautl_status time_block(size_t block_size, double *seconds, rsautl_error *err)
 {
-    const ru_engine *engine = NULL;
+    const ru_backend *backend = NULL;
     ru_mod *mod = NULL;
-    RU_TRY(ru_engine_get(RSAUTL_BACKEND_AUTO, &engine, err));
-    RU_TRY(ru_mod_new(engine, block_size / 2, &mod, err));
-    const size_t lanes = ru_engine_lanes(engine);
+    RU_TRY(ru_backend_get(RSAUTL_BACKEND_AUTO, &backend, err));
+    RU_TRY(ru_mod_new(backend, block_size / 2, &mod, err));
+    const size_t lanes = backend->lanes;
     uint8_t *numbers = calloc(lanes, block_size / 2);
     const rsautl_status status = numbers != NULL
                                      ? time_batch(mod, lanes, block_size / 2, numbers, seconds, err)

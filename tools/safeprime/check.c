@@ -1,5 +1,4 @@
-/* --check: a line on standard output for each entry of a file. */
-#include "safeprime.h"
+#include "check.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,4 @@
-/* Running the searches: progress, the deadline and its fallback, and the profile. */
-#include "safeprime.h"
+#include "generate.h"
 
 #include <inttypes.h>
 #include <stdio.h>

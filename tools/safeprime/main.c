@@ -1,22 +1,12 @@
 /* safeprime: makes and checks Diffie-Hellman and ElGamal parameters. */
-#include "safeprime.h"
-
 #include <stdio.h>
 #include <unistd.h>
 
+#include "check.h"
 #include "common/files.h"
-#include "common/message.h"
 #include "common/program.h"
+#include "generate.h"
 #include "prime/number.h"
-
-#define SOUND_BITS 2048
-
-void warn_if_small(const char *subject, size_t bits)
-{
-    if (bits < SOUND_BITS) {
-        cli_warn(subject, "parameters of %zu bits are weak: use at least %d", bits, SOUND_BITS);
-    }
-}
 
 static rsautl_status write_groups(const request *asked, rsautl_error *err)
 {

@@ -1,4 +1,4 @@
-#include "safeprime.h"
+#include "request.h"
 
 #include <math.h>
 #include <openssl/crypto.h>
@@ -7,11 +7,20 @@
 
 #include "base/bytes.h"
 #include "common/compute.h"
+#include "common/message.h"
 #include "common/values.h"
 #include "prime/search.h"
 
 #define COUNT_MAX 1000000
 #define PARAMETER_BITS_MIN 512
+#define SOUND_BITS 2048
+
+void warn_if_small(const char *subject, size_t bits)
+{
+    if (bits < SOUND_BITS) {
+        cli_warn(subject, "parameters of %zu bits are weak: use at least %d", bits, SOUND_BITS);
+    }
+}
 
 static rsautl_status set_count(void *field, const char *text, rsautl_error *err)
 {

@@ -39,8 +39,8 @@ const char *const *bench_pgp_cipher_names(void)
 
 const char *const *bench_backend_names(void)
 {
-    static const char *names[RSAUTL_BACKEND_CUDA + 2];
-    for (rsautl_backend backend = 0; backend <= RSAUTL_BACKEND_CUDA; backend++) {
+    static const char *names[16];
+    for (rsautl_backend backend = 0; backend + 1 < RU_COUNT(names); backend++) {
         names[backend] = rsautl_backend_name(backend);
     }
     return names;

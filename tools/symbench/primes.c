@@ -97,13 +97,13 @@ static rsautl_status find_group(const prime_job *job, size_t bits, rsautl_group 
                                           .pool = job->base.pool};
     switch (job->method) {
     case NAIVE:
-        return ru_prime_find_naive(&options, group, progress, err);
+        return ru_prime_find(&options, true, group, progress, err);
     case OPENSSL:
         return bench_dhparam_find(bits, group, progress, err);
     case NAMED:
         return rsautl_group_named(rsautl_group_at_least(bits), group, err);
     default:
-        return ru_prime_find(&options, group, progress, err);
+        return ru_prime_find(&options, false, group, progress, err);
     }
 }
 
@@ -172,7 +172,7 @@ static rsautl_status plan_variants(bench *b, prime_job *job, rsautl_error *err)
     const bench_numbers threads = bench_thread_counts(b, &state.threads, b->threads);
     const bench_choice backends = {
         .chosen = state.backends.chosen != 0 ? state.backends.chosen : 1U << RSAUTL_BACKEND_AUTO};
-    for (; job->backend <= RSAUTL_BACKEND_CUDA; job->backend++) {
+    for (; rsautl_backend_name(job->backend) != NULL; job->backend++) {
         for (size_t i = 0; i < threads.count && bench_chosen(&backends, job->backend); i++) {
             job->base.threads = threads.values[i];
             RU_TRY(bench_add(b, &job->base, sizeof *job, err, "%s,%zu,%s,%zu",

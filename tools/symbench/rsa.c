@@ -172,7 +172,7 @@ static rsautl_status plan_key(bench *b, rsa_test test, size_t bits_index, size_t
         [CLASSIC] = {.run = run_wholesale, .unit = BENCH_SECONDS, .size = CLASSIC_SIZE},
         [BLOCK] = {.run = run_block, .unit = BENCH_SECONDS, .size = 1}};
     rsa_job job = {.base = kinds[test], .test = test, .key = key};
-    for (; job.backend <= RSAUTL_BACKEND_CUDA; job.backend++) {
+    for (; rsautl_backend_name(job.backend) != NULL; job.backend++) {
         RU_TRY(wants_backend(test, job.backend) ? plan_directions(b, &job, err) : RSAUTL_OK);
     }
     return RSAUTL_OK;

@@ -48,9 +48,9 @@ if(RU_HAVE_CUDA)
   target_sources(rsautl PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/cuda_image.c)
   set_source_files_properties(${cuda_folder}/device.c PROPERTIES COMPILE_OPTIONS
                               "-isystem;${RSAUTL_CUDA_INCLUDE}")
-  set_source_files_properties(modexp/engine.c PROPERTIES COMPILE_DEFINITIONS RU_HAVE_CUDA)
+  set_source_files_properties(modexp/table.c PROPERTIES COMPILE_DEFINITIONS RU_HAVE_CUDA)
   target_link_libraries(rsautl PRIVATE ${CMAKE_DL_LIBS})
 else()
-  set_source_files_properties(${cuda_folder}/device.c ${cuda_folder}/methods.c
+  set_source_files_properties(${cuda_folder}/device.c ${cuda_folder}/backend.c
                               PROPERTIES HEADER_FILE_ONLY ON)
 endif()

@@ -20,12 +20,12 @@ static ru_numbers number(ru_span span)
     return ru_shared(span.data, span.length);
 }
 
-static rsautl_status group_open(group *g, ru_span p, rsautl_backend backend, rsautl_error *err)
+static rsautl_status group_open(group *g, ru_span p, rsautl_backend id, rsautl_error *err)
 {
-    const ru_engine *engine = NULL;
+    const ru_backend *backend = NULL;
     *g = (group){.p = p};
-    RU_TRY(ru_engine_get(backend, &engine, err));
-    RU_TRY(ru_mod_new(engine, p.length, &g->mod, err));
+    RU_TRY(ru_backend_get(id, &backend, err));
+    RU_TRY(ru_mod_new(backend, p.length, &g->mod, err));
     return ru_mod_set(g->mod, 1, number(p), err);
 }
 
@@ -110,7 +110,7 @@ rsautl_status ru_pgp_elgamal_encrypt(const ru_pgp_key *key, const ru_pgp_padded 
     return status;
 }
 
-/* b * a^(p-1-x). The vector engines, unlike OpenSSL, hide even the length of the result. */
+/* b * a^(p-1-x). The vector back ends, unlike OpenSSL, hide even the length of the result. */
 static rsautl_status decrypt_in(group *g, const ru_pgp_key *key, const ru_span *fields,
                                 ru_pgp_padded *out, rsautl_error *err)
 {

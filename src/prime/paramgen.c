@@ -1,4 +1,4 @@
-#include "prime/quest.h"
+#include "prime/paramgen.h"
 
 #include <openssl/evp.h>
 
@@ -31,52 +31,54 @@ static rsautl_status derive_key(const rsautl_prime_options *options, uint8_t *ke
     ru_store_be(header + BITS, options->bits, INDEX - BITS);
     ru_store_be(header + INDEX, options->index, END - INDEX);
     return shake((ru_span){header, END}, (ru_span){options->seed, options->seed_length}, key,
-                 RU_QUEST_KEY_SIZE, err);
+                 RU_PARAMGEN_KEY_SIZE, err);
 }
 
-rsautl_status ru_quest_init(ru_quest *quest, const rsautl_prime_options *options, rsautl_error *err)
+rsautl_status ru_paramgen_init(ru_paramgen *gen, const rsautl_prime_options *options,
+                               rsautl_error *err)
 {
-    RU_TRY(ru_engine_get(options->backend, &quest->crew.engine, err));
-    quest->crew.pool = ru_pool_for_bits(options->pool, options->bits);
-    quest->bits = options->bits;
-    quest->rounds = options->rounds;
-    return options->seed_length > 0 ? derive_key(options, quest->key, err)
-                                    : ru_random(quest->key, sizeof quest->key, err);
+    RU_TRY(ru_backend_get(options->backend, &gen->workers.backend, err));
+    gen->workers.pool = ru_pool_for_bits(options->pool, options->bits);
+    gen->bits = options->bits;
+    gen->rounds = options->rounds;
+    return options->seed_length > 0 ? derive_key(options, gen->key, err)
+                                    : ru_random(gen->key, sizeof gen->key, err);
 }
 
-static rsautl_status run_method(ru_quest *quest, ru_method method, rsautl_group *group,
+static rsautl_status run_method(ru_paramgen *gen, ru_method method, rsautl_group *group,
                                 rsautl_error *err)
 {
-    RU_TRY(method(quest, err));
-    RU_TRY_BN(ru_number_from_bn(&group->p, quest->p) && ru_number_from_bn(&group->q, quest->q) &&
-                  ru_number_from_bn(&group->g, quest->g),
+    RU_TRY(method(gen, err));
+    RU_TRY_BN(ru_number_from_bn(&group->p, gen->p) && ru_number_from_bn(&group->q, gen->q) &&
+                  ru_number_from_bn(&group->g, gen->g),
               err);
     return RSAUTL_OK;
 }
 
-rsautl_status ru_quest_run(ru_quest *quest, ru_method method, rsautl_group *group,
-                           rsautl_error *err)
+rsautl_status ru_paramgen_run(ru_paramgen *gen, ru_method method, rsautl_group *group,
+                              rsautl_error *err)
 {
     BIGNUM *numbers[3];
-    quest->scratch = ru_scratch_new(numbers, RU_COUNT(numbers));
-    if (quest->scratch == NULL) {
+    gen->scratch = ru_scratch_new(numbers, RU_COUNT(numbers));
+    if (gen->scratch == NULL) {
         return RU_FAIL_MEMORY(err);
     }
-    quest->p = numbers[0];
-    quest->q = numbers[1];
-    quest->g = numbers[2];
-    const rsautl_status status = run_method(quest, method, group, err);
-    BN_CTX_free(quest->scratch);
+    gen->p = numbers[0];
+    gen->q = numbers[1];
+    gen->g = numbers[2];
+    const rsautl_status status = run_method(gen, method, group, err);
+    BN_CTX_free(gen->scratch);
     return status;
 }
 
-rsautl_status ru_quest_draw(ru_quest *quest, const ru_range *range, BIGNUM *out, rsautl_error *err)
+rsautl_status ru_paramgen_draw(ru_paramgen *gen, const ru_range *range, BIGNUM *out,
+                               rsautl_error *err)
 {
     uint8_t counter[8];
     uint8_t bytes[RSAUTL_PRIME_BITS_MAX / 8 + RU_RANGE_EXTRA];
-    ru_store_be(counter, quest->draws++, sizeof counter);
-    RU_TRY(shake((ru_span){quest->key, sizeof quest->key}, (ru_span){counter, sizeof counter},
-                 bytes, range->length + RU_RANGE_EXTRA, err));
+    ru_store_be(counter, gen->draws++, sizeof counter);
+    RU_TRY(shake((ru_span){gen->key, sizeof gen->key}, (ru_span){counter, sizeof counter}, bytes,
+                 range->length + RU_RANGE_EXTRA, err));
     ru_range_shape(range, bytes);
     RU_TRY_BN(BN_bin2bn(bytes, (int)range->length, out), err);
     return RSAUTL_OK;

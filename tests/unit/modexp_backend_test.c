@@ -1,9 +1,10 @@
-/* Choosing an engine, the known-answer test, and the checks that all engines share. */
+/* Choosing a back end, the known-answer test, and the checks that all back ends share. */
 #include "support/unit.h"
 
-#include "support/engines.h"
+#include "modexp/table.h"
+#include "support/backends.h"
 
-/* An engine of the AVX-512 shape in which one lane of one operation can be made to go wrong. */
+/* A back end of the AVX-512 shape in which one lane of one operation can be made to go wrong. */
 typedef enum fault {
     NONE,
     FLIP_LOW_BIT,
@@ -30,14 +31,14 @@ static uint64_t twist(const char *operation, size_t lane, uint64_t value)
 #define TWIST twist
 #include "support/plain_lanes.h"
 
-static const ru_engine breakable = {RSAUTL_BACKEND_AVX512, LANES, &ru_vector_methods, &kernel};
+static const ru_backend breakable = RU_VECTOR_BACKEND(RSAUTL_BACKEND_AVX512, LANES, 1);
 
-static void every_engine_knows_the_answers(void **state)
+static void every_backend_knows_the_answers(void **state)
 {
     (void)state;
-    for (const test_engine *e = test_engines(); e->name != NULL; e++) {
+    for (const test_backend *e = test_backends(); e->name != NULL; e++) {
         bool right = false;
-        assert_ok(ru_engine_self_test(e->engine, &right, &err));
+        assert_ok(ru_backend_self_test(e->backend, &right, &err));
         assert_true(right);
     }
 }
@@ -51,14 +52,14 @@ static void any_wrong_lane_operation_fails_the_test(void **state)
     };
     bool right = false;
     broken.fault = NONE;
-    assert_ok(ru_engine_self_test(&breakable, &right, &err));
+    assert_ok(ru_backend_self_test(&breakable, &right, &err));
     assert_true(right);
     for (size_t i = 0; i < RU_COUNT(operations); i++) {
         for (fault f = FLIP_LOW_BIT; f <= GIVE_ZERO; f++) {
             broken.operation = operations[i];
             broken.lane = (broken.lane + 1) % LANES;
             broken.fault = f;
-            assert_ok(ru_engine_self_test(&breakable, &right, &err));
+            assert_ok(ru_backend_self_test(&breakable, &right, &err));
             assert_false(right);
         }
     }
@@ -72,45 +73,42 @@ static bool never(void)
 static void auto_passes_over_what_cannot_run_or_is_wrong(void **state)
 {
     (void)state;
-    ru_engine_choice choices[] = {
-        {.backend = RSAUTL_BACKEND_AVX512, .engine = &breakable},
-        {.backend = RSAUTL_BACKEND_AVX2,
-         .engine = &test_engine_plain29,
-         .supported = never,
-         .needs = "another processor"},
-        {.backend = RSAUTL_BACKEND_OPENSSL, .engine = &ru_engine_openssl},
+    ru_backend_row choices[] = {
+        {"avx512", RSAUTL_BACKEND_AVX512, &breakable, NULL, NULL, false},
+        {"avx2", RSAUTL_BACKEND_AVX2, &test_backend_plain29, never, "another processor", false},
+        {"openssl", RSAUTL_BACKEND_OPENSSL, &ru_backend_openssl, NULL, NULL, false},
     };
     const size_t count = RU_COUNT(choices);
-    const ru_engine *engine = NULL;
+    const ru_backend *backend = NULL;
     broken.operation = "vec_add_high";
     broken.fault = FLIP_LOW_BIT;
-    assert_fails(ru_engine_choose(choices, count, RSAUTL_BACKEND_AVX512, &engine, &err),
+    assert_fails(ru_backend_choose(choices, count, RSAUTL_BACKEND_AVX512, &backend, &err),
                  RSAUTL_ERR_SYSTEM, "the avx512 back end failed its known-answer test");
-    assert_fails(ru_engine_choose(choices, count, RSAUTL_BACKEND_AVX2, &engine, &err),
+    assert_fails(ru_backend_choose(choices, count, RSAUTL_BACKEND_AVX2, &backend, &err),
                  RSAUTL_ERR_SYSTEM, "the avx2 back end needs another processor");
-    assert_ok(ru_engine_choose(choices, count, RSAUTL_BACKEND_AUTO, &engine, &err));
-    assert_ptr_equal(engine, &ru_engine_openssl);
+    assert_ok(ru_backend_choose(choices, count, RSAUTL_BACKEND_AUTO, &backend, &err));
+    assert_ptr_equal(backend, &ru_backend_openssl);
 
     broken.fault = NONE;
-    assert_ok(ru_engine_choose(choices, count, RSAUTL_BACKEND_AUTO, &engine, &err));
-    assert_ptr_equal(engine, &breakable);
+    assert_ok(ru_backend_choose(choices, count, RSAUTL_BACKEND_AUTO, &backend, &err));
+    assert_ptr_equal(backend, &breakable);
 }
 
-/* test_engines() has the fastest last. */
-static void this_processor_gets_all_its_engines(void **state)
+/* test_backends() has the fastest last. */
+static void this_processor_gets_all_its_backends(void **state)
 {
     (void)state;
-    const ru_engine *fastest = NULL, *engine = NULL;
-    for (const test_engine *e = test_engines(); e->name != NULL; e++) {
+    const ru_backend *fastest = NULL, *backend = NULL;
+    for (const test_backend *e = test_backends(); e->name != NULL; e++) {
         if (!e->plain) {
-            fastest = e->engine;
-            assert_ok(ru_engine_get(ru_engine_backend(fastest), &engine, &err));
-            assert_ptr_equal(engine, fastest);
-            assert_string_equal(rsautl_backend_name(ru_engine_backend(engine)), e->name);
+            fastest = e->backend;
+            assert_ok(ru_backend_get(fastest->id, &backend, &err));
+            assert_ptr_equal(backend, fastest);
+            assert_string_equal(rsautl_backend_name(backend->id), e->name);
         }
     }
-    assert_ok(ru_engine_get(RSAUTL_BACKEND_AUTO, &engine, &err));
-    assert_ptr_equal(engine, fastest);
+    assert_ok(ru_backend_get(RSAUTL_BACKEND_AUTO, &backend, &err));
+    assert_ptr_equal(backend, fastest);
     assert_null(rsautl_backend_name(RSAUTL_BACKEND_CUDA + 1));
     assert_fails(rsautl_backend_check(RSAUTL_BACKEND_CUDA + 1, &err), RSAUTL_ERR_USAGE,
                  "no back end");
@@ -120,14 +118,14 @@ static void misuse_and_cancelling(void **state)
 {
     (void)state;
     const ru_numbers n = ru_shared((const uint8_t *)"\x01\x01", 2);
-    for (const test_engine *e = test_engines(); e->name != NULL; e++) {
-        const size_t lanes = ru_engine_lanes(e->engine);
+    for (const test_backend *e = test_backends(); e->name != NULL; e++) {
+        const size_t lanes = e->backend->lanes;
         ru_mod *mod = NULL;
         uint8_t out[2];
         bool passed = false;
-        assert_fails(ru_mod_new(e->engine, 0, &mod, &err), RSAUTL_ERR_USAGE, "not 0");
-        assert_fails(ru_mod_new(e->engine, 2049, &mod, &err), RSAUTL_ERR_USAGE, "not 2049");
-        assert_ok(ru_mod_new(e->engine, 2, &mod, &err));
+        assert_fails(ru_mod_new(e->backend, 0, &mod, &err), RSAUTL_ERR_USAGE, "not 0");
+        assert_fails(ru_mod_new(e->backend, 2049, &mod, &err), RSAUTL_ERR_USAGE, "not 2049");
+        assert_ok(ru_mod_new(e->backend, 2, &mod, &err));
         assert_fails(ru_mod_set(mod, 0, n, &err), RSAUTL_ERR_USAGE, "a batch has");
         assert_fails(ru_mod_set(mod, lanes + 1, n, &err), RSAUTL_ERR_USAGE, "a batch has");
         assert_fails(ru_mod_set(mod, 1, ru_shared(n.data, 1), &err), RSAUTL_ERR_USAGE, "not 2");
@@ -160,15 +158,15 @@ static void cancelling_cuts_an_exponentiation_short(void **state)
 {
     (void)state;
     ru_kernel stopping = kernel;
-    ru_engine engine = breakable;
+    ru_backend backend = breakable;
     stopping.square = stopping_square;
-    engine.kernel = &stopping;
+    backend.kernel = &stopping;
     broken.fault = NONE;
     uint8_t bytes[32], out[sizeof bytes];
     memset(bytes, 0xff, sizeof bytes);
     const ru_numbers n = ru_shared(bytes, sizeof bytes);
     ru_mod *mod = NULL;
-    assert_ok(ru_mod_new(&engine, sizeof bytes, &mod, &err));
+    assert_ok(ru_mod_new(&backend, sizeof bytes, &mod, &err));
     assert_ok(ru_mod_set(mod, 1, n, &err));
     ru_mod_watch(mod, &stop);
     for (int fermat = 0; fermat < 2; fermat++) {
@@ -186,10 +184,10 @@ static void cancelling_cuts_an_exponentiation_short(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_engine_knows_the_answers),
+        cmocka_unit_test(every_backend_knows_the_answers),
         cmocka_unit_test(any_wrong_lane_operation_fails_the_test),
         cmocka_unit_test(auto_passes_over_what_cannot_run_or_is_wrong),
-        cmocka_unit_test(this_processor_gets_all_its_engines),
+        cmocka_unit_test(this_processor_gets_all_its_backends),
         cmocka_unit_test(misuse_and_cancelling),
         cmocka_unit_test(cancelling_cuts_an_exponentiation_short),
     };

@@ -3,7 +3,7 @@
  * a pair rides in the same thread's next batch, so no batch runs half empty. A find stops new
  * candidates from being taken, while the earlier ones are still followed to their end.
  */
-#include "prime/hunt.h"
+#include "prime/candidates.h"
 
 #include <stdlib.h>
 
@@ -11,45 +11,46 @@
 #include "prime/batch.h"
 #include "prime/number.h"
 
-typedef struct chase {
-    const ru_hunt *hunt;
+typedef struct scan {
+    const ru_candidates *candidates;
     atomic_size_t next;
     atomic_size_t best;
-} chase;
+} scan;
 
 typedef struct lane {
     size_t index;
     bool second;
 } lane;
 
-typedef struct hunter {
-    ru_crew *crew;
-    chase *shared;
+typedef struct scanner {
+    ru_workers *workers;
+    scan *shared;
     ru_batch batch;
     lane *lanes;
     BN_CTX *scratch;
     BIGNUM *number;
-} hunter;
+} scanner;
 
-static rsautl_status offer(hunter *self, lane candidate, rsautl_error *err)
+static rsautl_status add_to_batch(scanner *self, lane candidate, rsautl_error *err)
 {
-    const ru_hunt *hunt = self->shared->hunt;
+    const ru_candidates *candidates = self->shared->candidates;
     ru_batch *batch = &self->batch;
     uint8_t *bytes = ru_batch_number(batch, batch->count);
-    RU_TRY_BN(hunt->number(hunt->context, candidate.index, candidate.second, self->number,
-                           self->scratch) &&
+    RU_TRY_BN(candidates->number(candidates->context, candidate.index, candidate.second,
+                                 self->number, self->scratch) &&
                   BN_bn2binpad(self->number, bytes, (int)batch->length) > 0,
               err);
-    if (hunt->trial != NULL) {
-        self->crew->sieve.count++;
+    if (candidates->trial != NULL) {
+        self->workers->sieve.count++;
     }
-    if (hunt->trial == NULL || ru_trial_passes(hunt->trial, (ru_span){bytes, batch->length})) {
+    if (candidates->trial == NULL ||
+        ru_trial_passes(candidates->trial, (ru_span){bytes, batch->length})) {
         self->lanes[batch->count++] = candidate;
     }
     return RSAUTL_OK;
 }
 
-static void report_find(chase *shared, size_t index)
+static void report_find(scan *shared, size_t index)
 {
     size_t best = shared->best;
     while (index < best && !atomic_compare_exchange_weak(&shared->best, &best, index)) {
@@ -57,9 +58,9 @@ static void report_find(chase *shared, size_t index)
 }
 
 /* Acts on the verdicts of the last batch and makes the next. */
-static rsautl_status refill(hunter *self, rsautl_error *err)
+static rsautl_status refill(scanner *self, rsautl_error *err)
 {
-    chase *shared = self->shared;
+    scan *shared = self->shared;
     ru_batch *batch = &self->batch;
     const size_t tested = batch->count;
     batch->count = 0;
@@ -68,41 +69,41 @@ static rsautl_status refill(hunter *self, rsautl_error *err)
         if (!batch->passed[i] || done.index > shared->best) {
             continue;
         }
-        if (shared->hunt->paired && !done.second) {
-            RU_TRY(offer(self, (lane){done.index, true}, err));
+        if (shared->candidates->paired && !done.second) {
+            RU_TRY(add_to_batch(self, (lane){done.index, true}, err));
         } else {
             report_find(shared, done.index);
         }
     }
-    while (batch->count < batch->capacity && !self->crew->stopped) {
+    while (batch->count < batch->capacity && !self->workers->stopped) {
         const size_t index = shared->next++;
         if (index >= shared->best) {
             break;
         }
-        RU_TRY(offer(self, (lane){index, false}, err));
+        RU_TRY(add_to_batch(self, (lane){index, false}, err));
     }
     return RSAUTL_OK;
 }
 
-static rsautl_status test_batches(hunter *self, rsautl_error *err)
+static rsautl_status test_batches(scanner *self, rsautl_error *err)
 {
     uint64_t since = ru_now();
     for (;;) {
         RU_TRY(refill(self, err));
-        ru_tally_add(&self->crew->sieve, 0, &since);
-        if (self->batch.count == 0 || self->crew->stopped) {
+        ru_tally_add(&self->workers->sieve, 0, &since);
+        if (self->batch.count == 0 || self->workers->stopped) {
             return RSAUTL_OK;
         }
         RU_TRY(ru_batch_test(&self->batch, err));
-        ru_tally_add(&self->crew->test, self->batch.count, &since);
+        ru_tally_add(&self->workers->test, self->batch.count, &since);
     }
 }
 
-static rsautl_status run_hunter(ru_crew *crew, void *context, rsautl_error *err)
+static rsautl_status run_scanner(ru_workers *workers, void *context, rsautl_error *err)
 {
-    hunter self = {.crew = crew, .shared = context};
+    scanner self = {.workers = workers, .shared = context};
     rsautl_status status =
-        ru_batch_init(&self.batch, crew, ru_div_up(self.shared->hunt->bits, 8), err);
+        ru_batch_init(&self.batch, workers, ru_div_up(self.shared->candidates->bits, 8), err);
     if (status == RSAUTL_OK) {
         self.lanes = calloc(self.batch.capacity, sizeof *self.lanes);
         self.scratch = ru_scratch_new(&self.number, 1);
@@ -115,10 +116,11 @@ static rsautl_status run_hunter(ru_crew *crew, void *context, rsautl_error *err)
     return status;
 }
 
-rsautl_status ru_hunt_next(ru_crew *crew, const ru_hunt *hunt, size_t *index, rsautl_error *err)
+rsautl_status ru_first_probable_prime(ru_workers *workers, const ru_candidates *candidates,
+                                      size_t *index, rsautl_error *err)
 {
-    chase shared = {hunt, *index, hunt->count};
-    RU_TRY(ru_crew_run(crew, run_hunter, &shared, err));
+    scan shared = {candidates, *index, candidates->count};
+    RU_TRY(ru_workers_run(workers, run_scanner, &shared, err));
     *index = shared.best;
     return RSAUTL_OK;
 }

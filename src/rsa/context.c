@@ -1,11 +1,9 @@
-#include "rsa/numbers.h"
+#include "rsa/context.h"
 
 #include <openssl/core_names.h>
 #include <openssl/err.h>
 
-#include "rsa/shared.h"
-
-/* A blinding factor that a prime divides would spoil the result: this makes that unthinkable. */
+/* A blinding factor that a prime divides would spoil the result. At this size none ever is. */
 #define PRIME_BYTES_MIN 16
 
 /* Reads a number as `length` big-endian bytes, making no other copy. False if it is longer. */

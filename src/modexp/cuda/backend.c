@@ -1,14 +1,13 @@
 /*
- * modexp.h with a GPU. The device does the long exponentiations, those of ru_mod_pow and
+ * The back end for a GPU. The device does the long exponentiations, those of ru_mod_pow and
  * ru_mod_fermat2. All else is a few multiplications, or is asked of too few numbers to fill a
- * device, and goes to the best engine of the processor, a slice of the lanes at a time.
+ * device, and goes to the best back end of the processor, a slice of the lanes at a time.
  */
-#include "modexp/cuda/methods.h"
-
 #include <stdlib.h>
 
 #include "base/ct.h"
 #include "base/memory.h"
+#include "modexp/backend.h"
 #include "modexp/cuda/device.h"
 
 /* For each thread of the pool. It takes several threads to fill a large device. */
@@ -46,13 +45,13 @@ static size_t mod_size(size_t length)
     return sizeof(cuda_mod) + 2 * LANES * length;
 }
 
-static ru_mod *create(const ru_engine *engine, size_t length)
+static ru_mod *create(const ru_backend *backend, size_t length)
 {
-    (void)engine;
-    const ru_engine *processor = NULL;
+    (void)backend;
+    const ru_backend *processor = NULL;
     rsautl_error err;
     cuda_mod *self = calloc(1, mod_size(length));
-    if (!self || ru_engine_get(RSAUTL_BACKEND_AUTO, &processor, &err) != RSAUTL_OK ||
+    if (!self || ru_backend_get(RSAUTL_BACKEND_AUTO, &processor, &err) != RSAUTL_OK ||
         ru_mod_new(processor, length, &self->slice, &err) != RSAUTL_OK) {
         free(self);
         return NULL;
@@ -100,7 +99,7 @@ static rsautl_status set(ru_mod *mod, size_t count, ru_numbers moduli, rsautl_er
 static rsautl_status take_slice(cuda_mod *self, size_t lane, size_t count, size_t *used,
                                 rsautl_error *err)
 {
-    const size_t lanes = ru_engine_lanes(self->slice->engine);
+    const size_t lanes = self->slice->backend->lanes;
     const size_t first = ru_min(lane, self->modulus_count - 1);
     *used = ru_min(lanes, count - lane);
     ru_mod_watch(self->slice, self->base.cancel);
@@ -273,5 +272,10 @@ static const ru_mod_methods methods = {
     .miller_rabin = miller_rabin,
 };
 
-const ru_engine ru_engine_cuda = {
-    .backend = RSAUTL_BACKEND_CUDA, .lanes = LANES, .methods = &methods};
+/* The speed-up is a guess. */
+const ru_backend ru_backend_cuda = {.id = RSAUTL_BACKEND_CUDA,
+                                    .lanes = LANES,
+                                    .speedup = 32,
+                                    .methods = &methods,
+                                    .is_device = true,
+                                    .start = ru_cuda_start};

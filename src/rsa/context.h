@@ -1,10 +1,10 @@
-/* The inside of a ru_rsa, for the files of this folder and their tests. */
-#ifndef RU_RSA_SHARED_H
-#define RU_RSA_SHARED_H
+/* The inside of a ru_rsa: a key's numbers, copied out of OpenSSL, and the path chosen for it. */
+#ifndef RU_RSA_CONTEXT_H
+#define RU_RSA_CONTEXT_H
 
 #include "key/numbers.h"
 #include "modexp/modexp.h"
-#include "rsa/rsa.h"
+#include "rsa/block.h"
 
 /* One prime's share of a private key. The numbers are big-endian and `length` bytes long. */
 typedef struct ru_rsa_factor {
@@ -18,8 +18,8 @@ struct ru_rsa {
     const ru_key *key;
     ru_rsa_hash hash;
     ru_rsa_direction direction;
-    const ru_engine *engine; /* of the tuned path, or NULL */
-    size_t tuned_from;       /* fewer blocks than this go to OpenSSL */
+    const ru_backend *backend; /* of the tuned path, or NULL */
+    size_t tuned_from;         /* fewer blocks than this go to OpenSSL */
     size_t block_size;
     size_t payload_size;
     uint8_t modulus[RU_RSA_BLOCK_MAX]; /* big-endian, as long as a block */
@@ -27,6 +27,12 @@ struct ru_rsa {
     size_t factor_count; /* 0 unless the tuned path decrypts */
     ru_rsa_factor factors[RU_RSA_PRIMES_MAX];
 };
+
+/* Fills in the modulus and the exponent. */
+RSAUTL_MUST_CHECK rsautl_status ru_rsa_read_public(ru_rsa *rsa, rsautl_error *err);
+
+/* Fills in the factors, or returns false if the tuned path cannot take them. */
+bool ru_rsa_read_factors(ru_rsa *rsa);
 
 static inline bool ru_rsa_in_range(const ru_rsa *rsa, const uint8_t *block)
 {

@@ -1,6 +1,6 @@
-/* What the command line asks of safeprime, and the parts that do it. */
-#ifndef SAFEPRIME_H
-#define SAFEPRIME_H
+/* What the command line asks of safeprime. */
+#ifndef SAFEPRIME_REQUEST_H
+#define SAFEPRIME_REQUEST_H
 
 #include "base/error.h"
 #include "rsautl/prime.h"
@@ -33,7 +33,7 @@ typedef struct request {
     const char *check;
 } request;
 
-/* As against bare numbers. */
+/* Whether the output is parameters for use, as against bare numbers. */
 static inline bool is_for_parameters(const request *asked)
 {
     return asked->format == RSAUTL_GROUP_PEM || asked->format == RSAUTL_GROUP_MODULI;
@@ -43,14 +43,7 @@ static inline bool is_for_parameters(const request *asked)
 RSAUTL_MUST_CHECK rsautl_status parse_request(int argc, char **argv, request *asked,
                                               rsautl_error *err);
 
-/* Writes the primes to `out`, or nothing if time runs out. */
-RSAUTL_MUST_CHECK rsautl_status generate(const request *asked, rsautl_sink *out, rsautl_error *err);
-
-/* Whether a search that ran out of time was left to stop by itself. */
-bool search_was_abandoned(void);
-
-RSAUTL_MUST_CHECK rsautl_status check_file(const request *asked, rsautl_error *err);
-
+/* Warns that parameters of this size are weak, if they are. */
 void warn_if_small(const char *subject, size_t bits);
 
 #endif

@@ -1,19 +1,19 @@
-/* What stands behind modexp.h. */
-#ifndef RU_MODEXP_ENGINE_H
-#define RU_MODEXP_ENGINE_H
+/* What a back end implements. mod.c checks the arguments of each call before it passes it on. */
+#ifndef RU_MODEXP_BACKEND_H
+#define RU_MODEXP_BACKEND_H
 
 #include "modexp/modexp.h"
 
-/* The first member of each engine's own state. */
+/* The first member of each back end's own state. */
 struct ru_mod {
-    const ru_engine *engine;
+    const ru_backend *backend;
     size_t length;
     const atomic_bool *cancel;
 };
 
 /* Each does what modexp.h says of its namesake. `create` leaves the ru_mod itself to its caller. */
 typedef struct ru_mod_methods {
-    ru_mod *(*create)(const ru_engine *engine, size_t length);
+    ru_mod *(*create)(const ru_backend *backend, size_t length);
     void (*destroy)(ru_mod *mod);
     rsautl_status (*set)(ru_mod *mod, size_t count, ru_numbers moduli, rsautl_error *err);
     rsautl_status (*mul_add)(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
@@ -33,40 +33,11 @@ typedef struct ru_mod_methods {
                                   rsautl_error *err);
 } ru_mod_methods;
 
-struct ru_engine {
-    rsautl_backend backend;
-    size_t lanes;
-    const ru_mod_methods *methods;
-    const struct ru_kernel *kernel; /* for ru_vector_methods */
-};
+/* Sets *right if every lane of the back end gives its known answer. */
+RSAUTL_MUST_CHECK rsautl_status ru_backend_self_test(const ru_backend *backend, bool *right,
+                                                     rsautl_error *err);
 
-extern const ru_mod_methods ru_vector_methods;
-
-extern const ru_engine ru_engine_openssl;
-#ifdef __x86_64__
-extern const ru_engine ru_engine_avx2;
-extern const ru_engine ru_engine_avx512;
-#endif
-
-/* Sets *right if every lane of the engine gives its known answer. */
-RSAUTL_MUST_CHECK rsautl_status ru_engine_self_test(const ru_engine *engine, bool *right,
-                                                    rsautl_error *err);
-
-/* A back end that might run here. */
-typedef struct ru_engine_choice {
-    rsautl_backend backend;
-    const ru_engine *engine; /* NULL if it is not in this build */
-    bool (*supported)(void); /* NULL if it runs anywhere */
-    const char *needs;
-    atomic_bool passed;
-} ru_engine_choice;
-
-/* ru_engine_get over the given choices, which have the fastest first. */
-RSAUTL_MUST_CHECK rsautl_status ru_engine_choose(ru_engine_choice *choices, size_t count,
-                                                 rsautl_backend backend, const ru_engine **engine,
-                                                 rsautl_error *err);
-
-/* RSAUTL_ERR_TIMEOUT if the flag of ru_mod_watch is set. */
+/* Fails with RSAUTL_ERR_TIMEOUT if the flag of ru_mod_watch is set. */
 RSAUTL_MUST_CHECK rsautl_status ru_mod_poll(const ru_mod *mod, rsautl_error *err);
 
 #endif

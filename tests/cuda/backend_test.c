@@ -1,4 +1,4 @@
-/* The cuda engine against OpenSSL's, through whichever driver the loader finds. */
+/* The cuda back end against OpenSSL's, through whichever driver the loader finds. */
 #include <stdio.h>
 
 #include "modexp/cuda/device.h"
@@ -19,7 +19,7 @@ enum method {
 };
 
 static test_rng rng;
-static const ru_engine *cuda;
+static const ru_backend *cuda;
 
 /* Works in place, on a wider `a`. The tests leave their verdicts there as bools. */
 static void apply(ru_mod *mod, enum method method, size_t count, uint8_t *memory, ru_numbers b)
@@ -63,7 +63,7 @@ static size_t compare(ru_mod *ours, size_t count, size_t moduli, ru_numbers b, e
         n[i * length] |= 2;
         n[(i + 1) * length - 1] |= 1;
     }
-    assert_ok(ru_mod_new(&ru_engine_openssl, length, &theirs, &err));
+    assert_ok(ru_mod_new(&ru_backend_openssl, length, &theirs, &err));
     assert_ok(ru_mod_set(ours, moduli, ru_each(n, length), &err));
     for (enum method method = 0; method < end; method++) {
         const size_t width = method < FERMAT2 ? length : sizeof(bool);
@@ -89,12 +89,12 @@ static void every_method_agrees_with_openssl(void **state)
     static uint8_t b[ROOM];
     ru_mod *mod = NULL;
     test_random_fill(&rng, b, sizeof b);
-    require(ru_engine_lanes(cuda) <= MAX_LANES);
+    require(cuda->lanes <= MAX_LANES);
 
     assert_ok(ru_mod_new(cuda, 3, &mod, &err));
     compare(mod, 1, 1, ru_shared(b, 1), METHOD_COUNT);
     compare(mod, 70, 11, ru_shared(b, 9), METHOD_COUNT);
-    const size_t lanes = ru_engine_lanes(cuda);
+    const size_t lanes = cuda->lanes;
     assert_in_range(compare(mod, lanes, lanes, ru_each(b, 2), METHOD_COUNT), 100, 500);
     ru_mod_free(mod);
 
@@ -109,13 +109,13 @@ static void every_method_agrees_with_openssl(void **state)
 static void auto_and_encryption_stay_on_the_processor(void **state)
 {
     (void)state;
-    const ru_engine *best = NULL;
+    const ru_backend *best = NULL;
     ru_rsa *rsa = NULL;
     ru_key *key = test_rsa_key("wholesale/test1024.der");
-    assert_ok(ru_engine_get(RSAUTL_BACKEND_AUTO, &best, &err));
+    assert_ok(ru_backend_get(RSAUTL_BACKEND_AUTO, &best, &err));
     assert_ptr_not_equal(best, cuda);
     assert_ok(ru_rsa_new(key, RU_RSA_SHA256, RU_RSA_ENCRYPT, RSAUTL_BACKEND_CUDA, &rsa, &err));
-    assert_int_equal(ru_rsa_backend(rsa), ru_engine_backend(best));
+    assert_int_equal(ru_rsa_backend(rsa), best->id);
     ru_rsa_free(rsa);
     ru_key_free(key);
 }
@@ -128,7 +128,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(every_method_agrees_with_openssl),
         cmocka_unit_test(auto_and_encryption_stay_on_the_processor),
     };
-    if (ru_engine_get(RSAUTL_BACKEND_CUDA, &cuda, &err) != RSAUTL_OK) {
+    if (ru_backend_get(RSAUTL_BACKEND_CUDA, &cuda, &err) != RSAUTL_OK) {
         rsautl_error reason;
         const bool skips = argc > 1 && ru_cuda_start(&reason) != RSAUTL_OK;
         printf("%s: %s\n", skips ? "SKIPPED" : "FAILED", err.message);
