@@ -1,4 +1,4 @@
-/* Descriptors that can make us wait. */
+/* Waiting for pipes, sockets and terminals. */
 #ifndef RU_OS_PIPE_H
 #define RU_OS_PIPE_H
 
@@ -8,7 +8,7 @@
 
 #define RU_NO_DEADLINE UINT64_MAX
 
-/* Whether poll's `events`, or an error to be read, came before the deadline on ru_now's clock. */
+/* Waits for poll's `events`, an error or a hang-up. False if the deadline (see ru_now) passed. */
 bool ru_fd_wait(int fd, short events, uint64_t deadline);
 
 /* After a read or write that failed: waits if need be, and says whether to try again. */

@@ -19,7 +19,7 @@ RSAUTL_MUST_CHECK rsautl_status ru_check_replaceable(int folder_fd, const char *
 /* As renameat, but EEXIST if the new name is taken. The old name may stay, as a second link. */
 int ru_rename_new(int from_fd, const char *from, int to_fd, const char *to);
 
-/* True also for what has nothing to sync, such as a pipe. Otherwise errno says why not. */
+/* As fsync, but it also succeeds on what cannot be synced, such as a pipe. Sets errno if not. */
 bool ru_sync_fd(int fd);
 
 #endif

@@ -139,7 +139,7 @@ static void remove_hidden(rsautl_output *output)
     }
 }
 
-/* 0, or -1 with errno set. */
+/* Returns 0, or -1 with errno set. */
 static int rename_hidden(rsautl_output *output)
 {
     const int folder = output->folder_fd;
@@ -175,8 +175,8 @@ static rsautl_status give_name(rsautl_output *output, rsautl_error *err)
     return rename_hidden(output) == 0 ? RSAUTL_OK : naming_failed(err);
 }
 
-/* Signals wait, so that none strikes while the file has its hidden name. */
-static rsautl_status give_name_undisturbed(rsautl_output *output, rsautl_error *err)
+/* Signals are blocked, so that none can end the program while the file has its hidden name. */
+static rsautl_status give_name_with_signals_blocked(rsautl_output *output, rsautl_error *err)
 {
     sigset_t all;
     sigset_t previous;
@@ -190,7 +190,7 @@ static rsautl_status give_name_undisturbed(rsautl_output *output, rsautl_error *
 
 static rsautl_status sync_folder(const rsautl_output *output, rsautl_error *err)
 {
-    /* A drop box can be written but not opened. */
+    /* A folder that we may write but not read cannot be opened, so its file system is synced. */
     const int fd = openat(output->folder_fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     const bool synced = fd >= 0 ? ru_sync_fd(fd) : syncfs(output->fd) == 0;
     const rsautl_status status =
@@ -227,7 +227,7 @@ static rsautl_status commit(rsautl_output *output, rsautl_error *err)
     if (output->folder_fd < 0) {
         return RSAUTL_OK;
     }
-    RU_TRY(give_name_undisturbed(output, err));
+    RU_TRY(give_name_with_signals_blocked(output, err));
     return sync_folder(output, err);
 }
 

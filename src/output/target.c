@@ -37,7 +37,7 @@ static bool split(const char *path, ru_target *target)
            fits(snprintf(target->name, sizeof target->name, "%s", name), sizeof target->name);
 }
 
-/* A link under /proc stands for an open file: its text is no path to replace. */
+/* A link under /proc stands for an open file, and its text is not a path that can be replaced. */
 static bool is_descriptor_link(ru_target *target)
 {
     struct statfs system;

@@ -4,8 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "common/program.h"
-
+const char *cli_program_name;
 cli_verbosity cli_volume;
 
 static size_t status_width;
@@ -64,7 +63,7 @@ void cli_put_escaped(FILE *stream, const char *text)
 static void print_line(const char *subject, const char *label, const char *text)
 {
     cli_status_clear();
-    fprintf(stderr, "%s: ", cli_this_program()->name);
+    fprintf(stderr, "%s: ", cli_program_name);
     if (subject != NULL && subject[0] != '\0') {
         cli_put_escaped(stderr, subject);
         fputs(": ", stderr);

@@ -13,6 +13,9 @@ typedef struct cli_verbosity {
     bool silent;  /* -s */
 } cli_verbosity;
 
+/* Begins every message. Set by cli_main. */
+extern const char *cli_program_name;
+
 /* Set by cli_parse. */
 extern cli_verbosity cli_volume;
 

@@ -15,8 +15,8 @@ static const cli_program *this_program;
 static bool was_closed[STDERR_FILENO + 1];
 
 /*
- * A file opened later must not get the number of a standard stream. Input and output are stood in
- * for by a directory, so that data meant for them fails, even by way of /dev/stdout.
+ * A file that is opened later must not get the number of a closed standard stream. A directory
+ * takes the place of input and output, so that reading and writing fail, even through /dev/stdout.
  */
 static rsautl_status hold_closed_descriptors(rsautl_error *err)
 {
@@ -48,6 +48,7 @@ static int conclude(rsautl_status status, rsautl_error *err)
 int cli_main(const cli_program *program, int argc, char **argv)
 {
     this_program = program;
+    cli_program_name = program->name;
     cli_signals_start(program->name);
     cli_memory_start();
     if (!program->inspectable) {

@@ -26,7 +26,7 @@ const cli_program *cli_this_program(void);
 /* Exits as if the program's `run` had returned RSAUTL_OK. */
 _Noreturn void cli_exit_early(void);
 
-/* Whether descriptor 0, 1 or 2 was closed at the start. A stand-in holds its number since. */
+/* Whether descriptor 0, 1 or 2 was closed at the start. A placeholder now has its number. */
 bool cli_was_closed(int fd);
 
 #endif
