@@ -55,6 +55,8 @@ typedef struct ru_chunk_format {
     /* Bounds the batches in use, counting each as twice its input. 0 leaves it to the threads. */
     size_t memory;
 
+    /* For the writer: as fast as AES in hardware, with chunks of at most 64 KiB. */
+    bool fast;
     /* These two concern the reader. */
     bool verified; /* each chunk has its own check, so those before a failed read are still given */
     bool patient;  /* small batches are costly, so one waits RU_PATIENCE for more input */

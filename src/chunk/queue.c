@@ -4,16 +4,18 @@
 
 #include "base/memory.h"
 
-#define CAPACITY_MIN (4 * RU_KIB)
+#define PAGE (4 * RU_KIB)
 
-rsautl_status ru_slot_load(ru_slot *slot, rsautl_error *err)
+rsautl_status ru_slot_read(ru_slot *slot, size_t from, size_t length, ru_span *out,
+                           rsautl_error *err)
 {
-    if (slot->extents.count > 0) {
-        RU_TRY(ru_extents_read(&slot->extents, slot->bytes.data, 0, slot->bytes.length,
-                               slot->bytes.data, err));
-        slot->extents.count = 0;
+    if (slot->extents.count == 0) {
+        *out = (ru_span){slot->bytes.data + from, length};
+        return RSAUTL_OK;
     }
-    return RSAUTL_OK;
+    RU_TRY(ru_buffer_reserve(&slot->window, ru_div_up(length + 1, PAGE) * PAGE, err));
+    *out = (ru_span){slot->window.data, length};
+    return ru_extents_read(&slot->extents, slot->bytes.data, from, length, slot->window.data, err);
 }
 
 static rsautl_status process_chunks(const ru_queue *queue, void *state, ru_slot *slot,
@@ -27,16 +29,11 @@ static rsautl_status process_chunks(const ru_queue *queue, void *state, ru_slot 
     for (size_t i = 0; i < batch->count && !batch->damaged; i++) {
         ru_chunk chunk = {.index = batch->index + i,
                           .last = batch->last && i + 1 == batch->count,
-                          .input = ru_span_after(batch->input, i * format->chunk_size),
                           .output = output->data + output->length};
-        chunk.input.length = chunk.last ? chunk.input.length : format->chunk_size;
-        if (slot->extents.count > 0) {
-            RU_TRY(ru_buffer_reserve(&slot->window, format->chunk_size + format->lookahead, err));
-            RU_TRY(ru_extents_read(&slot->extents, slot->bytes.data,
-                                   (size_t)(chunk.input.data - slot->bytes.data),
-                                   chunk.input.length, slot->window.data, err));
-            chunk.input.data = slot->window.data;
-        }
+        const size_t from = i * format->chunk_size;
+        RU_TRY(ru_slot_read(slot, batch->history.length + from,
+                            chunk.last ? batch->input.length - from : format->chunk_size,
+                            &chunk.input, err));
         RU_TRY(format->process_chunk(queue->context, state, &chunk, err));
         output->length += chunk.output_length;
         batch->damaged = chunk.damaged;
@@ -50,10 +47,12 @@ static rsautl_status work(const void *context, void *state, void *slot, rsautl_e
     if (queue->format.process_chunk != NULL) {
         return process_chunks(queue, state, slot, err);
     }
-    RU_TRY(ru_slot_load(slot, err));
-    return queue->format.process_batch != NULL
-               ? queue->format.process_batch(queue->context, state, slot, err)
-               : RSAUTL_OK;
+    ru_batch *batch = slot;
+    ru_span all;
+    RU_TRY(ru_slot_read(slot, 0, batch->history.length + batch->input.length, &all, err));
+    batch->history.data = all.data;
+    batch->input.data = all.data + batch->history.length;
+    return queue->format.process_batch(queue->context, state, batch, err);
 }
 
 static rsautl_status work_in_order(const void *context, void *state, void *slot, rsautl_error *err)
@@ -85,11 +84,12 @@ rsautl_status ru_queue_start(ru_queue *queue, const ru_chunk_format *format, voi
     ru_wipe(context, format->context_size);
     const size_t batch_size = ru_max(format->chunk_size * format->batch_chunks, 1);
     const size_t affordable = format->memory > 0 ? format->memory / 2 / batch_size : SIZE_MAX;
+    const bool parallel = format->process_chunk != NULL || format->process_batch != NULL;
     const ru_stage stage = {.context = queue,
                             .slot_count = ru_min(ru_pipeline_depth(pool), ru_max(affordable, 1)),
                             .slot_size = sizeof(ru_slot),
                             .state_size = format->state_size,
-                            .work = work,
+                            .work = parallel ? work : NULL,
                             .in_order = format->process_in_order != NULL ? work_in_order : NULL,
                             .clear_slot = clear_slot,
                             .clear_state = format->clear_state};
@@ -121,16 +121,23 @@ static size_t full_size(const ru_queue *queue)
 
 size_t ru_queue_missing(const ru_queue *queue)
 {
-    return full_size(queue) - queue->filling->bytes.length;
+    return full_size(queue) - ru_slot_length(queue->filling);
 }
 
 size_t ru_queue_whole_chunks(const ru_queue *queue)
 {
-    const size_t held = queue->history + queue->format.lookahead;
-    return queue->filling != NULL && queue->format.measure == NULL &&
-                   queue->filling->bytes.length > held
-               ? (queue->filling->bytes.length - held) / queue->format.chunk_size
-               : 0;
+    if (queue->filling == NULL || queue->format.measure != NULL) {
+        return 0;
+    }
+    const size_t length = ru_slot_length(queue->filling) - queue->history;
+    return (length - ru_min(length, queue->format.lookahead)) / queue->format.chunk_size;
+}
+
+bool ru_queue_defers(const ru_queue *queue)
+{
+    const ru_chunk_format *format = &queue->format;
+    return format->measure == NULL &&
+           (format->process_chunk != NULL || format->process_batch != NULL);
 }
 
 /* A buffer grows in leaps up to a full batch, so that a short message does not pay for one. */
@@ -142,7 +149,7 @@ rsautl_status ru_queue_reserve(ru_queue *queue, size_t more, rsautl_error *err)
         return RSAUTL_OK;
     }
     size_t capacity = full_size(queue) - queue->history + queue->format.history;
-    while (capacity / 8 >= ru_max(size, CAPACITY_MIN)) {
+    while (capacity / 8 >= ru_max(size, PAGE)) {
         capacity /= 8;
     }
     return ru_buffer_reserve(bytes, capacity >= size ? capacity : size + size / 2, err);
@@ -156,7 +163,7 @@ rsautl_status ru_queue_claim(ru_queue *queue, rsautl_error *err)
     ru_pipeline_rewind(queue->pipeline);
     ru_slot *slot = queue->filling = ru_pipeline_claim(queue->pipeline);
     if (slot != NULL) {
-        slot->bytes.length = slot->extents.count = 0;
+        slot->bytes.length = slot->extents.count = slot->extents.length = 0;
         RU_TRY(ru_queue_reserve(queue, ru_max(queue->carry.length, 1), err));
         ru_buffer_put_span(&slot->bytes, ru_buffer_span(&queue->carry));
     }
@@ -179,7 +186,7 @@ static rsautl_status keep_carry(ru_queue *queue, size_t end, rsautl_error *err)
 {
     const ru_slot *slot = queue->filling;
     const size_t from = end - ru_min(end, queue->format.history);
-    const size_t length = slot->bytes.length - from;
+    const size_t length = ru_slot_length(slot) - from;
     queue->carry.length = 0;
     if (length > 0) {
         RU_TRY(ru_buffer_reserve(&queue->carry, length, err));
@@ -198,7 +205,7 @@ rsautl_status ru_queue_submit(ru_queue *queue, ru_submission how, rsautl_error *
     const size_t whole = ru_queue_whole_chunks(queue);
     const bool takes_all = how == RU_SUBMIT_LAST || queue->format.measure != NULL;
     const size_t length =
-        takes_all ? slot->bytes.length - queue->history : whole * queue->format.chunk_size;
+        takes_all ? ru_slot_length(slot) - queue->history : whole * queue->format.chunk_size;
     *batch = (ru_batch){.index = queue->index,
                         .count = whole + takes_all,
                         .last = how == RU_SUBMIT_LAST,

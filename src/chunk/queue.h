@@ -8,9 +8,11 @@
 
 typedef struct ru_slot {
     ru_batch batch;
-    ru_buffer bytes;    /* the history, the chunks, and what has arrived after them */
-    ru_extents extents; /* the places in `bytes` that are still to be read from a file */
-    ru_buffer window;   /* holds one such chunk at a time, which keeps it in the cache */
+    /* The history, the chunks, and what has arrived after them: in memory, or still in a file. */
+    ru_buffer bytes;
+    ru_extents extents;
+    ru_buffer
+        window; /* where the two are joined, if possible a chunk at a time to stay in the cache */
 } ru_slot;
 
 typedef struct ru_queue {
@@ -44,6 +46,10 @@ RSAUTL_MUST_CHECK rsautl_status ru_queue_claim(ru_queue *queue, rsautl_error *er
 size_t ru_queue_missing(const ru_queue *queue);
 size_t ru_queue_whole_chunks(const ru_queue *queue);
 
+/* Whether reading a file may be left to the workers, which takes a parallel step and fixed sizes.
+ */
+bool ru_queue_defers(const ru_queue *queue);
+
 /* Makes room for `more` bytes in `filling`. */
 RSAUTL_MUST_CHECK rsautl_status ru_queue_reserve(ru_queue *queue, size_t more, rsautl_error *err);
 
@@ -59,7 +65,13 @@ RSAUTL_MUST_CHECK rsautl_status ru_queue_submit(ru_queue *queue, ru_submission h
 RSAUTL_MUST_CHECK rsautl_status ru_queue_take(ru_queue *queue, ru_slot **slot, ru_span *output,
                                               rsautl_error *err);
 
-/* Reads what is still in a file into the slot's `bytes`. */
-RSAUTL_MUST_CHECK rsautl_status ru_slot_load(ru_slot *slot, rsautl_error *err);
+static inline size_t ru_slot_length(const ru_slot *slot)
+{
+    return slot->bytes.length + slot->extents.length;
+}
+
+/* Lends `length` bytes of a slot from offset `from`, until the next call. */
+RSAUTL_MUST_CHECK rsautl_status ru_slot_read(ru_slot *slot, size_t from, size_t length,
+                                             ru_span *out, rsautl_error *err);
 
 #endif

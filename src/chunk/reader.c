@@ -44,12 +44,10 @@ static rsautl_status read_once(reader *self, rsautl_error *err)
     if (missing == 0) {
         return RSAUTL_OK;
     }
-    if (queue->format.measure == NULL) {
+    if (ru_queue_defers(queue)) {
         RU_TRY(ru_source_defer(self->in, slot->bytes.length, missing, &slot->extents, err));
     }
     if (slot->extents.count > 0) {
-        RU_TRY(ru_queue_reserve(queue, missing, err));
-        slot->bytes.length += missing;
         return ru_queue_submit(queue, RU_SUBMIT_FULL, err);
     }
     if (queue->format.patient && ru_queue_whole_chunks(queue) == 0) {
@@ -109,8 +107,9 @@ static rsautl_status expect_end(reader *self, rsautl_error *err)
     size_t from = batch->history.length + batch->input.length - batch->surplus;
     bool zeros = true;
     for (void *next = slot; next != NULL; from = slot->batch.history.length) {
-        RU_TRY(ru_slot_load(slot, err));
-        zeros = zeros && ru_all_zeros(ru_span_after(ru_buffer_span(&slot->bytes), from));
+        ru_span after;
+        RU_TRY(ru_slot_read(slot, from, ru_slot_length(slot) - from, &after, err));
+        zeros = zeros && ru_all_zeros(after);
         ru_pipeline_release(queue->pipeline);
         next = NULL;
         if (!is_idle(self)) {

@@ -1,10 +1,18 @@
 #include "chunk/queue.h"
 
+/*
+ * A pipe costs more than a fast cipher does, and its far end needs a CPU too. So with few threads,
+ * such a format works on the thread that read the data, in batches that fit the cache.
+ */
+#define FEW_THREADS 2
+#define LOCAL_BATCH_SIZE (128 * RU_KIB)
+
 typedef struct writer {
     rsautl_sink sink;
     rsautl_sink *out;
     ru_queue queue;
     uint64_t position;
+    bool local;
 } writer;
 
 static rsautl_status write_oldest(writer *self, rsautl_error *err)
@@ -66,9 +74,17 @@ static rsautl_status read_once(writer *self, rsautl_source *source, size_t limit
                                rsautl_error *err)
 {
     RU_TRY(claim(self, err));
-    limit = ru_min(limit, ru_queue_missing(&self->queue));
-    RU_TRY(ru_queue_read(&self->queue, source, limit, length, err));
-    return advance(self, *length, err);
+    const ru_queue *queue = &self->queue;
+    const size_t held = queue->filling->bytes.length;
+    const size_t enough = LOCAL_BATCH_SIZE + queue->format.lookahead;
+    const bool local = self->local && held < enough;
+    RU_TRY(ru_queue_read(&self->queue, source,
+                         ru_min(limit, local ? enough - held : ru_queue_missing(queue)), length,
+                         err));
+    RU_TRY(advance(self, *length, err));
+    return self->local && queue->filling != NULL && queue->filling->bytes.length >= enough
+               ? ru_queue_submit(&self->queue, RU_SUBMIT_EARLY, err)
+               : RSAUTL_OK;
 }
 
 /* Leaves the reading of `left` bytes of a regular file to the workers, and waits for them. */
@@ -79,21 +95,28 @@ static rsautl_status pull_file(writer *self, rsautl_source *source, ru_region fi
         RU_TRY(claim(self, err));
         ru_slot *slot = self->queue.filling;
         const size_t length = ru_clamp(ru_queue_missing(&self->queue), left);
-        RU_TRY(ru_queue_reserve(&self->queue, length, err));
         RU_TRY(ru_source_skip(source, length, err));
         ru_extents_add(&slot->extents, &file, slot->bytes.length, length);
-        slot->bytes.length += length;
         left -= length;
         RU_TRY(advance(self, length, err));
     }
-    RU_TRY(self->queue.filling != NULL ? ru_slot_load(self->queue.filling, err) : RSAUTL_OK);
+    ru_slot *slot = self->queue.filling;
+    if (slot != NULL && slot->extents.count > 0) {
+        ru_span all;
+        RU_TRY(ru_slot_read(slot, 0, ru_slot_length(slot), &all, err));
+        const ru_buffer joined = slot->window;
+        slot->window = slot->bytes;
+        slot->bytes = joined;
+        slot->bytes.length = all.length;
+        slot->window.length = slot->extents.count = slot->extents.length = 0;
+    }
     return write_pending(self, err);
 }
 
 static rsautl_status pull(writer *self, rsautl_source *source, uint64_t left, rsautl_error *err)
 {
     ru_region file;
-    if (ru_source_region(source, &file)) {
+    if (ru_queue_defers(&self->queue) && ru_source_region(source, &file)) {
         return pull_file(self, source, file, left, err);
     }
     for (size_t length = 0; left > 0; left -= length) {
@@ -177,6 +200,7 @@ rsautl_status ru_chunk_writer(const ru_chunk_format *format, void *context, rsau
         return RU_FAIL_MEMORY(err);
     }
     self->out = out;
+    self->local = format->fast && rsautl_pool_threads(pool) <= FEW_THREADS;
     return ru_sink_deliver(&self->sink, ru_queue_start(&self->queue, format, context, pool, err),
                            sink);
 }

@@ -29,41 +29,47 @@ rsautl_status ru_region_read(const ru_region *region, uint64_t offset, struct io
     }
 }
 
-void ru_extents_add(ru_extents *extents, ru_region *region, size_t at, size_t length)
+void ru_extents_add(ru_extents *extents, ru_region *region, size_t held, size_t length)
 {
-    extents->file = (ru_region){region->fd, 0, region->offset + region->length, region->name};
-    extents->items[extents->count++] = (ru_extent){at, region->offset, length};
+    extents->file = (ru_region){.fd = region->fd, .name = region->name};
+    extents->items[extents->count++] = (ru_extent){held + extents->length, region->offset, length};
+    extents->length += length;
     region->offset += length;
     region->length -= length;
 }
 
-rsautl_status ru_extents_read(const ru_extents *extents, const uint8_t *memory, size_t from,
+rsautl_status ru_extents_read(const ru_extents *extents, const uint8_t *buffer, size_t from,
                               size_t length, uint8_t *out, rsautl_error *err)
 {
     uint8_t gap[RU_EXTENT_GAP_MAX];
     struct iovec pieces[2 * RU_EXTENTS_MAX];
     size_t count = 0;
-    size_t done = from;
-    uint64_t start = 0;
+    uint64_t start = 0; /* of the one read, in the file */
     uint64_t end = 0;
-    for (const ru_extent *item = extents->items; item < extents->items + extents->count; item++) {
-        const size_t low = ru_max(item->at, from);
-        const size_t high = ru_min(item->at + item->length, from + length);
-        if (low >= high) {
+    size_t at = from;
+    size_t passed = 0; /* the bytes of the extents that lie wholly before `at` */
+    for (const ru_extent *item = extents->items; at < from + length;) {
+        const bool more = item < extents->items + extents->count;
+        const size_t left = from + length - at;
+        if (!more || at < item->at) {
+            const size_t step = more ? ru_min(left, item->at - at) : left;
+            memcpy(out + (at - from), buffer + (at - passed), step);
+            at += step;
             continue;
         }
-        const uint64_t offset = item->offset + (low - item->at);
-        if (count == 0) {
-            start = offset;
-        } else {
+        if (at - item->at < item->length) {
+            const size_t step = ru_min(left, item->length - (at - item->at));
+            const uint64_t offset = item->offset + (at - item->at);
+            if (count == 0) {
+                start = end = offset;
+            }
             pieces[count++] = (struct iovec){gap, (size_t)(offset - end)};
+            pieces[count++] = (struct iovec){out + (at - from), step};
+            end = offset + step;
+            at += step;
         }
-        pieces[count++] = (struct iovec){out + (low - from), high - low};
-        end = offset + (high - low);
-        memmove(out + (done - from), memory + done, low - done);
-        done = high;
+        passed += item++->length;
     }
-    memmove(out + (done - from), memory + done, from + length - done);
     size_t got = 0;
     RU_TRY(ru_region_read(&extents->file, start, pieces, count, &got, err));
     return got == end - start ? RSAUTL_OK : RU_FAIL_SHRANK(err, extents->file.name);

@@ -15,33 +15,32 @@ RSAUTL_MUST_CHECK rsautl_status ru_region_read(const ru_region *region, uint64_t
                                                rsautl_error *err);
 
 /*
- * The places in a buffer whose bytes are still in a file. Whoever needs them reads them, which
- * spreads the reading over the threads. The extents are in order, and between two of them the file
- * has at most RU_EXTENT_GAP_MAX other bytes.
+ * The parts of a run of bytes that are still in a file; a buffer has the others, end to end.
+ * Whoever needs them reads them, which spreads the reading over the threads. The extents are in
+ * order, and between two of them the file has at most RU_EXTENT_GAP_MAX other bytes.
  */
 #define RU_EXTENTS_MAX 48
 #define RU_EXTENT_GAP_MAX 8
 
 typedef struct ru_extent {
-    size_t at;       /* in the buffer */
+    size_t at;       /* in the run */
     uint64_t offset; /* in the file */
     size_t length;
 } ru_extent;
 
 struct ru_extents {
-    ru_region file; /* all of it */
+    ru_region file; /* only its descriptor and name count */
+    size_t length;  /* of all extents together */
     size_t count;
     ru_extent items[RU_EXTENTS_MAX];
 };
 
-/* Adds the first `length` bytes of *region, and takes them off it. There must be room. */
-void ru_extents_add(ru_extents *extents, ru_region *region, size_t at, size_t length);
+/* Takes `length` bytes off the start of *region, to follow the buffer's first `held` bytes. */
+void ru_extents_add(ru_extents *extents, ru_region *region, size_t held, size_t length);
 
-/*
- * Gives `length` bytes of the buffer from offset `from`, whether they are in `memory` or in the
- * file. `out` may be their own place in `memory`.
+/* Gives `length` bytes of the run from offset `from`, whether they are in `buffer` or in the file.
  */
-RSAUTL_MUST_CHECK rsautl_status ru_extents_read(const ru_extents *extents, const uint8_t *memory,
+RSAUTL_MUST_CHECK rsautl_status ru_extents_read(const ru_extents *extents, const uint8_t *buffer,
                                                 size_t from, size_t length, uint8_t *out,
                                                 rsautl_error *err);
 

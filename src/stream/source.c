@@ -251,17 +251,17 @@ rsautl_status ru_source_skip(rsautl_source *source, uint64_t length, rsautl_erro
     return RSAUTL_OK;
 }
 
-rsautl_status ru_source_defer(rsautl_source *source, size_t at, size_t length, ru_extents *extents,
-                              rsautl_error *err)
+rsautl_status ru_source_defer(rsautl_source *source, size_t held, size_t length,
+                              ru_extents *extents, rsautl_error *err)
 {
     ru_region region;
     if (ru_source_region(source, &region) && region.length >= length) {
-        ru_extents_add(extents, &region, at, length);
+        ru_extents_add(extents, &region, held, length);
         return ru_source_skip(source, length, err);
     }
     if (source->ops->defer != NULL && source->unread.length + source->behind.length == 0) {
         RU_TRY(earlier_error(source, err));
-        RU_TRY(remember(source, source->ops->defer(source, at, length, extents, err), err));
+        RU_TRY(remember(source, source->ops->defer(source, held, length, extents, err), err));
         advance(source, extents->count > 0 ? length : 0);
     }
     return RSAUTL_OK;

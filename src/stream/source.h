@@ -22,7 +22,7 @@ typedef struct ru_extents ru_extents;
 #define RU_FAIL_SHRANK(err, name)                                                                  \
     ru_about(name, RU_FAIL(err, RSAUTL_ERR_SYSTEM, "the file shrank while it was being read"), err)
 
-/* A kind gives `next` or `read`, whichever spares it a copy. The rest may be NULL. */
+/* A kind gives `next`, `read` or both, whichever spares a copy. The rest may be NULL. */
 typedef struct ru_source_ops {
     /* Lends at least one byte until the next call, or none at the end. */
     rsautl_status (*next)(rsautl_source *source, ru_span *out, rsautl_error *err);
@@ -37,7 +37,7 @@ typedef struct ru_source_ops {
     bool (*region)(const rsautl_source *source, ru_region *region);
     rsautl_status (*seek)(rsautl_source *source, uint64_t length, rsautl_error *err);
     /* As ru_source_defer, for a kind whose bytes lie in a file with others between them. */
-    rsautl_status (*defer)(rsautl_source *source, size_t at, size_t length, ru_extents *extents,
+    rsautl_status (*defer)(rsautl_source *source, size_t held, size_t length, ru_extents *extents,
                            rsautl_error *err);
     /* Frees what the source points to, also when it is only half set up. */
     void (*clear)(rsautl_source *source);
@@ -114,9 +114,9 @@ RSAUTL_MUST_CHECK rsautl_status ru_source_skip(rsautl_source *source, uint64_t l
 
 /*
  * If the next `length` bytes are in a regular file, consumes them without reading them, and notes
- * them in the empty *extents as belonging at offset `at` of a buffer. Otherwise does nothing.
+ * them in the empty *extents as following `held` bytes of a buffer. Otherwise does nothing.
  */
-RSAUTL_MUST_CHECK rsautl_status ru_source_defer(rsautl_source *source, size_t at, size_t length,
+RSAUTL_MUST_CHECK rsautl_status ru_source_defer(rsautl_source *source, size_t held, size_t length,
                                                 ru_extents *extents, rsautl_error *err);
 
 #endif

@@ -5,7 +5,6 @@
  * follow for each layer, innermost first: how it is made, and how many bytes stay outside it,
  * before and behind. The rest are the packets. The outermost layer always encrypts.
  */
-#include "format/pgp/message/cfb.h"
 #include "format/pgp/s2k.h"
 #include "fuzz/fuzz.h"
 #include "support/forge.h"

@@ -161,7 +161,7 @@ static void the_quick_check_is_ignored_behind_an_ocb_passphrase_packet(void **st
     (void)state;
     rsautl_passphrase passphrase = {6, "sesame"};
     const rsautl_ui ui = {.passphrase = give_passphrase, .context = &passphrase};
-    ru_pgp_layer layer = {.suite = {ru_cipher_by_id(RSAUTL_CIPHER_AES256), RSAUTL_MODE_OCB}};
+    ru_pgp_layer layer = {.suite = {ru_cipher_by_id(RSAUTL_CIPHER_AES256), &ru_pgp_ocb}};
     memcpy(layer.key, forged_session.bytes, sizeof layer.key);
     ru_pgp_derived derived;
     other.length = 0;

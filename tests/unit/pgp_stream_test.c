@@ -6,9 +6,8 @@
 #include <unistd.h>
 
 #include "format/pgp/format.h"
-#include "format/pgp/message/frame.h"
+#include "format/pgp/message/packet_sink.h"
 #include "format/pgp/message/reader.h"
-#include "format/pgp/message/seal.h"
 #include "stream/fd.h"
 #include "support/forge.h"
 #include "support/streams.h"
@@ -185,18 +184,18 @@ static void a_short_packet_avoids_a_short_chunk_too(void **state)
 {
     (void)state;
     static const size_t lengths[] = {0, 190, 200, 543, 544, 545, 4000};
-    ru_pgp_layer layer = {.suite = {ru_cipher_by_id(RSAUTL_CIPHER_AES256), RSAUTL_MODE_OCB}};
+    ru_pgp_layer layer = {.suite = {ru_cipher_by_id(RSAUTL_CIPHER_AES256), &ru_pgp_ocb}};
     memcpy(layer.key, forged_session.bytes, sizeof layer.key);
     for (size_t i = 0; i < RU_COUNT(lengths); i++) {
         ru_buffer padding = {0};
         forge_set(&padding, plain(CHUNK - lengths[i] - 10));
         forge_packet(&padding, RU_PGP_TAG_PADDING);
-        const ru_pgp_frame frame = {RU_PGP_TAG_LITERAL, RU_SPAN_LITERAL("b\0\0\0\0\0"), true, NULL};
         rsautl_sink *sinks[3];
         sealed.length = 0;
         assert_ok(ru_buffer_sink(&sealed, &sinks[0], &err));
-        assert_ok(ru_pgp_sealer(&layer, NULL, 0, sinks[0], &sinks[1], &err));
-        assert_ok(ru_pgp_frame_sink(&frame, sinks[1], &sinks[2], &err));
+        assert_ok(ru_pgp_ocb.sink(&layer, NULL, 0, sinks[0], &sinks[1], &err));
+        assert_ok(ru_pgp_packet_sink(RU_PGP_TAG_LITERAL, RU_SPAN_LITERAL("b\0\0\0\0\0"), NULL,
+                                     sinks[1], &sinks[2], &err));
         ru_sink_adopt(sinks[2], sinks[1]);
         ru_sink_adopt(sinks[2], sinks[0]);
         assert_ok(rsautl_sink_write(sinks[1], padding.data, padding.length, &err));

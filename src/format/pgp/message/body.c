@@ -1,6 +1,9 @@
 #include "format/pgp/message/body.h"
 
-bool ru_pgp_part_read(ru_span bytes, ru_pgp_header *part, size_t *used)
+#include "stream/region.h"
+
+/* Reads the length that follows a partial one. False when `bytes` is too short for it. */
+static bool read_part(ru_span bytes, ru_pgp_header *part, size_t *used)
 {
     ru_cursor in = ru_cursor_over(bytes);
     ru_pgp_header next = *part;
@@ -52,7 +55,7 @@ static rsautl_status enter_part(ru_pgp_body *body, rsautl_error *err)
     size_t used = 0;
     do {
         RU_TRY(peek_exactly(body->in, bytes.length + 1, &bytes, err));
-    } while (!ru_pgp_part_read(bytes, &body->part, &used));
+    } while (!read_part(bytes, &body->part, &used));
     ru_source_consume(body->in, used);
     return RSAUTL_OK;
 }
@@ -154,11 +157,54 @@ rsautl_status ru_pgp_body_skip(ru_pgp_body *body, rsautl_error *err)
 typedef struct body_source {
     rsautl_source source;
     ru_pgp_body body;
+    bool cannot_defer; /* it has failed once, and each try costs system calls */
 } body_source;
 
 static rsautl_status source_next(rsautl_source *source, ru_span *out, rsautl_error *err)
 {
     return ru_pgp_body_next(&((body_source *)source)->body, SIZE_MAX, out, err);
+}
+
+static rsautl_status source_read(rsautl_source *source, uint8_t *buffer, size_t capacity,
+                                 size_t *length, rsautl_error *err)
+{
+    return ru_pgp_body_read(&((body_source *)source)->body, buffer, capacity, length, err);
+}
+
+/* Finds the parts by reading only their lengths. Many small ones are faster to read in one go. */
+static rsautl_status source_defer(rsautl_source *source, size_t held, size_t length,
+                                  ru_extents *extents, rsautl_error *err)
+{
+    body_source *self = (body_source *)source;
+    ru_pgp_header part = self->body.part;
+    ru_region rest;
+    if (self->cannot_defer || !ru_source_region(self->body.in, &rest)) {
+        return RSAUTL_OK;
+    }
+    const uint64_t start = rest.offset;
+    while (extents->length < length) {
+        if (part.length == 0 && part.extent == RU_PGP_PARTIAL) {
+            uint8_t bytes[RU_PGP_LENGTH_MAX];
+            size_t got = 0;
+            RU_TRY(ru_region_read(&rest, 0,
+                                  &(struct iovec){bytes, ru_clamp(sizeof bytes, rest.length)}, 1,
+                                  &got, err));
+            if (read_part((ru_span){bytes, got}, &part, &got)) {
+                rest.offset += got;
+                rest.length -= got;
+            }
+        }
+        const size_t piece = ru_min(length - extents->length, part.length);
+        if (piece == 0 || piece > rest.length || extents->count == RU_EXTENTS_MAX) {
+            self->cannot_defer = true;
+            extents->count = extents->length = 0;
+            return RSAUTL_OK;
+        }
+        ru_extents_add(extents, &rest, held, piece);
+        part.length -= (uint32_t)piece;
+    }
+    self->body.part = part;
+    return ru_source_skip(self->body.in, rest.offset - start, err);
 }
 
 static bool source_wait(rsautl_source *source, uint64_t deadline)
@@ -168,7 +214,8 @@ static bool source_wait(rsautl_source *source, uint64_t deadline)
 
 rsautl_status ru_pgp_body_source(const ru_pgp_body *body, rsautl_source **source, rsautl_error *err)
 {
-    static const ru_source_ops ops = {.next = source_next, .wait = source_wait};
+    static const ru_source_ops ops = {
+        .next = source_next, .read = source_read, .defer = source_defer, .wait = source_wait};
     body_source *self = ru_source_new(&ops, sizeof *self);
     if (self == NULL) {
         return RU_FAIL_MEMORY(err);

@@ -47,7 +47,4 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_body_skip(ru_pgp_body *body, rsautl_error
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_body_source(const ru_pgp_body *body, rsautl_source **source,
                                                    rsautl_error *err);
 
-/* Reads the length that follows a partial one. False when `bytes` is too short for it. */
-bool ru_pgp_part_read(ru_span bytes, ru_pgp_header *part, size_t *used);
-
 #endif

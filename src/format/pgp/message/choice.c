@@ -1,7 +1,6 @@
 #include "format/pgp/message/choice.h"
 
 #include "base/ui.h"
-#include "format/pgp/message/ocb.h"
 
 typedef struct audience {
     const ru_pgp_recipient *recipients;
@@ -66,9 +65,11 @@ static rsautl_status choose_suite(const rsautl_encrypt_options *options, audienc
         return RU_FAIL(err, RSAUTL_ERR_USAGE, "OpenPGP has no such cipher");
     }
     const bool wide = cipher->block_size == RU_PGP_OCB_BLOCK_SIZE;
-    if (options->mode == RSAUTL_MODE_OCB && !wide) {
+    const ru_pgp_mode *asked = ru_pgp_mode_by_id(options->mode);
+    if (asked != NULL && asked->is_aead && !wide) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "choose another cipher, or leave out --mode",
-                            "OCB needs a 128-bit block, and %s has 64 bits", cipher->name);
+                            "%s needs a 128-bit block, and %s has 64 bits", asked->title,
+                            cipher->name);
     }
     if (!wide) {
         ru_warn(options->ui, NULL,
@@ -76,9 +77,8 @@ static rsautl_status choose_suite(const rsautl_encrypt_options *options, audienc
                 "keep them under 100 MB, or use aes256",
                 cipher->name);
     }
-    const bool ocb = options->mode == RSAUTL_MODE_AUTO ? wide && all_take_ocb(all)
-                                                       : options->mode == RSAUTL_MODE_OCB;
-    *suite = (ru_pgp_suite){cipher, ocb ? RSAUTL_MODE_OCB : RSAUTL_MODE_CFB};
+    const ru_pgp_mode *usual = wide && all_take_ocb(all) ? &ru_pgp_ocb : &ru_pgp_cfb;
+    *suite = (ru_pgp_suite){cipher, asked != NULL ? asked : usual};
     return RSAUTL_OK;
 }
 

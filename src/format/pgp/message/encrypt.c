@@ -1,7 +1,7 @@
 /*
  * A message is a chain of sinks, which is built from the output inwards:
  *
- *   literal packet -> [deflate -> compressed packet] -> (sealer -> data packet)... -> [armor]
+ *   literal packet -> [deflate -> compressed packet] -> (cipher -> data packet)... -> [armor]
  */
 #include "format/pgp/message/encrypt.h"
 
@@ -13,10 +13,9 @@
 #include "format/pgp/key/key.h"
 #include "format/pgp/key/session.h"
 #include "format/pgp/message/choice.h"
-#include "format/pgp/message/frame.h"
 #include "format/pgp/message/literal.h"
+#include "format/pgp/message/packet_sink.h"
 #include "format/pgp/message/passphrase.h"
-#include "format/pgp/message/seal.h"
 #include "stream/armor/armor.h"
 
 struct ru_pgp_encryptor {
@@ -78,7 +77,7 @@ static rsautl_status prepare(ru_pgp_encryptor *self, const rsautl_encrypt_option
     }
     for (size_t i = 0; self->passphrase != NULL && i < self->choice.count; i++) {
         const ru_pgp_suite *suite = &self->choice.suites[i];
-        if (suite->mode == RSAUTL_MODE_OCB) {
+        if (suite->mode->is_aead) {
             RU_TRY(
                 ru_pgp_passphrase_derive(self->passphrase, suite->cipher, &self->derived[i], err));
         }
@@ -130,7 +129,6 @@ typedef struct chain {
     rsautl_sink *out;
     rsautl_sink *top;  /* `out`, or the latest sink, which owns all between the two */
     rsautl_sink *made; /* the next */
-    bool sealed;       /* the top is a sealer */
     ru_pgp_layer layer;
     ru_pgp_session_key session;
     ru_pgp_derived derived;
@@ -145,15 +143,13 @@ static rsautl_status push(chain *message, rsautl_status status)
             ru_sink_adopt(message->made, message->top);
         }
         message->top = message->made;
-        message->sealed = false;
     }
     return status;
 }
 
 static rsautl_status push_packet(chain *message, ru_pgp_tag tag, ru_span start, rsautl_error *err)
 {
-    const ru_pgp_frame frame = {tag, start, message->sealed, NULL};
-    return push(message, ru_pgp_frame_sink(&frame, message->top, &message->made, err));
+    return push(message, ru_pgp_packet_sink(tag, start, NULL, message->top, &message->made, err));
 }
 
 static rsautl_status write_session_keys(chain *message, size_t index, rsautl_error *err)
@@ -169,7 +165,7 @@ static rsautl_status write_session_keys(chain *message, size_t index, rsautl_err
     }
     if (self->passphrase != NULL) {
         message->derived = self->derived[index];
-        if (layer->suite.mode == RSAUTL_MODE_CFB) {
+        if (!layer->suite.mode->is_aead) {
             RU_TRY(ru_pgp_passphrase_derive(self->passphrase, layer->suite.cipher,
                                             &message->derived, err));
         }
@@ -185,12 +181,10 @@ static rsautl_status push_layer(chain *message, size_t index, rsautl_error *err)
     layer->suite = self->choice.suites[index];
     RU_TRY(ru_cipher_random_key(layer->suite.cipher, layer->key, err));
     RU_TRY(write_session_keys(message, index, err));
-    const ru_pgp_tag tag = layer->suite.mode == RSAUTL_MODE_OCB ? RU_PGP_TAG_OCB : RU_PGP_TAG_CFB;
-    RU_TRY(push_packet(message, tag, (ru_span){0}, err));
-    RU_TRY(push(message, ru_pgp_sealer(layer, self->pool, RU_PGP_MEMORY / self->choice.count,
-                                       message->top, &message->made, err)));
-    message->sealed = true;
-    return RSAUTL_OK;
+    const ru_pgp_mode *mode = layer->suite.mode;
+    RU_TRY(push_packet(message, mode->tag, (ru_span){0}, err));
+    return push(message, mode->sink(layer, self->pool, RU_PGP_MEMORY / self->choice.count,
+                                    message->top, &message->made, err));
 }
 
 static rsautl_status push_compression(chain *message, rsautl_error *err)
@@ -216,8 +210,7 @@ static rsautl_status build(chain *message, rsautl_error *err)
     if (self->choice.compression != RU_PGP_UNCOMPRESSED) {
         RU_TRY(push_compression(message, err));
     }
-    return push(message, ru_pgp_literal_sink(&self->signing, message->sealed, message->top,
-                                             &message->made, err));
+    return push(message, ru_pgp_literal_sink(&self->signing, message->top, &message->made, err));
 }
 
 rsautl_status ru_pgp_encryptor_open(const ru_pgp_encryptor *encryptor, rsautl_sink *out,

@@ -46,7 +46,7 @@ static rsautl_status open_with_keys(const ru_pgp_envelope *envelope, ru_pgp_seal
         bodies[i] = next_body(&in);
     }
     ru_pgp_layer *layer = &sealed->layer;
-    const rsautl_cipher named = layer->suite.mode == RSAUTL_MODE_OCB ? layer->suite.cipher->id : 0;
+    const rsautl_cipher named = layer->suite.mode->is_aead ? layer->suite.cipher->id : 0;
     ru_pgp_unwrapped found;
     const rsautl_status status =
         ru_pgp_session_unwrap(envelope->ring, bodies, count, named, &found, err);

@@ -3,7 +3,7 @@
 #define RU_FORMAT_PGP_MESSAGE_ENVELOPE_H
 
 #include "format/pgp/key/ring.h"
-#include "format/pgp/message/unseal.h"
+#include "format/pgp/message/layer.h"
 #include "rsautl/ui.h"
 
 typedef struct ru_pgp_packets {

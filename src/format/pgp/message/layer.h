@@ -1,85 +1,80 @@
-/*
- * One layer of encryption, and the batches in which its data passes through the pipeline.
- *
- * The owner puts a batch's input there. If that is a regular file, it only sets a stretch of it
- * aside, and the worker reads that a piece at a time, into a window that stays in the cache. The
- * layers of a cascade have a pipeline each, on the same pool, and share RU_PGP_MEMORY between them,
- * however many threads there are.
- */
+/* One layer of encryption, and the table of the modes in which its data packet can be. */
 #ifndef RU_FORMAT_PGP_MESSAGE_LAYER_H
 #define RU_FORMAT_PGP_MESSAGE_LAYER_H
 
 #include "cipher/cipher.h"
 #include "format/pgp/algorithm.h"
-#include "format/pgp/message/stretch.h"
-#include "par/pipeline.h"
+#include "format/pgp/message/body.h"
+#include "rsautl/pool.h"
+#include "stream/sink.h"
 
 #define RU_PGP_BATCH_SIZE (512 * RU_KIB)
-#define RU_PGP_PIECE_SIZE (64 * RU_KIB)
+/* The layers of a cascade share this much for their batches, however many threads there are. */
 #define RU_PGP_MEMORY (16 * RU_MIB)
+
+#define RU_PGP_OCB_BLOCK_SIZE 16
+#define RU_PGP_OCB_NONCE_SIZE 15
+#define RU_PGP_CFB_PREFIX_MAX (RU_CIPHER_BLOCK_MAX + 2)
+
+typedef struct ru_pgp_mode ru_pgp_mode;
 
 typedef struct ru_pgp_suite {
     const ru_cipher_info *cipher;
-    rsautl_mode mode;
+    const ru_pgp_mode *mode;
 } ru_pgp_suite;
-
-#define RU_PGP_OCB_NONCE_SIZE 15
 
 typedef struct ru_pgp_layer {
     ru_pgp_suite suite;
     uint8_t key[RU_CIPHER_KEY_MAX];
-    /* OCB only. */
+    /* What the header of an AEAD packet holds. */
+    ru_cipher_mode aead;
     uint8_t chunk_code;
     uint8_t iv[RU_PGP_OCB_NONCE_SIZE];
 } ru_pgp_layer;
 
-typedef struct ru_pgp_batch {
-    uint64_t position; /* of its input within the layer's */
-    size_t length;     /* of its input */
-    bool last;
-    ru_buffer input;        /* which the worker leaves as it is, and which may hold more, or less */
-    ru_pgp_stretch stretch; /* the rest, if less */
-    ru_buffer window;       /* through which that is read */
-    ru_buffer output;
-    bool damaged; /* a check failed: with OCB, that of what would have followed the output */
-} ru_pgp_batch;
+/* A data packet whose header has been read. */
+typedef struct ru_pgp_sealed {
+    ru_pgp_layer layer;
+    rsautl_source *data; /* the rest of its body */
+    ru_span start;       /* a peek at `data`, where the mode offers a quick check of the key */
+    /* If nothing has checked the key, what to say when the first check of the data fails. */
+    const char *doubt;
+} ru_pgp_sealed;
 
-/* The state of a pipeline's steps. Their context is the layer, and their slot a batch. */
-typedef struct ru_pgp_worker {
-    ru_cipher *cipher;
-    EVP_MD_CTX *hash;
-} ru_pgp_worker;
+struct ru_pgp_mode {
+    rsautl_mode id;
+    const char *name;  /* as the command line has it */
+    const char *title; /* as a sentence has it */
+    ru_pgp_tag tag;
+    uint8_t version; /* the first byte of the packet's body */
+    /* The packet names its cipher, and each chunk is verified before it is given. */
+    bool is_aead;
+    /* Reads what follows the version. An AEAD mode fills in all of the layer but its key. */
+    rsautl_status (*read_header)(ru_pgp_sealed *sealed, rsautl_error *err);
+    /* The layer's plaintext. `memory` bounds its batches, and `data` must outlive it. */
+    rsautl_status (*source)(const ru_pgp_sealed *sealed, rsautl_pool *pool, size_t memory,
+                            rsautl_source **source, rsautl_error *err);
+    /* Writes the packet's body, from its version on, for a layer that has its suite and key. */
+    rsautl_status (*sink)(ru_pgp_layer *layer, rsautl_pool *pool, size_t memory, rsautl_sink *out,
+                          rsautl_sink **sink, rsautl_error *err);
+    /* AEAD only: begins chunk `index` or, given the plaintext's `total` length, the final tag. */
+    rsautl_status (*start_chunk)(const ru_pgp_layer *layer, ru_cipher *cipher, uint64_t index,
+                                 const uint64_t *total, rsautl_error *err);
+};
 
-/* Each batch takes twice `batch_size` out of `memory`, but there is always at least one. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_layer_pipeline(ru_pgp_layer *layer, ru_step *work,
-                                                      ru_step *in_order, size_t batch_size,
-                                                      size_t memory, rsautl_pool *pool,
-                                                      ru_pipeline **pipeline, rsautl_error *err);
+extern const ru_pgp_mode ru_pgp_ocb;
+extern const ru_pgp_mode ru_pgp_cfb;
 
-/* Gives the worker's cipher, which it makes on first use. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_worker_cipher(ru_pgp_worker *worker,
-                                                     const ru_pgp_layer *layer,
-                                                     ru_direction direction, ru_cipher **cipher,
-                                                     rsautl_error *err);
+/* NULL if there is no such mode. */
+const ru_pgp_mode *ru_pgp_mode_by_id(rsautl_mode id);
 
-/* Starts a batch with `carry`, which may be the end of its own last input. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_batch_start(ru_pgp_batch *batch, uint64_t position,
-                                                   ru_span carry, size_t full, rsautl_error *err);
-
-/*
- * Makes room for `more` input. It grows in leaps up to `full`, which keeps both a short message
- * and a batch that the worker reads cheap.
- */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_batch_reserve(ru_pgp_batch *batch, size_t more, size_t full,
-                                                     rsautl_error *err);
-
-/* Empties the output and makes room for `size` bytes. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_batch_reset(ru_pgp_batch *batch, size_t size,
+/* Finds the mode of a packet with this tag, and reads its header from `sealed->data`. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_sealed_read(ru_pgp_tag tag, ru_pgp_sealed *sealed,
                                                    rsautl_error *err);
 
-/* Lends the next piece of input, which is at `from` and has at most RU_PGP_PIECE_SIZE and a tag. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_batch_piece(ru_pgp_batch *batch, size_t from, size_t length,
-                                                   ru_span *piece, rsautl_error *err);
+/* Reads exactly `length` bytes of that header. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_sealed_fill(ru_pgp_sealed *sealed, uint8_t *out,
+                                                   size_t length, rsautl_error *err);
 
 /* Fills in the format and the method. The suites are innermost first. */
 void ru_pgp_summarize(rsautl_summary *summary, const ru_pgp_suite *suites, size_t count,

@@ -1,6 +1,6 @@
 #include "format/pgp/message/literal.h"
 
-#include "format/pgp/message/frame.h"
+#include "format/pgp/message/packet_sink.h"
 
 typedef struct literal {
     rsautl_sink sink;
@@ -39,15 +39,14 @@ static void signed_clear(rsautl_sink *sink)
     ru_buffer_free(&self->signature);
 }
 
-static rsautl_status start_packet(bool sealed, const ru_buffer *trailer, rsautl_sink *out,
-                                  rsautl_sink **sink, rsautl_error *err)
+static rsautl_status start_packet(const ru_buffer *trailer, rsautl_sink *out, rsautl_sink **sink,
+                                  rsautl_error *err)
 {
-    const ru_pgp_frame frame = {RU_PGP_TAG_LITERAL, RU_SPAN_LITERAL("b\0\0\0\0\0"), sealed,
-                                trailer};
-    return ru_pgp_frame_sink(&frame, out, sink, err);
+    return ru_pgp_packet_sink(RU_PGP_TAG_LITERAL, RU_SPAN_LITERAL("b\0\0\0\0\0"), trailer, out,
+                              sink, err);
 }
 
-static rsautl_status start_signed(literal *self, bool sealed, rsautl_sink *out, rsautl_error *err)
+static rsautl_status start_signed(literal *self, rsautl_sink *out, rsautl_error *err)
 {
     ru_buffer *one_pass = &self->signature;
     ru_pgp_one_pass_put(one_pass, &self->signing->signer);
@@ -55,10 +54,10 @@ static rsautl_status start_signed(literal *self, bool sealed, rsautl_sink *out, 
     RU_TRY(rsautl_sink_write(out, one_pass->data, one_pass->length, err));
     one_pass->length = 0;
     RU_TRY(ru_pgp_hash_start(self->signing->signer.hash, &self->hash, err));
-    return start_packet(sealed, &self->signature, out, &self->packet, err);
+    return start_packet(&self->signature, out, &self->packet, err);
 }
 
-rsautl_status ru_pgp_literal_sink(const ru_pgp_signing *signing, bool sealed, rsautl_sink *out,
+rsautl_status ru_pgp_literal_sink(const ru_pgp_signing *signing, rsautl_sink *out,
                                   rsautl_sink **sink, rsautl_error *err)
 {
     static const ru_sink_ops ops = {.write = signed_write,
@@ -66,13 +65,13 @@ rsautl_status ru_pgp_literal_sink(const ru_pgp_signing *signing, bool sealed, rs
                                     .finish = signed_finish,
                                     .clear = signed_clear};
     if (signing->signer.key == NULL) {
-        return start_packet(sealed, NULL, out, sink, err);
+        return start_packet(NULL, out, sink, err);
     }
     literal *self = ru_sink_new(&ops, sizeof *self);
     if (self == NULL) {
         return RU_FAIL_MEMORY(err);
     }
     self->signing = signing;
-    const rsautl_status status = start_signed(self, sealed, out, err);
+    const rsautl_status status = start_signed(self, out, err);
     return ru_sink_deliver(&self->sink, status, sink);
 }

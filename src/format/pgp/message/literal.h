@@ -11,9 +11,8 @@ typedef struct ru_pgp_signing {
     size_t recipient_count;
 } ru_pgp_signing;
 
-/* Binary data without a name or date. `sealed` is as in ru_pgp_frame. `signing` is borrowed. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_literal_sink(const ru_pgp_signing *signing, bool sealed,
-                                                    rsautl_sink *out, rsautl_sink **sink,
-                                                    rsautl_error *err);
+/* Binary data without a name or date. `signing` is borrowed. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_literal_sink(const ru_pgp_signing *signing, rsautl_sink *out,
+                                                    rsautl_sink **sink, rsautl_error *err);
 
 #endif

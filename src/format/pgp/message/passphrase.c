@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "format/pgp/message/cfb.h"
-#include "format/pgp/message/ocb.h"
 
 #define VERSION_CFB 4
 #define VERSION_OCB 5
@@ -83,9 +81,8 @@ rsautl_status ru_pgp_passphrase_wrap(const ru_pgp_derived *derived, const ru_pgp
                                      ru_buffer *out, rsautl_error *err)
 {
     ru_buffer body = {0};
-    const rsautl_status status = layer->suite.mode == RSAUTL_MODE_OCB
-                                     ? put_ocb(derived, layer, &body, err)
-                                     : put_cfb(derived, layer, &body, err);
+    const rsautl_status status = layer->suite.mode->is_aead ? put_ocb(derived, layer, &body, err)
+                                                            : put_cfb(derived, layer, &body, err);
     if (status == RSAUTL_OK) {
         ru_pgp_packet_put(out, RU_PGP_TAG_SYMMETRIC_SESSION, &body);
     }
@@ -138,8 +135,7 @@ static rsautl_status open_tagged(const packet *parsed, const ru_pgp_layer *layer
                                   &authentic, err);
     }
     ru_cipher_free(ocb);
-    const ru_cipher_info *info =
-        layer->suite.mode == RSAUTL_MODE_OCB ? layer->suite.cipher : parsed->cipher;
+    const ru_cipher_info *info = layer->suite.mode->is_aead ? layer->suite.cipher : parsed->cipher;
     *cipher = authentic && info->key_size == parsed->wrapped.length ? info : NULL;
     return status;
 }
@@ -163,7 +159,7 @@ static rsautl_status open_untagged(const packet *parsed, const ru_pgp_layer *lay
             return RSAUTL_OK;
         }
     }
-    if (layer->suite.mode == RSAUTL_MODE_OCB) {
+    if (layer->suite.mode->is_aead) {
         *cipher = info == layer->suite.cipher ? info : NULL;
         return RSAUTL_OK;
     }
@@ -190,7 +186,7 @@ rsautl_status ru_pgp_passphrase_unwrap(ru_span body, ru_span passphrase, ru_pgp_
     }
     *opened = cipher != NULL;
     if (*opened) {
-        const bool checked = parsed.tag.length > 0 || layer->suite.mode == RSAUTL_MODE_CFB;
+        const bool checked = parsed.tag.length > 0 || !layer->suite.mode->is_aead;
         sealed->doubt = checked ? NULL : "wrong passphrase, or the message is damaged";
         layer->suite.cipher = cipher;
         memcpy(layer->key, secret.session + 1, cipher->key_size);

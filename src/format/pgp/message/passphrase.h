@@ -2,7 +2,7 @@
 #ifndef RU_FORMAT_PGP_MESSAGE_PASSPHRASE_H
 #define RU_FORMAT_PGP_MESSAGE_PASSPHRASE_H
 
-#include "format/pgp/message/unseal.h"
+#include "format/pgp/message/layer.h"
 #include "format/pgp/s2k.h"
 #include "rsautl/ui.h"
 

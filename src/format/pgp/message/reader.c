@@ -4,9 +4,8 @@
 
 #include "base/memory.h"
 #include "compress/compress.h"
-#include "format/pgp/message/cfb.h"
+#include "format/pgp/message/aead_data.h"
 #include "format/pgp/message/detect.h"
-#include "format/pgp/message/ocb.h"
 #include "stream/trailing.h"
 
 /* Skips the packet if it is ignorable. */
@@ -45,36 +44,33 @@ static rsautl_status add_level(ru_pgp_reader *reader, ru_pgp_level **level, rsau
     return RSAUTL_OK;
 }
 
-static rsautl_status read_layer_header(ru_pgp_reader *reader, ru_pgp_sealed *sealed,
-                                       uint8_t prefix[RU_PGP_CFB_PREFIX_MAX], rsautl_error *err)
+static rsautl_status check_layer(ru_pgp_reader *reader, const ru_pgp_layer *layer,
+                                 rsautl_error *err)
 {
-    if (sealed->body.part.tag == RU_PGP_TAG_CFB) {
-        sealed->layer.suite.mode = RSAUTL_MODE_CFB;
-        sealed->start = (ru_span){prefix, RU_PGP_CFB_PREFIX_MAX};
-        RU_TRY(ru_pgp_cfb_header_read(&sealed->body, err));
-        return ru_pgp_body_fill(&sealed->body, prefix, RU_PGP_CFB_PREFIX_MAX, err);
-    }
-    RU_TRY(ru_pgp_ocb_header_read(&sealed->body, &sealed->layer, err));
-    reader->chunks_total += ru_pgp_ocb_chunk_size(&sealed->layer);
+    const ru_pgp_mode *mode = layer->suite.mode;
+    reader->chunks_total += mode->is_aead ? ru_pgp_chunk_size(layer) : 0;
     if (reader->chunks_total > RU_PGP_CHUNKS_TOTAL_MAX) {
         return RU_FAIL(err, RSAUTL_ERR_DATA,
                        "the chunks of the message's layers take more than %zu MiB together",
                        RU_PGP_CHUNKS_TOTAL_MAX / RU_MIB);
     }
+    if (reader->mode != RSAUTL_MODE_AUTO && reader->mode != mode->id) {
+        const ru_pgp_mode *wanted = ru_pgp_mode_by_id(reader->mode);
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "the message is in %s mode, and only %s is accepted",
+                       mode->title, wanted != NULL ? wanted->title : "another");
+    }
     return RSAUTL_OK;
 }
 
-static rsautl_status open_layer(ru_pgp_reader *reader, ru_pgp_sealed *sealed, rsautl_error *err)
+static rsautl_status open_layer(ru_pgp_reader *reader, const ru_pgp_body *body,
+                                ru_pgp_sealed *sealed, rsautl_error *err)
 {
     ru_pgp_level *level = NULL;
-    uint8_t prefix[RU_PGP_CFB_PREFIX_MAX];
     RU_TRY(add_level(reader, &level, err));
-    RU_TRY(read_layer_header(reader, sealed, prefix, err));
-    const bool cfb = sealed->layer.suite.mode == RSAUTL_MODE_CFB;
-    if (reader->mode != RSAUTL_MODE_AUTO && reader->mode != sealed->layer.suite.mode) {
-        return RU_FAIL(err, RSAUTL_ERR_DATA, "the message is in %s mode, and only %s is accepted",
-                       cfb ? "CFB" : "OCB", cfb ? "OCB" : "CFB");
-    }
+    RU_TRY(ru_pgp_body_source(body, &level->encrypted, err));
+    sealed->data = level->encrypted;
+    RU_TRY(ru_pgp_sealed_read(body->part.tag, sealed, err));
+    RU_TRY(check_layer(reader, &sealed->layer, err));
     ru_pgp_opener opener;
     RU_TRY(ru_pgp_envelope_open(&reader->envelope, sealed, &opener, err));
     if (opener.by_key) {
@@ -84,16 +80,17 @@ static rsautl_status open_layer(ru_pgp_reader *reader, ru_pgp_sealed *sealed, rs
     /* How many layers there are is not known, so each gets half as much as the one around it. */
     const size_t memory = ru_max(RU_PGP_MEMORY >> reader->suite_count, 4 * RU_PGP_BATCH_SIZE);
     reader->suites[reader->suite_count++] = sealed->layer.suite;
-    RU_TRY(ru_pgp_unsealer(sealed, reader->pool, memory, &level->packets, err));
-    level->unverified = cfb;
+    const ru_pgp_mode *mode = sealed->layer.suite.mode;
+    RU_TRY(mode->source(sealed, reader->pool, memory, &level->packets, err));
+    level->unverified = !mode->is_aead;
     return RSAUTL_OK;
 }
 
 static rsautl_status enter_encrypted(ru_pgp_reader *reader, const ru_pgp_body *body,
                                      rsautl_error *err)
 {
-    ru_pgp_sealed sealed = {.body = *body};
-    const rsautl_status status = open_layer(reader, &sealed, err);
+    ru_pgp_sealed sealed = {0};
+    const rsautl_status status = open_layer(reader, body, &sealed, err);
     ru_wipe(&sealed, sizeof sealed);
     return status;
 }
@@ -310,6 +307,7 @@ void ru_pgp_reader_clear(ru_pgp_reader *reader)
     for (size_t i = reader->depth; i > 0; i--) {
         rsautl_source_free(reader->levels[i].packets);
         rsautl_source_free(reader->levels[i].compressed);
+        rsautl_source_free(reader->levels[i].encrypted);
     }
     ru_pgp_envelope_clear(&reader->envelope);
     ru_pgp_signatures_clear(&reader->signatures);

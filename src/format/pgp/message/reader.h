@@ -16,6 +16,7 @@
 typedef struct ru_pgp_level {
     rsautl_source *packets;
     rsautl_source *compressed; /* what `packets` inflates, or NULL */
+    rsautl_source *encrypted;  /* what `packets` decrypts, or NULL */
     bool unverified;           /* CFB, whose packets mean nothing until it has ended */
     size_t signatures_due;
 } ru_pgp_level;

@@ -2,28 +2,35 @@
  * A body goes out in parts whose sizes are powers of two, each as large as the data in hand
  * allows, so that large writes pass through uncopied. Only the last few KiB are held.
  */
-#include "format/pgp/message/frame.h"
+#include "format/pgp/message/packet_sink.h"
 
-#include "format/pgp/message/seal.h"
+#include "chunk/chunk.h"
 
+/*
+ * gpg rejects some OCB packets in which a whole chunk is followed by a last one of up to this many
+ * bytes. Which of them depends on its buffers, so we write none.
+ */
+#define SHORT_TAIL 16
 #define FIRST_PART_MIN 512 /* the format's rule */
 #define PART_MIN (4 * RU_KIB)
 #define PART_LOG_MAX 30
 /* Always held, so that there are bytes to lengthen the packet with and some left after them. */
-#define RESERVE (2 * RU_PGP_SHORT_TAIL)
-/* Less is not worth a promise of its length, which the files in /proc and /sys would break. */
+#define RESERVE (2 * SHORT_TAIL)
+/* Less is cheaper to copy than to have the chunk writer read. */
 #define PULL_MIN (80 * RU_KIB)
 
-typedef struct framer {
+typedef struct packet_sink {
     rsautl_sink sink;
     rsautl_sink *out;
-    ru_pgp_frame frame;
+    ru_pgp_tag tag;
+    const ru_buffer *trailer;
+    size_t chunk_size; /* of `out`, or 0 if that is no chunk writer */
     bool started;
     size_t held;
     uint8_t hold[PART_MIN + RESERVE];
-} framer;
+} packet_sink;
 
-static void hold(framer *self, ru_span data)
+static void hold(packet_sink *self, ru_span data)
 {
     if (data.length > 0) {
         memcpy(self->hold + self->held, data.data, data.length);
@@ -31,9 +38,10 @@ static void hold(framer *self, ru_span data)
     }
 }
 
-static rsautl_status put_header(framer *self, const uint8_t *length, size_t size, rsautl_error *err)
+static rsautl_status put_header(packet_sink *self, const uint8_t *length, size_t size,
+                                rsautl_error *err)
 {
-    uint8_t header[RU_PGP_HEADER_MAX] = {(uint8_t)(RU_PGP_NEW_HEADER | self->frame.tag)};
+    uint8_t header[RU_PGP_HEADER_MAX] = {(uint8_t)(RU_PGP_NEW_HEADER | self->tag)};
     memcpy(header + 1, length, size);
     const size_t skip = self->started ? 1 : 0;
     self->started = true;
@@ -41,7 +49,7 @@ static rsautl_status put_header(framer *self, const uint8_t *length, size_t size
 }
 
 /* Starts the largest part within `available` with the held bytes. *missing more must follow. */
-static rsautl_status start_part(framer *self, uint64_t available, size_t *missing,
+static rsautl_status start_part(packet_sink *self, uint64_t available, size_t *missing,
                                 rsautl_error *err)
 {
     unsigned log = 0;
@@ -59,9 +67,9 @@ static rsautl_status start_part(framer *self, uint64_t available, size_t *missin
     return RSAUTL_OK;
 }
 
-static rsautl_status framer_write(rsautl_sink *sink, ru_span data, rsautl_error *err)
+static rsautl_status packet_write(rsautl_sink *sink, ru_span data, rsautl_error *err)
 {
-    framer *self = (framer *)sink;
+    packet_sink *self = (packet_sink *)sink;
     ru_cursor in = ru_cursor_over(data);
     while (in.rest.length >= sizeof self->hold - self->held) {
         size_t missing = 0;
@@ -73,21 +81,21 @@ static rsautl_status framer_write(rsautl_sink *sink, ru_span data, rsautl_error 
 }
 
 /* Promises as large a part as `length` allows. If a file shrinks meanwhile, that is an error. */
-static rsautl_status pull_part(framer *self, rsautl_source *source, uint64_t length,
+static rsautl_status pull_part(packet_sink *self, rsautl_source *source, uint64_t length,
                                rsautl_error *err)
 {
     size_t missing = 0;
     RU_TRY(start_part(self, self->held + length - PART_MIN, &missing, err));
-    RU_TRY(ru_pgp_sealer_pull(self->out, source, missing, err));
+    RU_TRY(ru_chunk_writer_pull(self->out, source, missing, err));
     RU_TRY(ru_source_fill(source, self->hold, PART_MIN, &self->held, err));
     return self->held == PART_MIN ? RSAUTL_OK : RU_FAIL_SHRANK(err, NULL);
 }
 
-static rsautl_status framer_absorb(rsautl_sink *sink, rsautl_source *source, bool *ended,
+static rsautl_status packet_absorb(rsautl_sink *sink, rsautl_source *source, bool *ended,
                                    rsautl_error *err)
 {
-    framer *self = (framer *)sink;
-    if (self->frame.sealed) {
+    packet_sink *self = (packet_sink *)sink;
+    if (self->chunk_size > 0) {
         ru_region region;
         const uint64_t length =
             ru_source_region(source, &region) ? region.length : ru_source_queued(source);
@@ -98,13 +106,13 @@ static rsautl_status framer_absorb(rsautl_sink *sink, rsautl_source *source, boo
     ru_span data;
     RU_TRY(ru_source_next(source, SIZE_MAX, &data, err));
     *ended = data.length == 0;
-    return *ended ? RSAUTL_OK : framer_write(sink, data, err);
+    return *ended ? RSAUTL_OK : packet_write(sink, data, err);
 }
 
-static rsautl_status framer_flush(rsautl_sink *sink, rsautl_error *err)
+static rsautl_status packet_flush(rsautl_sink *sink, rsautl_error *err)
 {
-    framer *self = (framer *)sink;
-    const size_t keep = self->frame.sealed ? RESERVE : 0;
+    packet_sink *self = (packet_sink *)sink;
+    const size_t keep = self->chunk_size > 1 ? RESERVE : 0;
     while (self->held >= keep + (self->started ? 1 : FIRST_PART_MIN)) {
         size_t missing = 0;
         RU_TRY(start_part(self, self->held - keep, &missing, err));
@@ -112,8 +120,18 @@ static rsautl_status framer_flush(rsautl_sink *sink, rsautl_error *err)
     return ru_sink_flush(self->out, err);
 }
 
-/* Makes the packet RU_PGP_SHORT_TAIL bytes longer, or a little more, with the same content. */
-static rsautl_status lengthen(framer *self, rsautl_error *err)
+/* Whether the layer would have a short tail if it ended after `more` bytes. */
+static bool ends_short(const packet_sink *self, size_t more)
+{
+    if (self->chunk_size <= SHORT_TAIL) {
+        return false;
+    }
+    const uint64_t total = ru_chunk_writer_position(self->out) + more;
+    return total > self->chunk_size && (total - 1) % self->chunk_size < SHORT_TAIL;
+}
+
+/* Makes the packet SHORT_TAIL bytes longer, or a little more, with the same content. */
+static rsautl_status lengthen(packet_sink *self, rsautl_error *err)
 {
     size_t missing = 0;
     if (!self->started && self->held < FIRST_PART_MIN + RESERVE) {
@@ -124,21 +142,20 @@ static rsautl_status lengthen(framer *self, rsautl_error *err)
     if (!self->started) {
         RU_TRY(start_part(self, FIRST_PART_MIN, &missing, err));
     }
-    for (size_t i = 0; i < RU_PGP_SHORT_TAIL; i++) {
+    for (size_t i = 0; i < SHORT_TAIL; i++) {
         RU_TRY(start_part(self, 1, &missing, err));
     }
     return RSAUTL_OK;
 }
 
-static rsautl_status framer_finish(rsautl_sink *sink, rsautl_error *err)
+static rsautl_status packet_finish(rsautl_sink *sink, rsautl_error *err)
 {
-    framer *self = (framer *)sink;
-    const ru_buffer *trailer = self->frame.trailer;
-    const ru_span after = trailer != NULL ? ru_buffer_span(trailer) : (ru_span){0};
+    packet_sink *self = (packet_sink *)sink;
+    const ru_span after = self->trailer != NULL ? ru_buffer_span(self->trailer) : (ru_span){0};
     uint8_t length[RU_PGP_LENGTH_MAX];
     size_t size = ru_pgp_length_write(length, (uint32_t)self->held);
     const size_t more = (self->started ? 0 : 1) + size + self->held + after.length;
-    if (self->frame.sealed && ru_pgp_sealer_ends_short(self->out, more)) {
+    if (ends_short(self, more)) {
         RU_TRY(lengthen(self, err));
         /* The longest form, so that a shorter length cannot take back what was added. */
         length[0] = RU_PGP_FIVE_BYTE_LENGTH;
@@ -150,20 +167,22 @@ static rsautl_status framer_finish(rsautl_sink *sink, rsautl_error *err)
     return rsautl_sink_write(self->out, after.data, after.length, err);
 }
 
-rsautl_status ru_pgp_frame_sink(const ru_pgp_frame *frame, rsautl_sink *out, rsautl_sink **sink,
-                                rsautl_error *err)
+rsautl_status ru_pgp_packet_sink(ru_pgp_tag tag, ru_span start, const ru_buffer *trailer,
+                                 rsautl_sink *out, rsautl_sink **sink, rsautl_error *err)
 {
-    static const ru_sink_ops ops = {.write = framer_write,
-                                    .flush = framer_flush,
-                                    .absorb = framer_absorb,
-                                    .finish = framer_finish};
-    framer *self = ru_sink_new(&ops, sizeof *self);
+    static const ru_sink_ops ops = {.write = packet_write,
+                                    .flush = packet_flush,
+                                    .absorb = packet_absorb,
+                                    .finish = packet_finish};
+    packet_sink *self = ru_sink_new(&ops, sizeof *self);
     if (self == NULL) {
         return RU_FAIL_MEMORY(err);
     }
     self->out = out;
-    self->frame = *frame;
-    hold(self, frame->start);
+    self->tag = tag;
+    self->trailer = trailer;
+    self->chunk_size = ru_chunk_writer_chunk_size(out);
+    hold(self, start);
     *sink = &self->sink;
     return RSAUTL_OK;
 }

@@ -1,0 +1,117 @@
+#include "format/pgp/message/aead_data.h"
+
+#include "chunk/chunk.h"
+
+#define TAG_SIZE ((size_t)RU_CIPHER_TAG_SIZE)
+
+/* Begins a chunk or the final tag on the worker's own cipher, which it makes on first use. */
+static rsautl_status start(const ru_pgp_layer *layer, ru_direction direction, ru_cipher **cipher,
+                           uint64_t index, const uint64_t *total, rsautl_error *err)
+{
+    if (*cipher == NULL) {
+        RU_TRY(ru_cipher_new(layer->suite.cipher, layer->aead, direction, layer->key, cipher, err));
+    }
+    return layer->suite.mode->start_chunk(layer, *cipher, index, total, err);
+}
+
+static void clear_cipher(void *state)
+{
+    ru_cipher_free(*(ru_cipher **)state);
+}
+
+static rsautl_status encrypt_chunk(const void *context, void *state, ru_chunk *chunk,
+                                   rsautl_error *err)
+{
+    const ru_pgp_layer *layer = context;
+    ru_cipher **cipher = state;
+    const size_t length = chunk->input.length;
+    if (length > 0) {
+        RU_TRY(start(layer, RU_ENCRYPT, cipher, chunk->index, NULL, err));
+        RU_TRY(ru_cipher_seal(*cipher, chunk->output, chunk->input, chunk->output + length, err));
+        chunk->output_length = length + TAG_SIZE;
+    }
+    if (!chunk->last) {
+        return RSAUTL_OK;
+    }
+    const uint64_t total = chunk->index * ru_pgp_chunk_size(layer) + length;
+    uint8_t *tag = chunk->output + chunk->output_length;
+    chunk->output_length += TAG_SIZE;
+    RU_TRY(start(layer, RU_ENCRYPT, cipher, chunk->index + (length > 0), &total, err));
+    return ru_cipher_seal(*cipher, tag, (ru_span){0}, tag, err);
+}
+
+rsautl_status ru_pgp_aead_sink(const ru_pgp_layer *layer, rsautl_pool *pool, size_t memory,
+                               rsautl_sink *out, rsautl_sink **sink, rsautl_error *err)
+{
+    const size_t size = ru_pgp_chunk_size(layer);
+    const rsautl_cipher cipher = layer->suite.cipher->id;
+    const ru_chunk_format format = {.chunk_size = size,
+                                    .batch_chunks = ru_div_up(RU_PGP_BATCH_SIZE, size),
+                                    .expansion = 2 * TAG_SIZE,
+                                    .memory = memory,
+                                    .fast = cipher >= RSAUTL_CIPHER_AES128 &&
+                                            cipher <= RSAUTL_CIPHER_AES256,
+                                    .process_chunk = encrypt_chunk,
+                                    .context_size = sizeof *layer,
+                                    .state_size = sizeof(ru_cipher *),
+                                    .clear_state = clear_cipher};
+    ru_pgp_layer context = *layer;
+    return ru_chunk_writer(&format, &context, pool, out, sink, err);
+}
+
+static rsautl_status decrypt_chunk(const void *context, void *state, ru_chunk *chunk,
+                                   rsautl_error *err)
+{
+    const ru_pgp_layer *layer = &((const ru_pgp_sealed *)context)->layer;
+    ru_cipher **cipher = state;
+    ru_span rest = chunk->input;
+    const size_t final_size = chunk->last ? TAG_SIZE : 0;
+    const bool has_data = rest.length >= TAG_SIZE + final_size;
+    bool authentic = true;
+    if (has_data) {
+        const ru_span data = {rest.data, rest.length - TAG_SIZE - final_size};
+        RU_TRY(start(layer, RU_DECRYPT, cipher, chunk->index, NULL, err));
+        RU_TRY(ru_cipher_unseal(*cipher, chunk->output, data, data.data + data.length, &authentic,
+                                err));
+        chunk->output_length = authentic ? data.length : 0;
+        rest = ru_span_after(rest, data.length + TAG_SIZE);
+    }
+    authentic = authentic && rest.length == final_size;
+    if (authentic && chunk->last) {
+        const uint64_t total = chunk->index * ru_pgp_chunk_size(layer) + chunk->output_length;
+        RU_TRY(start(layer, RU_DECRYPT, cipher, chunk->index + has_data, &total, err));
+        RU_TRY(ru_cipher_unseal(*cipher, chunk->output, (ru_span){0}, rest.data, &authentic, err));
+    }
+    chunk->damaged = !authentic;
+    return RSAUTL_OK;
+}
+
+/*
+ * A forged session key packet leads here as damaged data does, and the two must look the same. So
+ * only what is public decides between this error and the engine's.
+ */
+static rsautl_status blame_key(void *context, ru_batch *batch, ru_span *output, rsautl_error *err)
+{
+    const char *doubt = ((const ru_pgp_sealed *)context)->doubt;
+    return batch->damaged && doubt != NULL && batch->index == 0 && output->length == 0
+               ? RU_FAIL(err, RSAUTL_ERR_KEY, "%s", doubt)
+               : RSAUTL_OK;
+}
+
+rsautl_status ru_pgp_aead_source(const ru_pgp_sealed *sealed, rsautl_pool *pool, size_t memory,
+                                 rsautl_source **source, rsautl_error *err)
+{
+    const size_t size = ru_pgp_chunk_size(&sealed->layer);
+    const ru_chunk_format format = {.chunk_size = size + TAG_SIZE,
+                                    .batch_chunks = ru_div_up(RU_PGP_BATCH_SIZE, size),
+                                    .lookahead = TAG_SIZE + 1,
+                                    .memory = memory,
+                                    .verified = true,
+                                    .process_chunk = decrypt_chunk,
+                                    .collect = blame_key,
+                                    .context_size = sizeof *sealed,
+                                    .state_size = sizeof(ru_cipher *),
+                                    .clear_state = clear_cipher};
+    ru_pgp_sealed context = *sealed;
+    return ru_chunk_reader(&format, &context, pool, sealed->data, source, err);
+}
