@@ -79,7 +79,7 @@ static ru_member *last_member(const ru_archive *archive)
     return &archive->members.items[archive->members.count - 1];
 }
 
-/* Data is never skipped: unread, it would be unchecked, and its end only a guess. */
+/* Data is never skipped, because only reading it checks it and finds its true end. */
 static rsautl_status close_member(ru_archive *archive, rsautl_error *err)
 {
     ru_span rest;

@@ -3,35 +3,14 @@
 #include "archive/reader.h"
 #include "compress/compress.h"
 
-/* The "raw" format gives whatever comes out of the filter as one entry. */
-static int with_raw_format(struct archive *reader, int filter_result)
-{
-    return filter_result == ARCHIVE_OK ? archive_read_support_format_raw(reader) : filter_result;
-}
-
-static int prepare_xz(struct archive *reader)
-{
-    return with_raw_format(reader, archive_read_support_filter_xz(reader));
-}
-
-static int prepare_lz4(struct archive *reader)
-{
-    return with_raw_format(reader, archive_read_support_filter_lz4(reader));
-}
-
-static int prepare_lzip(struct archive *reader)
-{
-    return with_raw_format(reader, archive_read_support_filter_lzip(reader));
-}
-
 static const struct {
     const char *magic;
     const char *label;
-    ru_entry_options options;
+    int (*enable)(struct archive *reader);
 } filters[] = {
-    {"\xfd\x37zXZ", "the xz data", {.prepare = prepare_xz}},
-    {"\x04\x22\x4d\x18", "the lz4 data", {.prepare = prepare_lz4}},
-    {"LZIP\1", "the lzip data", {.prepare = prepare_lzip}},
+    {"\xfd\x37zXZ", "the xz data", archive_read_support_filter_xz},
+    {"\x04\x22\x4d\x18", "the lz4 data", archive_read_support_filter_lz4},
+    {"LZIP\1", "the lzip data", archive_read_support_filter_lzip},
 };
 
 rsautl_status ru_archive_decompress(rsautl_source *in, rsautl_source **decompressed,
@@ -50,9 +29,9 @@ rsautl_status ru_archive_decompress(rsautl_source *in, rsautl_source **decompres
     for (size_t i = 0; i < RU_COUNT(filters); i++) {
         const ru_span magic = {(const uint8_t *)filters[i].magic, strlen(filters[i].magic)};
         if (ru_span_starts_with(head, magic)) {
+            const ru_entry_options options = {.prepare = filters[i].enable, .is_filter = true};
             struct archive_entry *header;
-            return ru_entry_open(in, &filters[i].options, filters[i].label, decompressed, &header,
-                                 err);
+            return ru_entry_open(in, &options, filters[i].label, decompressed, &header, err);
         }
     }
     return RSAUTL_OK;

@@ -165,7 +165,8 @@ static rsautl_status read_header(entry_source *self, const ru_entry_options *opt
         return RU_FAIL_MEMORY(err);
     }
     /* A filter that was built without its library warns that it would run a program. */
-    if (options->prepare(self->reader) != ARCHIVE_OK) {
+    if (options->prepare(self->reader) != ARCHIVE_OK ||
+        (options->is_filter && archive_read_support_format_raw(self->reader) != ARCHIVE_OK)) {
         return RU_FAIL(err, RSAUTL_ERR_SYSTEM, "this system's libarchive cannot read %s by itself",
                        self->label);
     }

@@ -16,7 +16,9 @@
 typedef struct ru_entry_options {
     /* Enables one format or filter, and gives libarchive's result. */
     int (*prepare)(struct archive *reader);
-    /* A ZIP member whose sizes follow its data. */
+    /* `prepare` enables a filter, and the entry is all that comes out of it. */
+    bool is_filter;
+    /* The entry is a ZIP member whose sizes follow its data. */
     bool has_descriptor;
 } ru_entry_options;
 

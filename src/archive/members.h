@@ -11,7 +11,7 @@
 #define RU_MEMBER_NAME_MAX 4000
 #define RU_MEMBER_NAMES_MAX (128 * RU_MIB) /* all of them together */
 
-/* For messages: a name must leave room for what is wrong with it. */
+/* Messages cut a name short, to leave room for what is wrong with the member. */
 #define RU_MEMBER_LABEL "member '%.200s'"
 
 typedef enum ru_member_kind {

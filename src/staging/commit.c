@@ -35,7 +35,7 @@ static const char *last_part(const ru_staged *entry)
 static rsautl_status blame(const ru_staging *staging, const ru_staged *entry, rsautl_status status,
                            rsautl_error *err)
 {
-    return ru_beneath_blame(&staging->top, entry->path, strlen(entry->path), status, err);
+    return ru_subfolder_about(&staging->top, entry->path, strlen(entry->path), status, err);
 }
 
 static int rank(char c)
@@ -77,7 +77,7 @@ static rsautl_status plan(ru_staging *staging, ru_staged *entries, size_t count,
         if (!is_file(entry)) {
             int fd;
             RU_TRY(
-                ru_beneath_reach(&staging->top, entry->path, strlen(entry->path), NULL, &fd, err));
+                ru_subfolder_open(&staging->top, entry->path, strlen(entry->path), NULL, &fd, err));
             continue;
         }
         if (i + 1 < count) {
@@ -137,7 +137,7 @@ static rsautl_status sync_path(ru_staging *staging, const ru_staged *entry, rsau
             return sync_all(staging, err);
         }
         int fd;
-        RU_TRY(ru_beneath_reach(&staging->top, entry->path, length, NULL, &fd, err));
+        RU_TRY(ru_subfolder_open(&staging->top, entry->path, length, NULL, &fd, err));
         RU_TRY(sync_one(staging, fd, ".", err));
         if (length <= entry->made_from) {
             return RSAUTL_OK;
@@ -205,8 +205,8 @@ static rsautl_status place_all(ru_staging *staging, ru_staged *entries, size_t c
     for (size_t i = 0; i < count; i++) {
         ru_staged *entry = &entries[i];
         int fd;
-        RU_TRY(ru_beneath_reach(&staging->top, entry->path, folder_length(entry), &entry->made_from,
-                                &fd, err));
+        RU_TRY(ru_subfolder_open(&staging->top, entry->path, folder_length(entry),
+                                 &entry->made_from, &fd, err));
         if (is_file(entry)) {
             const rsautl_status status = entry->replaces ? replace_file(staging, entry, fd, err)
                                                          : add_file(staging, entry, fd, err);
@@ -216,12 +216,12 @@ static rsautl_status place_all(ru_staging *staging, ru_staged *entries, size_t c
     return sync_folders(staging, entries, count, err);
 }
 
-static int reach_quietly(ru_staging *staging, const char *path, size_t length)
+static int open_quietly(ru_staging *staging, const char *path, size_t length)
 {
     rsautl_error ignored;
     int fd;
-    return ru_beneath_reach(&staging->top, path, length, NULL, &fd, &ignored) == RSAUTL_OK ? fd
-                                                                                           : -1;
+    return ru_subfolder_open(&staging->top, path, length, NULL, &fd, &ignored) == RSAUTL_OK ? fd
+                                                                                            : -1;
 }
 
 static void drop_old(const ru_staging *staging, const ru_staged *entry)
@@ -229,12 +229,12 @@ static void drop_old(const ru_staging *staging, const ru_staged *entry)
     unlinkat(staging->hidden_fd, ru_staged_name_of(entry->number, true).text, 0);
 }
 
-static bool take_back_file(ru_staging *staging, const ru_staged *entry)
+static bool undo_file(ru_staging *staging, const ru_staged *entry)
 {
     if (!entry->is_placed && !entry->old_is_kept) {
         return true;
     }
-    const int fd = reach_quietly(staging, entry->path, folder_length(entry));
+    const int fd = open_quietly(staging, entry->path, folder_length(entry));
     if (!entry->old_is_kept) {
         return unlinkat(fd, last_part(entry), 0) == 0;
     }
@@ -247,14 +247,14 @@ static bool take_back_file(ru_staging *staging, const ru_staged *entry)
 }
 
 /* Cuts the entry's path short as it goes. */
-static void take_back_folders(ru_staging *staging, ru_staged *entry)
+static void undo_folders(ru_staging *staging, ru_staged *entry)
 {
     int fd = -1; /* the folder last removed from */
     for (size_t length = folder_length(entry); length > entry->made_from;) {
         entry->path[length] = '\0';
         length = ru_parent_length(entry->path, length);
         const int below = fd;
-        fd = openat(below >= 0 ? below : reach_quietly(staging, entry->path, length),
+        fd = openat(below >= 0 ? below : open_quietly(staging, entry->path, length),
                     below >= 0 ? ".." : ".", O_PATH | O_DIRECTORY | O_CLOEXEC);
         if (below >= 0) {
             close(below);
@@ -264,17 +264,17 @@ static void take_back_folders(ru_staging *staging, ru_staged *entry)
     if (fd >= 0) {
         close(fd);
     }
-    ru_beneath_leave(&staging->top); /* it may remember a folder that is gone */
+    ru_subfolder_close(&staging->top); /* it may remember a folder that is gone */
 }
 
 static void roll_back(ru_staging *staging, ru_staged *entries, size_t count, rsautl_error *err)
 {
     while (count-- > 0) {
-        if (!take_back_file(staging, &entries[count])) {
+        if (!undo_file(staging, &entries[count])) {
             rsautl_error_hint(err, "not all could be undone: any replaced files are kept in %s/%s",
                               staging->top.top_name, staging->hidden_name);
         }
-        take_back_folders(staging, &entries[count]);
+        undo_folders(staging, &entries[count]);
     }
 }
 

@@ -11,7 +11,7 @@
 #include "rsautl/file.h"
 #include "staging/state.h"
 
-/* Without snprintf, which a signal handler must not call. */
+/* A signal handler calls this, so it must do without snprintf. */
 ru_staged_name ru_staged_name_of(size_t number, bool old)
 {
     ru_staged_name name = {0};
@@ -27,7 +27,7 @@ ru_staged_name ru_staged_name_of(size_t number, bool old)
 
 static rsautl_status open_folders(ru_staging *staging, rsautl_error *err)
 {
-    ru_beneath *top = &staging->top;
+    ru_folder_tree *top = &staging->top;
     char name[RU_HIDDEN_NAME_SIZE];
     RU_TRY(ru_hidden_name(name, err));
     staging->made_top = mkdir(top->top_name, 0777) == 0;
@@ -105,15 +105,15 @@ rsautl_status ru_staging_check(ru_staging *staging, const char *path, struct sta
 {
     old->st_mode = 0;
     const size_t length = strlen(path);
-    RU_TRY(ru_beneath_blame(&staging->top, path, length, check_lengths(path, err), err));
+    RU_TRY(ru_subfolder_about(&staging->top, path, length, check_lengths(path, err), err));
     int fd = -1;
     const size_t parent = ru_parent_length(path, length);
     if (!staging->made_top) {
-        RU_TRY(ru_beneath_reach(&staging->top, path, parent, NULL, &fd, err));
+        RU_TRY(ru_subfolder_open(&staging->top, path, parent, NULL, &fd, err));
     }
     const rsautl_status status =
         fd < 0 ? RSAUTL_OK : check_existing(staging, fd, path + parent + (parent > 0), old, err);
-    return ru_beneath_blame(&staging->top, path, length, status, err);
+    return ru_subfolder_about(&staging->top, path, length, status, err);
 }
 
 rsautl_status ru_staging_open_file(ru_staging *staging, size_t number, const char *likely_path,
@@ -158,7 +158,7 @@ rsautl_status ru_staging_close_file(ru_staging *staging, struct timespec modifie
 rsautl_status ru_staging_name(ru_staging *staging, size_t number, const char *path,
                               rsautl_error *err)
 {
-    RU_TRY(ru_beneath_blame(&staging->top, path, strlen(path), check_lengths(path, err), err));
+    RU_TRY(ru_subfolder_about(&staging->top, path, strlen(path), check_lengths(path, err), err));
     const ru_staged entry = {.path = strdup(path), .number = number, .made_from = SIZE_MAX};
     if (entry.path == NULL) {
         return RU_FAIL_MEMORY(err);
@@ -199,7 +199,7 @@ void ru_staging_free(ru_staging *staging)
     rsautl_sink_free(staging->file_sink);
     close_if_open(staging->file_fd); /* first: NFS keeps a name for a file that is open */
     ru_staging_sweep(staging);
-    ru_beneath_leave(&staging->top);
+    ru_subfolder_close(&staging->top);
     close_if_open(staging->hidden_fd);
     close_if_open(staging->top.top_fd);
     size_t count;

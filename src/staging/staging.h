@@ -33,7 +33,7 @@ RSAUTL_MUST_CHECK rsautl_status ru_staging_open_file(ru_staging *staging, size_t
 RSAUTL_MUST_CHECK rsautl_status ru_staging_close_file(ru_staging *staging, struct timespec modified,
                                                       rsautl_error *err);
 
-/* In place of a file's number: a folder, which may exist already and may be named many times. */
+/* This number stands for a folder, which may exist already and may be named many times. */
 #define RU_STAGING_FOLDER SIZE_MAX
 
 /* Says what the commit is to put at `path`. A file that is given no name is dropped. */
@@ -49,7 +49,7 @@ RSAUTL_MUST_CHECK rsautl_status ru_staging_commit(ru_staging *staging, rsautl_er
 /* Removes whatever is not committed. It is async-signal-safe, for a handler that then dies. */
 void ru_staging_sweep(const ru_staging *staging);
 
-/* Sweeps and frees. */
+/* Removes whatever is not committed, and frees `staging`, which may be NULL. */
 void ru_staging_free(ru_staging *staging);
 
 #endif

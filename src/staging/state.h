@@ -1,4 +1,4 @@
-/* What staging.c, which collects the files, shares with publish.c, which moves them into place. */
+/* What staging.c, which collects the files, shares with commit.c, which moves them into place. */
 #ifndef RU_STAGING_STATE_H
 #define RU_STAGING_STATE_H
 
@@ -14,13 +14,13 @@ typedef struct ru_staged {
     bool replaces;
     ino_t old_inode;
     /* What has been done, and would have to be taken back. */
-    size_t made_from; /* as for ru_beneath_reach; SIZE_MAX if no folder was made */
+    size_t made_from; /* as for ru_subfolder_open; SIZE_MAX if no folder was made */
     bool old_is_kept;
     bool is_placed;
 } ru_staged;
 
 struct ru_staging {
-    ru_beneath top;
+    ru_folder_tree top;
     bool made_top; /* and it is not committed */
     ru_replace_fn may_replace;
     char hidden_name[RU_HIDDEN_NAME_SIZE]; /* empty until the folder exists */
@@ -36,7 +36,7 @@ typedef struct ru_staged_name {
     char text[2 * sizeof(size_t) + sizeof ".old"];
 } ru_staged_name;
 
-/* Of a new file, or of the old one that it has replaced. */
+/* Gives the hidden name of a new file, or of the old one that it has replaced. */
 ru_staged_name ru_staged_name_of(size_t number, bool old);
 
 /* Checks that a file could be put at `path`. old->st_mode is 0 unless it would replace one. */

@@ -14,11 +14,11 @@ size_t ru_parent_length(const char *path, size_t length)
     return slash == NULL ? 0 : (size_t)(slash - path);
 }
 
-rsautl_status ru_beneath_blame(const ru_beneath *beneath, const char *path, size_t length,
-                               rsautl_status status, rsautl_error *err)
+rsautl_status ru_subfolder_about(const ru_folder_tree *tree, const char *path, size_t length,
+                                 rsautl_status status, rsautl_error *err)
 {
     if (status != RSAUTL_OK) {
-        const char *top = beneath->top_name;
+        const char *top = tree->top_name;
         const bool needs_slash = length > 0 && top[strlen(top) - 1] != '/';
         snprintf(err->subject, sizeof err->subject, "%s%s%.*s", top, needs_slash ? "/" : "",
                  (int)length, path);
@@ -26,11 +26,11 @@ rsautl_status ru_beneath_blame(const ru_beneath *beneath, const char *path, size
     return status;
 }
 
-void ru_beneath_leave(ru_beneath *beneath)
+void ru_subfolder_close(ru_folder_tree *tree)
 {
-    if (beneath->last_fd >= 0) {
-        close(beneath->last_fd);
-        beneath->last_fd = -1;
+    if (tree->last_fd >= 0) {
+        close(tree->last_fd);
+        tree->last_fd = -1;
     }
 }
 
@@ -66,30 +66,30 @@ static rsautl_status descend(int parent, const char *name, bool *made, int *fd, 
                             : RU_FAIL_ERRNO(err, NULL, "cannot open");
 }
 
-rsautl_status ru_beneath_reach(ru_beneath *beneath, const char *path, size_t length,
-                               size_t *made_from, int *fd, rsautl_error *err)
+rsautl_status ru_subfolder_open(ru_folder_tree *tree, const char *path, size_t length,
+                                size_t *made_from, int *fd, rsautl_error *err)
 {
-    *fd = beneath->top_fd;
-    if (beneath->last_fd >= 0 && beneath->last_length == length &&
-        memcmp(beneath->last_path, path, length) == 0) {
-        *fd = beneath->last_fd;
+    *fd = tree->top_fd;
+    if (tree->last_fd >= 0 && tree->last_length == length &&
+        memcmp(tree->last_path, path, length) == 0) {
+        *fd = tree->last_fd;
         return RSAUTL_OK;
     }
     for (size_t start = 0; start < length && *fd >= 0;) {
         const size_t end = start + strcspn(path + start, "/");
-        memcpy(beneath->last_path + start, path + start, end - start);
-        beneath->last_path[end] = '\0';
+        memcpy(tree->last_path + start, path + start, end - start);
+        tree->last_path[end] = '\0';
         bool made = false;
         const rsautl_status status =
-            descend(*fd, beneath->last_path + start, made_from == NULL ? NULL : &made, fd, err);
+            descend(*fd, tree->last_path + start, made_from == NULL ? NULL : &made, fd, err);
         if (made && start < *made_from) {
             *made_from = start;
         }
-        ru_beneath_leave(beneath);
-        RU_TRY(ru_beneath_blame(beneath, path, end, status, err));
-        beneath->last_fd = *fd;
-        beneath->last_length = end;
-        beneath->last_path[end] = '/';
+        ru_subfolder_close(tree);
+        RU_TRY(ru_subfolder_about(tree, path, end, status, err));
+        tree->last_fd = *fd;
+        tree->last_length = end;
+        tree->last_path[end] = '/';
         start = end + 1;
     }
     return RSAUTL_OK;

@@ -1,0 +1,69 @@
+/* The jobs on the members of an archive. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "common/files.h"
+#include "common/guard.h"
+#include "common/message.h"
+#include "jobs.h"
+
+/* The caller frees *archive, after a failure too. */
+static rsautl_status read_members(session *self, ru_staging *staging, ru_archive **archive,
+                                  rsautl_error *err)
+{
+    RU_TRY(session_decrypt(self, err));
+    RU_TRY(ru_archive_open(self->plain, archive, err));
+    return ru_recrypt_members(&self->job, *archive, staging, err);
+}
+
+static void print_members(const ru_members *members)
+{
+    cli_status_clear();
+    for (size_t i = 0; i < members->count; i++) {
+        if (members->items[i].kind == RU_MEMBER_FILE) {
+            printf("%" PRIu64 "\t", members->items[i].size);
+            cli_put_escaped(stdout, members->items[i].name);
+            putchar('\n');
+        }
+    }
+}
+
+rsautl_status list_members(session *self, rsautl_error *err)
+{
+    ru_archive *archive = NULL;
+    const rsautl_status status = read_members(self, NULL, &archive, err);
+    if (status == RSAUTL_OK) {
+        print_members(ru_archive_members(archive));
+    }
+    ru_archive_free(archive);
+    return status;
+}
+
+static void sweep(void *staging)
+{
+    ru_staging_sweep(staging);
+}
+
+rsautl_status recrypt_members(session *self, rsautl_error *err)
+{
+    ru_staging *staging = NULL;
+    ru_archive *archive = NULL;
+    cli_litter cleanup = {0};
+    cli_signals_hold();
+    rsautl_status status =
+        ru_staging_open(self->folder, self->force ? cli_guard_check : NULL, &staging, err);
+    if (status == RSAUTL_OK) {
+        cli_litter_add(&cleanup, sweep, staging);
+        cli_signals_release();
+        status = read_members(self, staging, &archive, err);
+        cli_signals_hold();
+    }
+    if (status == RSAUTL_OK) {
+        status = ru_staging_commit(staging, err);
+    }
+    cli_litter_forget(&cleanup);
+    ru_staging_free(staging);
+    cli_signals_release();
+    ru_archive_free(archive);
+    return status;
+}

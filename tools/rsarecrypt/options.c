@@ -1,0 +1,63 @@
+#include "options.h"
+
+#include <unistd.h>
+
+#include "common/compute.h"
+#include "common/values.h"
+
+static rsautl_status set_size(void *field, const char *text, rsautl_error *err)
+{
+    return cli_parse_size(text, 1, UINT64_MAX, field, err);
+}
+
+static const cli_option file_options[] = {
+    {'i', "input", "FILE", cli_set_text, offsetof(session, input_path),
+     "the encrypted file (default: standard input)"},
+    {'d', "directory", "DIR", cli_set_text, offsetof(session, folder),
+     "encrypt each member of the ZIP or tar in it to\nDIR/NAME.gpg"},
+    {'o', "output", "FILE", cli_set_text, offsetof(session, output_path),
+     "encrypt it as a whole (default: standard output)"},
+    {0, "list", NULL, cli_set_flag, offsetof(session, list),
+     "verify it, and print each member's size and name"},
+    {0, "force", NULL, cli_set_flag, offsetof(session, force), "replace files in DIR"},
+    {0, "max-size", "SIZE", set_size, offsetof(session, job.max_size),
+     "refuse more plaintext than this in all, such as 20G"},
+    {0}};
+
+static const cli_option recipient_options[] = {
+    {'r', "recipient", "FILE", cli_set_list, offsetof(cli_encrypting, key_files),
+     "a public key or certificate; repeatable"},
+    {0, "new-pass", "SPEC", cli_set_pass, offsetof(cli_encrypting, pass),
+     "the passphrase for --symmetric"},
+    {0}};
+
+rsautl_status parse_options(session *self, int argc, char **argv, rsautl_error *err)
+{
+    const cli_group groups[] = {{"Files", file_options, self},
+                                {"Decrypting", cli_decrypting_options, &self->decrypting},
+                                {"Encrypting (the format is pgp unless -f says otherwise)",
+                                 recipient_options, &self->encrypting},
+                                {NULL, cli_encrypting_options, &self->encrypting},
+                                {"Speed", cli_jobs_options, &self->threads},
+                                {NULL, cli_backend_options, &self->backend},
+                                {0}};
+    const cli_syntax syntax = {
+        .usage = "Usage: rsarecrypt -k KEY -r RECIPIENT [-i FILE] -d DIR\n"
+                 "       rsarecrypt -k KEY -r RECIPIENT [-i FILE] [-o FILE]\n"
+                 "       rsarecrypt -k KEY [-i FILE] --list\n"
+                 "Decrypt a file and encrypt it again, with no plaintext on disk.\n",
+        .groups = groups,
+        .examples = "  rsarecrypt -k private.pem -r partner.asc -i delivery.zip.gpg -d out\n"
+                    "  rsarecrypt -k old.pem -r new.pem -i backup.enc -o backup.gpg\n"
+                    "  rsarecrypt -k private.pem -i delivery.zip.gpg --list\n",
+        .stray_hint = "name the input with -i"};
+    RU_TRY(cli_parse(&syntax, argc, argv, NULL, err));
+    if ((self->folder != NULL) + (self->output_path != NULL) + self->list > 1) {
+        return CLI_FAIL_USAGE(err, "give only one of -d, -o and --list");
+    }
+    if (self->folder == NULL && self->output_path == NULL && !self->list && isatty(STDOUT_FILENO) &&
+        !self->encrypting.options.armor) {
+        return CLI_FAIL_USAGE(err, "the output is a terminal: give -d DIR, -o FILE or --list");
+    }
+    return RSAUTL_OK;
+}

@@ -1,0 +1,42 @@
+/* What every job of rsarecrypt works with: the options, the keys, the threads and the input. */
+#ifndef RSARECRYPT_SESSION_H
+#define RSARECRYPT_SESSION_H
+
+#include "common/decrypting.h"
+#include "common/encrypting.h"
+#include "common/progress.h"
+#include "crypt/recrypt.h"
+
+/* Start from {0}. */
+typedef struct session {
+    /* The command line sets these. */
+    const char *input_path;
+    const char *output_path;
+    const char *folder;
+    bool list;
+    bool force;
+    size_t threads;
+    rsautl_backend backend;
+    cli_decrypting decrypting;
+    cli_encrypting encrypting;
+    ru_recrypt job;
+
+    rsautl_pool *pool;
+    rsautl_source *input;
+    rsautl_source *plain;
+    cli_progress progress;
+} session;
+
+/* Starts the threads, loads the keys and opens the input. */
+RSAUTL_MUST_CHECK rsautl_status session_start(session *self, rsautl_error *err);
+
+/* Opens `plain` on the input, and starts the progress bar. */
+RSAUTL_MUST_CHECK rsautl_status session_decrypt(session *self, rsautl_error *err);
+
+/* Says under -v what was read and written. */
+void session_summarize(const session *self);
+
+/* Frees and wipes the session, at any stage. */
+void session_clear(session *self);
+
+#endif

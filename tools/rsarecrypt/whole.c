@@ -1,0 +1,21 @@
+/* Encrypting the content again as a whole. */
+#include "common/files.h"
+#include "jobs.h"
+
+static rsautl_status write_whole(session *self, cli_output *output, rsautl_error *err)
+{
+    RU_TRY(cli_output_open(self->output_path, cli_encrypting_output_flags(&self->encrypting),
+                           output, err));
+    RU_TRY(session_decrypt(self, err));
+    self->progress.visible &= !output->is_terminal;
+    RU_TRY(ru_recrypt_whole(&self->job, self->plain, output->sink, err));
+    return cli_output_commit(output, err);
+}
+
+rsautl_status recrypt_whole(session *self, rsautl_error *err)
+{
+    cli_output output = {0};
+    const rsautl_status status = write_whole(self, &output, err);
+    cli_output_close(&output);
+    return status;
+}
