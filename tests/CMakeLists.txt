@@ -1,5 +1,4 @@
-# unit/NAME_test.c is a cmocka program and cli/NAME_test.sh a script; each is the test NAME of
-# its folder. One that has the line "Runs under ThreadSanitizer." gets the label "threads".
+# CMake finds the tests by their file names. docs/testing.md describes the folders.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
@@ -8,47 +7,70 @@ target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 target_link_libraries(test_support PUBLIC rsautl_archive PkgConfig::CMOCKA)
 
+# Builds only what the tests with the label "constant-time" run.
+add_custom_target(constant_time_programs)
+
+# Sets `result` to what the group in `pattern` matches, each time that it occurs in a file.
+function(rsautl_find_all result source pattern)
+  file(READ ${source} text)
+  string(REGEX MATCHALL "${pattern}" matches "${text}")
+  list(TRANSFORM matches REPLACE "${pattern}" "\\1")
+  set(${result} ${matches} PARENT_SCOPE)
+endfunction()
+
+# A program that defines __wrap_NAME gets the library's calls of NAME.
+function(rsautl_add_test_program target source)
+  add_executable(${target} ${source})
+  target_link_libraries(${target} PRIVATE test_support)
+  rsautl_find_all(wrapped ${source} "__wrap_([a-zA-Z0-9_]+)")
+  if(wrapped)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  endif()
+  list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
+  target_link_options(${target} PRIVATE ${wrapped})
+endfunction()
+
+# The test `name` runs the remaining arguments as a command. Its labels follow from `source`.
 function(rsautl_add_test name source)
   add_test(NAME ${name} COMMAND ${ARGN})
   set(environment BIN=${PROJECT_BINARY_DIR}/bin AIDS=${CMAKE_CURRENT_BINARY_DIR}
                   SANITIZE=${RSAUTL_SANITIZE})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77
-                                          TIMEOUT 900)
-  file(STRINGS ${source} threaded REGEX "Runs under ThreadSanitizer")
-  if(threaded)
-    set_tests_properties(${name} PROPERTIES LABELS threads)
+                                          TIMEOUT 600)
+  file(READ ${source} text)
+  if(text MATCHES "Runs under ThreadSanitizer")
+    set_property(TEST ${name} APPEND PROPERTY LABELS threads)
+  endif()
+  if(text MATCHES "\nneeds_valgrind")
+    set_property(TEST ${name} APPEND PROPERTY LABELS constant-time)
+    rsautl_find_all(aids ${source} "AIDS/([a-z0-9_]+)")
+    add_dependencies(constant_time_programs ${aids})
+  elseif(name MATCHES "^unit/.*_trace$")
+    set_property(TEST ${name} APPEND PROPERTY LABELS constant-time)
+    add_dependencies(constant_time_programs ${ARGN})
   endif()
 endfunction()
 
-file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
-foreach(source IN LISTS unit_tests)
+file(GLOB sources CONFIGURE_DEPENDS aids/*.c unit/*_test.c cli/*_test.sh fuzz/*_fuzz.c)
+foreach(source IN LISTS sources)
   get_filename_component(target ${source} NAME_WE)
-  add_executable(${target} ${source})
-  target_link_libraries(${target} PRIVATE test_support)
-  string(REGEX REPLACE "_test$" "" name ${target})
-  rsautl_add_test(unit/${name} ${source} ${target})
-endforeach()
-
-# aids/NAME.c is a program that scripts find in $AIDS, and aids/NAME_preload.c a library that they
-# put in LD_PRELOAD.
-file(GLOB aids CONFIGURE_DEPENDS aids/*.c)
-foreach(source IN LISTS aids)
-  get_filename_component(target ${source} NAME_WE)
-  if(target MATCHES "_preload$")
+  string(REGEX REPLACE "_(test|fuzz)$" "" name ${target})
+  if(source MATCHES "/cli/[^/]+$")
+    rsautl_add_test(cli/${name} ${source} bash ${source})
+  elseif(source MATCHES "/unit/[^/]+$")
+    rsautl_add_test_program(${target} ${source})
+    rsautl_add_test(unit/${name} ${source} ${target})
+  elseif(source MATCHES "/fuzz/[^/]+$")
+    rsautl_add_test_program(${target} ${source})
+    target_link_libraries(${target} PRIVATE fuzz_support)
+    rsautl_add_test(fuzz/${name} ${source} bash ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/replay.sh ${name})
+  elseif(target MATCHES "_preload$")
     add_library(${target} MODULE ${source})
     set_target_properties(${target} PROPERTIES PREFIX "")
     target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
   else()
-    add_executable(${target} ${source})
-    target_link_libraries(${target} PRIVATE test_support)
+    rsautl_add_test_program(${target} ${source})
   endif()
-endforeach()
-
-file(GLOB scripts CONFIGURE_DEPENDS cli/*_test.sh)
-foreach(source IN LISTS scripts)
-  get_filename_component(name ${source} NAME_WE)
-  string(REGEX REPLACE "_test$" "" name ${name})
-  rsautl_add_test(cli/${name} ${source} bash ${source})
 endforeach()
 
 file(GLOB extras CONFIGURE_DEPENDS *.cmake)

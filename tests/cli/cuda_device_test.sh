@@ -4,7 +4,7 @@
 . "$ROOT/tests/cli/cuda_lib.sh"
 
 rsadec --version | grep 'back ends:.* cuda' ||
-    skip "$(rsadec --backend cuda 2>&1 || true)"
+    skip "needs a GPU: $(rsadec --backend cuda 2>&1 || true)"
 
 check "files of several batches, with two to five primes"
 for key in wholesale/test2048.der rsa/3072.der wholesale/test4096.der rsa/4096-four.der \

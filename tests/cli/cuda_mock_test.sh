@@ -3,7 +3,7 @@
 . "$(dirname "$0")/lib.sh"
 . "$ROOT/tests/cli/cuda_lib.sh"
 
-[ -e "$AIDS/mock-cuda/libcuda.so.1" ] || skip "built without CUDA"
+[ -e "$AIDS/mock-cuda/libcuda.so.1" ] || skip "needs nvcc: built without CUDA"
 export LD_LIBRARY_PATH="$AIDS/mock-cuda" CUDA_MOCK_REPORT="$WORK/report"
 key=$FIXTURES/wholesale/test1024.der
 

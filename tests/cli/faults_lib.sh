@@ -219,6 +219,7 @@ make_special_files() {
     ln -s /proc/self/fd/1 dir/stdout
     if ! { mknod dir/device c 1 3 && : >dir/device; } 2>/dev/null; then
         rm -f dir/device
+        skip_part "needs device nodes"
     fi
     kinds=$(stat -c '%n %F' dir/*)
 }
@@ -398,7 +399,7 @@ faults_of_the_streams() {
     fresh_dir
     private_from_the_start
     check "24: the file and its directory are synced"
-    if strace -o /dev/null true; then both synced; else echo "  not run: strace cannot trace"; fi
+    both synced
     check "25: the input grows while it is read"
     fresh_dir
     input_grows

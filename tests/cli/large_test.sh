@@ -3,4 +3,5 @@
 . "$(dirname "$0")/lib.sh"
 . "$ROOT/tests/cli/large_lib.sh"
 
+[ -z "$SANITIZE" ] || skip "it takes minutes under a sanitizer"
 passes_4_gib "$FIXTURES/wholesale/test2048.der" -f pgp

@@ -74,6 +74,9 @@ trap watch_substitutions DEBUG
 if grep -nE '^ *! |[^|]\| *(grep -[a-zA-Z]*q|head -n *[0-9])' "$0" >&2; then
     fail 'use refute for "!", contains or lacks for "grep -q", and "sed -n 1p" for "head -n 1"'
 fi
+if grep -nE '(if|&&) command -v|echo .*not run' "$0" >&2; then
+    fail 'use needs or skip_part, so that CI sees what is left out'
+fi
 cd "$WORK"
 
 # at_exit COMMAND: runs it however the test ends.
@@ -87,9 +90,27 @@ check() {
     printf -- '- %s\n' "$*"
 }
 
-skip() {
+# skip_part REASON: some checks are left out. CI accepts only the reasons in .ci/check-skips.
+skip_part() {
     printf 'SKIPPED: %s\n' "$*"
+}
+
+# skip REASON: the rest of the test is left out.
+skip() {
+    skip_part "$@"
     exit 77
+}
+
+# needs PROGRAM...: skips the test if one is missing. CI has to install them.
+needs() {
+    hash "$@" || skip "not all of these are installed: $*"
+}
+
+# needs_valgrind: for the tests that mark secrets as undefined memory.
+needs_valgrind() {
+    [ -z "$SANITIZE" ] || skip "valgrind cannot run a sanitized program"
+    needs valgrind
+    cc -E - <<<'#include <valgrind/memcheck.h>' >/dev/null || skip "valgrind's headers are missing"
 }
 
 # exits STATUS COMMAND...: keeps the command's standard error for `said`.

@@ -4,8 +4,7 @@
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-[ -z "$SANITIZE" ] || skip "valgrind cannot run a sanitized program"
-command -v valgrind >/dev/null || skip "valgrind is not installed"
+needs_valgrind
 
 watched() {
     valgrind --quiet --error-exitcode=9 "$AIDS/modexp_secrets" "$@"

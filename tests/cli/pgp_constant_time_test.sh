@@ -3,9 +3,7 @@
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-[ -z "$SANITIZE" ] || skip "valgrind cannot run a sanitized program"
-command -v valgrind >/dev/null || skip "no valgrind"
-echo '#include <valgrind/memcheck.h>' | cc -E - >/dev/null 2>&1 || skip "no headers of valgrind"
+needs_valgrind
 
 exits 42 valgrind -q --error-exitcode=42 "$AIDS/pgp_session_test" 'marked_*' >/dev/null
 said 'PASSED.* 2 test'

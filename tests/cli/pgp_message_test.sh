@@ -16,6 +16,8 @@ echo wrong >wrong
 gpg_modes=cfb
 if gpg --dump-options | grep -x -- --force-ocb >/dev/null; then
     gpg_modes='cfb ocb'
+else
+    skip_part "this gpg cannot write OCB"
 fi
 
 # we_open FILE OPTIONS...: `sealed` gives FILE, from a file and from a pipe.

@@ -3,10 +3,7 @@
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-if [ -n "$SANITIZE" ] || ! command -v valgrind >/dev/null; then
-    skip "needs valgrind, and a build without sanitizers"
-fi
-"$AIDS/prime_secrets" >/dev/null 2>&1 || [ $? -ne 77 ] || skip "built without valgrind's headers"
+needs_valgrind
 
 check "valgrind's only finding is the planted branch on a prime"
 exits 42 valgrind -q --error-exitcode=42 "$AIDS/prime_secrets" >/dev/null

@@ -2,9 +2,7 @@
 # No branch or address in RSA-OAEP on the tuned path, or in the CUDA kernel, depends on a secret.
 . "$(dirname "$0")/lib.sh"
 
-[ -z "$SANITIZE" ] || skip "valgrind cannot run a sanitized program"
-command -v valgrind >/dev/null || skip "no valgrind"
-"$AIDS/rsa_secrets" >/dev/null 2>&1 || [ $? -ne 77 ] || skip "built without valgrind's headers"
+needs_valgrind
 
 exits 42 valgrind -q --error-exitcode=42 "$AIDS/rsa_secrets" >/dev/null
 

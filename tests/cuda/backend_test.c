@@ -131,7 +131,7 @@ int main(int argc, char **argv)
     if (ru_backend_get(RSAUTL_BACKEND_CUDA, &cuda, &err) != RSAUTL_OK) {
         rsautl_error reason;
         const bool skips = argc > 1 && ru_cuda_start(&reason) != RSAUTL_OK;
-        printf("%s: %s\n", skips ? "SKIPPED" : "FAILED", err.message);
+        printf("%s: %s\n", skips ? "SKIPPED: needs a GPU" : "FAILED", err.message);
         return skips ? 77 : 1;
     }
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,6 +5,7 @@
 #include "support/unit.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <ucontext.h>
 
 #include "modexp/backend.h"
@@ -73,7 +74,8 @@ static const ru_backend *fastest(void)
     const ru_backend *backend = NULL;
     assert_ok(ru_backend_get(RSAUTL_BACKEND_AUTO, &backend, &err));
     if (backend->kernel == NULL) {
-        skip();
+        puts("SKIPPED: needs AVX2");
+        exit(77);
     }
     return backend;
 }
@@ -117,6 +119,11 @@ int main(void)
 
 int main(void)
 {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    puts("SKIPPED: a sanitizer adds branches of its own");
+#else
+    puts("SKIPPED: needs AVX2 and the optimiser");
+#endif
     return 77;
 }
 
