@@ -58,13 +58,23 @@ static inline uint64_t high_part(uint64_t a, uint64_t b)
 }
 #endif
 
+/*
+ * Keeps a shift in ordinary registers. clang would use SSE2's shifts, and valgrind reports a secret
+ * count in those, although their time does not depend on it.
+ */
+static inline uint64_t scalar(uint64_t value)
+{
+    __asm__("" : "+r"(value));
+    return value;
+}
+
 LANE_OPERATION(vec_all, (uint64_t word), word)
 LANE_OPERATION(vec_add, (vec a, vec b), a.lane[i] + b.lane[i])
 LANE_OPERATION(vec_sub, (vec a, vec b), a.lane[i] - b.lane[i])
 LANE_OPERATION(vec_and, (vec a, vec b), a.lane[i] & b.lane[i])
 LANE_OPERATION(vec_or, (vec a, vec b), a.lane[i] | b.lane[i])
-LANE_OPERATION(vec_left, (vec a, vec counts), a.lane[i] << counts.lane[i] % 64)
-LANE_OPERATION(vec_right, (vec a, vec counts), a.lane[i] >> counts.lane[i] % 64)
+LANE_OPERATION(vec_left, (vec a, vec counts), scalar(a.lane[i] << counts.lane[i] % 64))
+LANE_OPERATION(vec_right, (vec a, vec counts), scalar(a.lane[i] >> counts.lane[i] % 64))
 LANE_OPERATION(vec_right_by, (vec a, int count), a.lane[i] >> count)
 LANE_OPERATION(vec_add_low, (vec sum, vec a, vec b), sum.lane[i] + low_part(a.lane[i], b.lane[i]))
 LANE_OPERATION(vec_add_high, (vec sum, vec a, vec b), sum.lane[i] + high_part(a.lane[i], b.lane[i]))
