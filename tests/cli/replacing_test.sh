@@ -3,9 +3,9 @@
 # shellcheck disable=SC2016 # the commands' own shells expand these
 . "$(dirname "$0")/lib.sh"
 
-[ "$(id -u)" -eq 0 ] || skip "only root can act as other users"
+[ "$(id -u)" -eq 0 ] || skip "needs root, to act as other users"
 touch probe
-{ setfacl -m u:1:r probe && setfattr -n user.probe probe; } || skip "no ACLs or attributes here"
+{ setfacl -m u:1:r probe && setfattr -n user.probe probe; } || skip "needs ACLs and attributes"
 
 chmod 755 .
 install -m 644 "$FIXTURES/pgp/ocb.pub" public
@@ -151,7 +151,7 @@ if chattr +i out && chattr -i out; then
         chattr -$flag out
     done
 else
-    echo "  not run: chattr cannot set those here"
+    skip_part "needs chattr"
 fi
 
 # mounted ARGUMENTS COMMAND...: with a mount that only the command sees.
@@ -164,5 +164,5 @@ if unshare -m true; then
     refused 'mount point' mounted '--bind backup out/backup.gpg'
     refused 'Read-only' mounted '--bind -o ro out out'
 else
-    echo "  not run: mounting is not permitted here"
+    skip_part "needs mounts"
 fi
