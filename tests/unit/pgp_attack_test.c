@@ -176,6 +176,32 @@ static void the_quick_check_is_ignored_behind_an_ocb_passphrase_packet(void **st
     assert_fails(trial_decrypt(), RSAUTL_ERR_KEY, "wrong passphrase");
 }
 
+static rsautl_status give_a_wrong_one_first(void *context, const char *subject, unsigned attempt,
+                                            rsautl_passphrase *out, bool *given,
+                                            rsautl_error *error)
+{
+    (void)context;
+    (void)subject;
+    (void)error;
+    *out = (rsautl_passphrase){5 + attempt, "sesame"};
+    *given = attempt < 2;
+    return RSAUTL_OK;
+}
+
+/* In this file of gpg's, nothing but the data can tell whether a passphrase is right. */
+static void a_wrong_passphrase_or_key_does_not_stop_the_right_one(void **state)
+{
+    (void)state;
+    const rsautl_ui ui = {.passphrase = give_a_wrong_one_first};
+    options.ui = &ui;
+    ru_buffer_free(&message);
+    message = test_fixture("pgp-messages/passphrase.gpg");
+    assert_ok(trial_decrypt());
+    assert_int_equal(opened.length, 3000);
+    forge_address(&message, stranger);
+    assert_ok(trial_decrypt());
+}
+
 /* Each of these plaintexts has an error of its own, long before the code is reached. */
 static void no_inner_error_comes_before_the_detection_code(void **state)
 {
@@ -251,6 +277,7 @@ int main(void)
         TRIAL(we_name_the_recipients_in_a_signature),
         TRIAL(the_quick_check_is_ignored_behind_a_public_key),
         TRIAL(the_quick_check_is_ignored_behind_an_ocb_passphrase_packet),
+        TRIAL(a_wrong_passphrase_or_key_does_not_stop_the_right_one),
         TRIAL(no_inner_error_comes_before_the_detection_code),
         TRIAL(a_wrong_or_missing_code_gives_no_byte_of_a_short_message),
         TRIAL(asking_for_ocb_refuses_cfb_in_any_layer),

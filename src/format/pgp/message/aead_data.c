@@ -86,6 +86,24 @@ static rsautl_status decrypt_chunk(const void *context, void *state, ru_chunk *c
     return RSAUTL_OK;
 }
 
+rsautl_status ru_pgp_aead_try_key(const ru_pgp_sealed *sealed, bool *fits, rsautl_error *err)
+{
+    const size_t size = ru_pgp_chunk_size(&sealed->layer) + TAG_SIZE;
+    ru_chunk chunk = {0};
+    RU_TRY(ru_source_peek(sealed->data, size + TAG_SIZE + 1, &chunk.input, err));
+    chunk.last = chunk.input.length <= size + TAG_SIZE;
+    chunk.input.length = chunk.last ? chunk.input.length : size;
+    ru_buffer plain = {0};
+    RU_TRY(ru_buffer_reserve(&plain, chunk.input.length + 1, err));
+    chunk.output = plain.data;
+    ru_cipher *cipher = NULL;
+    const rsautl_status status = decrypt_chunk(sealed, (void *)&cipher, &chunk, err);
+    *fits = status == RSAUTL_OK && chunk.output_length > 0;
+    ru_cipher_free(cipher);
+    ru_buffer_free(&plain);
+    return status;
+}
+
 /*
  * A forged session key packet leads here as damaged data does, and the two must look the same. So
  * only what is public decides between this error and the engine's.

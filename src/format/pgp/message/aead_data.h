@@ -24,6 +24,10 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_aead_sink(const ru_pgp_layer *layer, rsau
                                                  size_t memory, rsautl_sink *out,
                                                  rsautl_sink **sink, rsautl_error *err);
 
+/* As in ru_pgp_mode. The key fits if the first chunk's tag is right. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_aead_try_key(const ru_pgp_sealed *sealed, bool *fits,
+                                                    rsautl_error *err);
+
 /* As in ru_pgp_mode. It gives only chunks whose tag is right, and all of those before a fault. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_aead_source(const ru_pgp_sealed *sealed, rsautl_pool *pool,
                                                    size_t memory, rsautl_source **source,

@@ -8,12 +8,14 @@
  * The hash is serial, and so is encryption, but they run beside each other. Decryption is parallel.
  */
 #include "base/ct.h"
+#include "base/memory.h"
 #include "base/random.h"
 #include "chunk/chunk.h"
 #include "format/pgp/message/layer.h"
 
 #define CODE_HEADER RU_SPAN_LITERAL("\xD3\x14")
 #define CODE_SIZE 22
+#define PREFIX_MAX (RU_CIPHER_BLOCK_MAX + 2)
 
 typedef struct cfb_stream {
     ru_pgp_layer layer;
@@ -94,7 +96,7 @@ static rsautl_status open_sink(ru_pgp_layer *layer, rsautl_pool *pool, size_t me
                                rsautl_sink *out, rsautl_sink **sink, rsautl_error *err)
 {
     const size_t block_size = layer->suite.cipher->block_size;
-    uint8_t prefix[RU_PGP_CFB_PREFIX_MAX];
+    uint8_t prefix[PREFIX_MAX];
     RU_TRY(ru_random(prefix, block_size, err));
     memcpy(prefix + block_size, prefix + block_size - 2, 2);
     RU_TRY(rsautl_sink_write(out, &ru_pgp_cfb.version, 1, err));
@@ -150,13 +152,30 @@ static rsautl_status drop_prefix(void *context, ru_batch *batch, ru_span *output
                                                  : RSAUTL_OK;
 }
 
-static rsautl_status read_header(ru_pgp_sealed *sealed, rsautl_error *err)
+static rsautl_status peek_prefix(const ru_pgp_sealed *sealed, ru_span *prefix, rsautl_error *err)
 {
-    RU_TRY(ru_source_peek(sealed->data, RU_PGP_CFB_PREFIX_MAX, &sealed->start, err));
-    if (sealed->start.length < RU_PGP_CFB_PREFIX_MAX) {
+    RU_TRY(ru_source_peek(sealed->data, PREFIX_MAX, prefix, err));
+    if (prefix->length < PREFIX_MAX) {
         return RU_PGP_FAIL_MALFORMED(err, "a packet is too short");
     }
-    sealed->start.length = RU_PGP_CFB_PREFIX_MAX;
+    prefix->length = PREFIX_MAX;
+    return RSAUTL_OK;
+}
+
+static rsautl_status read_header(ru_pgp_sealed *sealed, rsautl_error *err)
+{
+    return peek_prefix(sealed, &(ru_span){0}, err);
+}
+
+static rsautl_status try_key(const ru_pgp_sealed *sealed, bool *fits, rsautl_error *err)
+{
+    const ru_cipher_info *info = sealed->layer.suite.cipher;
+    ru_span prefix;
+    uint8_t plain[PREFIX_MAX];
+    RU_TRY(peek_prefix(sealed, &prefix, err));
+    RU_TRY(ru_cipher_cfb(info, sealed->layer.key, NULL, RU_DECRYPT, plain, prefix, err));
+    *fits = memcmp(plain + info->block_size - 2, plain + info->block_size, 2) == 0;
+    ru_wipe(plain, sizeof plain);
     return RSAUTL_OK;
 }
 
@@ -186,5 +205,6 @@ const ru_pgp_mode ru_pgp_cfb = {.id = RSAUTL_MODE_CFB,
                                 .tag = RU_PGP_TAG_CFB,
                                 .version = 1,
                                 .read_header = read_header,
+                                .try_key = try_key,
                                 .source = open_source,
                                 .sink = open_sink};

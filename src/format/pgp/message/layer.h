@@ -14,7 +14,6 @@
 
 #define RU_PGP_OCB_BLOCK_SIZE 16
 #define RU_PGP_OCB_NONCE_SIZE 15
-#define RU_PGP_CFB_PREFIX_MAX (RU_CIPHER_BLOCK_MAX + 2)
 
 typedef struct ru_pgp_mode ru_pgp_mode;
 
@@ -36,7 +35,6 @@ typedef struct ru_pgp_layer {
 typedef struct ru_pgp_sealed {
     ru_pgp_layer layer;
     rsautl_source *data; /* the rest of its body */
-    ru_span start;       /* a peek at `data`, where the mode offers a quick check of the key */
     /* If nothing has checked the key, what to say when the first check of the data fails. */
     const char *doubt;
 } ru_pgp_sealed;
@@ -51,6 +49,11 @@ struct ru_pgp_mode {
     bool is_aead;
     /* Reads what follows the version. An AEAD mode fills in all of the layer but its key. */
     rsautl_status (*read_header)(ru_pgp_sealed *sealed, rsautl_error *err);
+    /*
+     * Tests the layer's cipher and key on the start of `data`, and consumes nothing. With CFB the
+     * answer is an oracle, so ask only about a key that has no other check (RFC 9580, 13.4).
+     */
+    rsautl_status (*try_key)(const ru_pgp_sealed *sealed, bool *fits, rsautl_error *err);
     /* The layer's plaintext. `memory` bounds its batches, and `data` must outlive it. */
     rsautl_status (*source)(const ru_pgp_sealed *sealed, rsautl_pool *pool, size_t memory,
                             rsautl_source **source, rsautl_error *err);

@@ -80,6 +80,7 @@ const ru_pgp_mode ru_pgp_ocb = {.id = RSAUTL_MODE_OCB,
                                 .version = 1,
                                 .is_aead = true,
                                 .read_header = read_header,
+                                .try_key = ru_pgp_aead_try_key,
                                 .source = ru_pgp_aead_source,
                                 .sink = open_sink,
                                 .start_chunk = start_chunk};

@@ -18,7 +18,6 @@ typedef struct packet {
 typedef struct secrets {
     uint8_t derived[RU_CIPHER_KEY_MAX];
     uint8_t session[1 + RU_CIPHER_KEY_MAX]; /* the cipher's number and then the key */
-    uint8_t prefix[RU_PGP_CFB_PREFIX_MAX];
 } secrets;
 
 rsautl_status ru_pgp_passphrase_derive(const rsautl_passphrase *passphrase,
@@ -144,7 +143,7 @@ static rsautl_status open_tagged(const packet *parsed, const ru_pgp_layer *layer
  * A packet without a tag has no check of its own, so this is the one use of CFB's repeated bytes.
  * The key of a packet with a tag, or of a public-key packet, never meets them.
  */
-static rsautl_status open_untagged(const packet *parsed, const ru_pgp_layer *layer, ru_span prefix,
+static rsautl_status open_untagged(const packet *parsed, const ru_pgp_sealed *sealed,
                                    secrets *secret, const ru_cipher_info **cipher,
                                    rsautl_error *err)
 {
@@ -159,14 +158,17 @@ static rsautl_status open_untagged(const packet *parsed, const ru_pgp_layer *lay
             return RSAUTL_OK;
         }
     }
-    if (layer->suite.mode->is_aead) {
-        *cipher = info == layer->suite.cipher ? info : NULL;
+    if (sealed->layer.suite.mode->is_aead && info != sealed->layer.suite.cipher) {
         return RSAUTL_OK;
     }
-    RU_TRY(ru_cipher_cfb(info, secret->session + 1, NULL, RU_DECRYPT, secret->prefix, prefix, err));
-    const uint8_t *repeat = secret->prefix + info->block_size;
-    *cipher = memcmp(repeat - 2, repeat, 2) == 0 ? info : NULL;
-    return RSAUTL_OK;
+    ru_pgp_sealed trial = *sealed;
+    trial.layer.suite.cipher = info;
+    memcpy(trial.layer.key, secret->session + 1, info->key_size);
+    bool fits = false;
+    const rsautl_status status = trial.layer.suite.mode->try_key(&trial, &fits, err);
+    *cipher = fits ? info : NULL;
+    ru_wipe(&trial, sizeof trial);
+    return status;
 }
 
 rsautl_status ru_pgp_passphrase_unwrap(ru_span body, ru_span passphrase, ru_pgp_sealed *sealed,
@@ -180,14 +182,12 @@ rsautl_status ru_pgp_passphrase_unwrap(ru_span body, ru_span passphrase, ru_pgp_
     rsautl_status status =
         ru_pgp_s2k_derive(&parsed.s2k, passphrase, secret.derived, parsed.cipher->key_size, err);
     if (status == RSAUTL_OK) {
-        status = parsed.tag.length > 0
-                     ? open_tagged(&parsed, layer, &secret, &cipher, err)
-                     : open_untagged(&parsed, layer, sealed->start, &secret, &cipher, err);
+        status = parsed.tag.length > 0 ? open_tagged(&parsed, layer, &secret, &cipher, err)
+                                       : open_untagged(&parsed, sealed, &secret, &cipher, err);
     }
     *opened = cipher != NULL;
     if (*opened) {
-        const bool checked = parsed.tag.length > 0 || !layer->suite.mode->is_aead;
-        sealed->doubt = checked ? NULL : "wrong passphrase, or the message is damaged";
+        sealed->doubt = NULL;
         layer->suite.cipher = cipher;
         memcpy(layer->key, secret.session + 1, cipher->key_size);
     }

@@ -24,7 +24,7 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_passphrase_wrap(const ru_pgp_derived *der
 
 /*
  * Sets *opened, and fills in the layer's key and cipher and `doubt`, if the passphrase opens the
- * packet with this body. A CFB layer comes with RU_PGP_CFB_PREFIX_MAX bytes as its `start`.
+ * packet with this body.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_passphrase_unwrap(ru_span body, ru_span passphrase,
                                                          ru_pgp_sealed *sealed, bool *opened,
