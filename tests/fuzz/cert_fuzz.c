@@ -1,8 +1,8 @@
 /* OpenPGP key files, public and secret, and every use of the keys that they are found to hold. */
 #include <time.h>
 
-#include "format/pgp/key/cert.h"
-#include "format/pgp/key/file.h"
+#include "format/pgp/key/curve.h"
+#include "format/pgp/key/key_packet.h"
 #include "format/pgp/key/secret.h"
 #include "format/pgp/key/sign.h"
 #include "fuzz/fuzz.h"
@@ -34,7 +34,7 @@ static void decrypt_session(const ru_pgp_ring *ring, const ru_pgp_key *key, ru_s
     require(ru_pgp_packet_read(&in, &tag, &body));
     /* Loading checks a Cv25519 secret against its public key, so this one cannot be wrong. */
     if (fuzz_passed(ru_pgp_session_unwrap(ring, &body, 1, 0, &found, &err), FUZZ_KEY) &&
-        key->kind == RU_PGP_KIND_CV25519) {
+        key->curve != NULL && key->curve->family == RU_PGP_MONTGOMERY) {
         assert_memory_equal(&found.session, &forged_session, sizeof forged_session);
     }
 }
@@ -77,7 +77,7 @@ static void export_public(const ru_pgp_ring *ring)
 {
     ru_buffer file = {0};
     ru_pgp_ring *again = NULL;
-    if (fuzz_passed(ru_pgp_file_put_public(&file, ring, &err), FUZZ_KEY)) {
+    if (fuzz_passed(ru_pgp_ring_put_public(&file, ring, &err), FUZZ_KEY)) {
         assert_ok(ru_pgp_ring_new(&again, &err));
         assert_ok(
             ru_pgp_ring_add(again, ru_buffer_span(&file), "public", RSAUTL_KEY_PUBLIC, NULL, &err));

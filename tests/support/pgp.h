@@ -2,7 +2,7 @@
 #ifndef TEST_SUPPORT_PGP_H
 #define TEST_SUPPORT_PGP_H
 
-#include "format/pgp/key/cert.h"
+#include "format/pgp/key/choose.h"
 #include "support/unit.h"
 
 /* The packets of a fixture such as "rsa.sec". */

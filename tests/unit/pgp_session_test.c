@@ -5,7 +5,8 @@
 #include <openssl/bn.h>
 
 #include "cipher/cipher.h"
-#include "format/pgp/key/frame.h"
+#include "format/pgp/key/key_packet.h"
+#include "format/pgp/key/session.h"
 #include "support/pgp.h"
 
 enum {
@@ -122,26 +123,24 @@ static void elgamal_exponents_are_as_long_as_the_modulus(void **state)
     }
     uint8_t bytes[129];
     const ru_span p = {bytes, (size_t)BN_bn2bin(modulus, bytes)};
-    ru_buffer numbers = {0};
-    ru_buffer secret = {0};
+    ru_pgp_material material = {0};
     ru_buffer fields = {0};
-    ru_pgp_key key = {.algorithm = RU_PGP_ELGAMAL};
+    ru_pgp_key key = {.kind = &ru_pgp_elgamal};
     ru_pgp_padded padded;
-    assert_ok(ru_pgp_elgamal_generate(p, RU_SPAN_LITERAL("\4"), &numbers, &secret, &err));
-    ru_cursor in = ru_cursor_over(ru_buffer_span(&numbers));
+    assert_ok(key.kind->generate((const ru_span[]){p, RU_SPAN_LITERAL("\4")}, &material, &err));
+    ru_cursor in = ru_cursor_over(ru_buffer_span(&material.public_fields));
     for (size_t i = 0; i < 3; i++) {
         key.numbers[i] = ru_pgp_mpi_read(&in);
     }
-    assert_ok(ru_pgp_frame_pad(&key, &session, &padded, &err));
-    assert_ok(ru_pgp_elgamal_encrypt(&key, &padded, &fields, &err));
+    assert_ok(ru_pgp_pad(&key, &session, &padded, &err));
+    assert_ok(key.kind->encrypt(&key, &padded, &fields, &err));
     in = ru_cursor_over(ru_buffer_span(&fields));
     const ru_span ephemeral = ru_pgp_mpi_read(&in);
     require(!ru_span_equal(ephemeral, key.numbers[2]));
     assert_in_range(logarithm_bits(key.numbers[2], modulus, context), 980, 1025);
     assert_in_range(logarithm_bits(ephemeral, modulus, context), 980, 1025);
     require(logarithm_bits(RU_SPAN_LITERAL("\1\0\0"), modulus, context) == 4); /* 4^8 */
-    ru_buffer_free(&numbers);
-    ru_buffer_free(&secret);
+    ru_pgp_material_clear(&material);
     ru_buffer_free(&fields);
     BN_free(modulus);
     BN_CTX_free(context);
@@ -153,9 +152,7 @@ static ru_pgp_session_key through(const ru_pgp_ring *ring, const ru_pgp_padded *
     const ru_pgp_key *key = recipient_of(ring, 0).key;
     ru_buffer body = wrap(ring, 0, &session);
     body.length = FIELDS_AT;
-    assert_ok((key->kind == RU_PGP_KIND_RSA       ? ru_pgp_rsa_encrypt
-               : key->kind == RU_PGP_KIND_ELGAMAL ? ru_pgp_elgamal_encrypt
-                                                  : ru_pgp_ecdh_encrypt)(key, padded, &body, &err));
+    assert_ok(key->kind->encrypt(key, padded, &body, &err));
     const ru_pgp_session_key result = unwrap(ring, ru_buffer_span(&body), cipher);
     require(same(result, unwrap(ring, ru_buffer_span(&body), cipher)));
     ru_buffer_free(&body);
@@ -166,7 +163,7 @@ static void check_flaws(const char *name)
 {
     ru_pgp_ring *ring = test_pgp_add(NULL, name, NULL);
     ru_pgp_padded good;
-    assert_ok(ru_pgp_frame_pad(recipient_of(ring, 0).key, &session, &good, &err));
+    assert_ok(ru_pgp_pad(recipient_of(ring, 0).key, &session, &good, &err));
     require(same(session, through(ring, &good, 0)));
     require(memcmp(session.bytes, through(ring, &good, RSAUTL_CIPHER_TWOFISH).bytes, 16) != 0);
 
@@ -386,8 +383,8 @@ static void marked_secrets_can_be_caught(void **state)
     const ru_pgp_key *key = test_pgp_key(ring, 1);
     ru_pgp_padded padded;
     ru_pgp_candidate candidate = {0};
-    assert_ok(ru_pgp_frame_pad(key, &session, &padded, &err));
-    ru_pgp_frame_take(key, &padded, 0, &candidate);
+    assert_ok(ru_pgp_pad(key, &session, &padded, &err));
+    ru_pgp_unpad(key, &padded, 0, &candidate);
     require(candidate.genuine != 0);
     ru_pgp_ring_free(ring);
 }

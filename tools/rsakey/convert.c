@@ -36,7 +36,7 @@ static rsautl_status convert_to_public(job *j, const rsautl_ui *ui, rsautl_error
         RU_TRY(ru_keys_as_ring(j->keys, &ring, err));
     }
     RU_TRY(bare != NULL ? ru_key_save_public(bare, &j->file, err)
-                        : ru_pgp_file_put_public(&j->file, ring, err));
+                        : ru_pgp_ring_put_public(&j->file, ring, err));
     RU_TRY(cli_output_open(j->asked->output, 0, &j->output, err));
     if (bare != NULL && bare->is_der && j->output.is_terminal) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "use -o FILE or a pipe",

@@ -51,9 +51,8 @@ static rsautl_status make_ed25519(job *j, rsautl_error *err)
 
 static rsautl_status write_key(job *j, rsautl_error *err)
 {
-    static const ru_pgp_subkey subkeys[] = {[GENERATE_RSA] = RU_PGP_SUBKEY_NONE,
-                                            [GENERATE_ED25519] = RU_PGP_SUBKEY_CV25519,
-                                            [GENERATE_ELGAMAL] = RU_PGP_SUBKEY_ELGAMAL};
+    static const ru_pgp_algorithm subkeys[] = {
+        [GENERATE_RSA] = 0, [GENERATE_ED25519] = RU_PGP_ECDH, [GENERATE_ELGAMAL] = RU_PGP_ELGAMAL};
     const request *asked = j->asked;
     const rsautl_passphrase *passphrase = cli_pass_wanted(&asked->pass) ? &j->passphrase : NULL;
     if (asked->format == FORMAT_PEM) {

@@ -3,7 +3,7 @@
 
 #include "common/compute.h"
 #include "common/message.h"
-#include "format/pgp/key/key.h"
+#include "format/pgp/key/ring.h"
 #include "prime/check.h"
 #include "prime/number.h"
 #include "stream/source.h"
@@ -60,7 +60,7 @@ static rsautl_status take_from_ring(ru_pgp_ring *ring, ru_span file, const char 
     RU_TRY(ru_pgp_ring_add(ring, file, name, RSAUTL_KEY_PUBLIC, NULL, err));
     const ru_pgp_key *key = NULL;
     while ((key = ru_pgp_ring_next_key(ring, key)) != NULL) {
-        if (key->kind == RU_PGP_KIND_ELGAMAL) {
+        if (key->kind == &ru_pgp_elgamal) {
             ru_params entry = {.has_g = true};
             copy_number(&entry.group.p, key->numbers[0]);
             copy_number(&entry.group.g, key->numbers[1]);

@@ -7,7 +7,7 @@
 #include <time.h>
 
 #include "common/message.h"
-#include "format/pgp/key/cert.h"
+#include "format/pgp/key/choose.h"
 #include "format/pgp/key/secret.h"
 
 static void show(const char *name, const char *value)
@@ -38,8 +38,7 @@ static void show_uses(unsigned uses)
 
 static const char *status_of(const ru_pgp_key *key)
 {
-    if (key->kind == RU_PGP_KIND_UNSUPPORTED ||
-        key->cert->primary->kind == RU_PGP_KIND_UNSUPPORTED) {
+    if (key->kind == NULL || key->cert->primary->kind == NULL) {
         return "not supported";
     }
     if (key->standing.revoked_from != RU_PGP_NEVER) {

@@ -34,12 +34,11 @@ static rsautl_status certify(EVP_PKEY *pkey, const ru_pgp_preferences *preferenc
         return RU_FAIL_OPENSSL(err, "cannot make an Ed25519 key");
     }
     RU_TRY(ru_key_from_pkey(pkey, KEY_NAME, key, err));
-    const ru_pgp_blueprint blueprint = {
-        .primary = *key,
-        .user_id = "benchmark",
-        .secret = true,
-        .preferences = preferences,
-        .subkey = (*key)->kind == RU_KEY_RSA ? RU_PGP_SUBKEY_NONE : RU_PGP_SUBKEY_CV25519};
+    const ru_pgp_blueprint blueprint = {.primary = *key,
+                                        .user_id = "benchmark",
+                                        .secret = true,
+                                        .preferences = preferences,
+                                        .subkey = (*key)->kind == RU_KEY_RSA ? 0 : RU_PGP_ECDH};
     return ru_pgp_create(&blueprint, file, err);
 }
 

@@ -1,8 +1,8 @@
-/* Choosing the key of a certificate, or saying why there is none. */
+#include "format/pgp/key/choose.h"
+
 #include <time.h>
 
 #include "base/ui.h"
-#include "format/pgp/key/cert.h"
 #include "format/pgp/key/pkey.h"
 #include "format/pgp/key/secret.h"
 
@@ -10,23 +10,7 @@
 /* How far ahead of ours the clock may be on the machine that made a key, in seconds. */
 #define CLOCK_SKEW_MAX (UINT64_C(30) * 60)
 
-static const uint8_t default_ciphers[] = {
-    RSAUTL_CIPHER_AES256,      RSAUTL_CIPHER_AES192,      RSAUTL_CIPHER_AES128,
-    RSAUTL_CIPHER_TWOFISH,     RSAUTL_CIPHER_CAMELLIA256, RSAUTL_CIPHER_CAMELLIA192,
-    RSAUTL_CIPHER_CAMELLIA128, RSAUTL_CIPHER_3DES,        RSAUTL_CIPHER_CAST5,
-    RSAUTL_CIPHER_BLOWFISH,    RSAUTL_CIPHER_IDEA};
-static const uint8_t default_hashes[] = {RU_PGP_SHA256, RU_PGP_SHA512, RU_PGP_SHA384,
-                                         RU_PGP_SHA224};
-static const uint8_t default_compressions[] = {RU_PGP_ZLIB, RU_PGP_ZIP, RU_PGP_BZIP2,
-                                               RU_PGP_UNCOMPRESSED};
-
-const ru_pgp_preferences ru_pgp_default_preferences = {
-    .ciphers = {default_ciphers, sizeof default_ciphers},
-    .hashes = {default_hashes, sizeof default_hashes},
-    .compressions = {default_compressions, sizeof default_compressions},
-    .ocb = true};
-
-/* From the furthest from usable to the nearest: the best that a certificate has explains it. */
+/* In rising order. When no key of a certificate is usable, the error is about the fittest. */
 typedef enum key_fitness {
     OTHER_USE,
     UNBOUND,
@@ -55,8 +39,7 @@ static key_fitness judge(const ru_pgp_key *key, unsigned use, uint64_t now)
     if (((standing->bound ? standing->uses : ru_pgp_algorithm_uses(key->algorithm)) & use) == 0) {
         return OTHER_USE;
     }
-    if (key->kind == RU_PGP_KIND_UNSUPPORTED ||
-        (signs && key->kind != RU_PGP_KIND_RSA && key->kind != RU_PGP_KIND_ED25519)) {
+    if (key->kind == NULL || (signs && key->kind->sign == NULL)) {
         return UNSUPPORTED;
     }
     if (!standing->bound) {
@@ -72,17 +55,6 @@ static key_fitness judge(const ru_pgp_key *key, unsigned use, uint64_t now)
         return FUTURE;
     }
     return signs && !ru_pgp_key_has_secret(key) ? NO_SECRET : USABLE;
-}
-
-rsautl_status ru_pgp_key_check_supported(const ru_pgp_key *key, rsautl_error *err)
-{
-    if (key->kind != RU_PGP_KIND_UNSUPPORTED) {
-        return RSAUTL_OK;
-    }
-    return RU_FAIL_HINT(err, RSAUTL_ERR_KEY,
-                        "use a version 4 key: RSA or ElGamal of 1024 to 16384 bits, Curve25519 or "
-                        "a NIST curve; rsakey generate makes one",
-                        "%s OpenPGP keys are not supported", key->kind_name);
 }
 
 static rsautl_status explain(const ru_pgp_key *key, key_fitness fitness, unsigned use,
@@ -164,9 +136,9 @@ static rsautl_status make_recipient(ru_pgp_key *key, bool is_additional, const r
                                     ru_pgp_recipient *recipient, rsautl_error *err)
 {
     const ru_pgp_cert *cert = key->cert;
-    if (key->recipient_key == NULL && key->kind != RU_PGP_KIND_ELGAMAL) {
+    if (key->recipient_key == NULL && key->kind->public_key != NULL) {
         errno = 0;
-        key->recipient_key = ru_pgp_public_pkey(key);
+        key->recipient_key = key->kind->public_key(key);
         if (key->recipient_key == NULL) {
             RU_TRY(ru_pgp_check_memory(err));
             return ru_about(cert->file,
@@ -212,9 +184,10 @@ rsautl_status ru_pgp_ring_recipients(const ru_pgp_ring *ring, const rsautl_ui *u
                                      rsautl_error *err)
 {
     ru_pgp_recipient recipient;
+    size_t index = 0;
     for (ru_pgp_key *key = NULL; (key = ru_pgp_ring_next_key(ring, key)) != NULL;) {
         if (key == key->cert->primary) {
-            RU_TRY(ru_pgp_ring_recipient(ring, key->cert->index, ui, &recipient, err));
+            RU_TRY(ru_pgp_ring_recipient(ring, index++, ui, &recipient, err));
             ru_buffer_put(list, &recipient, sizeof recipient);
         } else if (ru_pgp_key_is_active_adsk(key) && !is_listed(list, key)) {
             RU_TRY(make_recipient(key, true, ui, &recipient, err));

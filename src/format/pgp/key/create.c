@@ -2,9 +2,7 @@
 
 #include <time.h>
 
-#include "format/pgp/key/cert.h"
-#include "format/pgp/key/pkey.h"
-#include "format/pgp/key/scheme.h"
+#include "format/pgp/key/key_packet.h"
 #include "format/pgp/key/secret.h"
 #include "format/pgp/key/signature.h"
 
@@ -14,8 +12,9 @@ enum {
 
 /* A key on its way into a packet. */
 typedef struct draft {
+    ru_pgp_algorithm algorithm;
+    ru_pgp_material material;
     ru_buffer body; /* the public part, which `key` points into */
-    ru_buffer secrets;
     ru_pgp_key key;
 } draft;
 
@@ -33,16 +32,16 @@ static rsautl_status put_key(work *w, draft *d, ru_buffer *out, rsautl_error *er
 {
     const bool is_primary = d == &w->primary;
     ru_pgp_tag tag = is_primary ? RU_PGP_TAG_PUBLIC_KEY : RU_PGP_TAG_PUBLIC_SUBKEY;
+    ru_pgp_key_put(&d->body, w->created, d->algorithm, &d->material);
     RU_TRY(ru_buffer_check(&d->body, err));
-    RU_TRY(ru_buffer_check(&d->secrets, err));
     RU_TRY(ru_pgp_key_read(tag, ru_buffer_span(&d->body), &d->key, err));
     RU_TRY(ru_pgp_key_check_supported(&d->key, err));
     w->packet.length = 0;
     ru_buffer_put_span(&w->packet, d->key.body);
     if (w->blueprint->secret) {
         tag = is_primary ? RU_PGP_TAG_SECRET_KEY : RU_PGP_TAG_SECRET_SUBKEY;
-        RU_TRY(ru_pgp_secret_put(&w->packet, ru_buffer_span(&d->secrets), w->blueprint->passphrase,
-                                 err));
+        RU_TRY(ru_pgp_secret_put(&w->packet, ru_buffer_span(&d->material.secret_fields),
+                                 w->blueprint->passphrase, err));
     }
     ru_pgp_packet_put(out, tag, &w->packet);
     return RSAUTL_OK;
@@ -84,10 +83,8 @@ static rsautl_status put_statement(work *w, const ru_pgp_key *subkey, ru_span us
 static rsautl_status put_primary(work *w, ru_buffer *out, rsautl_error *err)
 {
     const ru_key *bare = w->blueprint->primary;
-    RU_TRY(ru_pgp_public_put(&w->primary.body, bare->pkey, w->created, err));
-    if (w->blueprint->secret) {
-        RU_TRY(ru_pgp_secrets_put(&w->primary.secrets, bare->pkey, err));
-    }
+    RU_TRY(ru_pgp_material_of(bare, w->blueprint->secret, &w->primary.algorithm,
+                              &w->primary.material, err));
     RU_TRY(put_key(w, &w->primary, out, err));
     return ru_pgp_key_adopt(&w->primary.key, bare->pkey, err);
 }
@@ -110,29 +107,11 @@ static rsautl_status put_user_id(work *w, ru_buffer *out, rsautl_error *err)
     return put_statement(w, NULL, user_id, out, err);
 }
 
-static rsautl_status draft_cv25519(work *w, rsautl_error *err)
-{
-    EVP_PKEY *pkey = EVP_PKEY_Q_keygen(NULL, NULL, "X25519");
-    if (pkey == NULL) {
-        return RU_FAIL_OPENSSL(err, "cannot make a Cv25519 key");
-    }
-    rsautl_status status = ru_pgp_public_put(&w->subkey.body, pkey, w->created, err);
-    if (status == RSAUTL_OK) {
-        status = ru_pgp_secrets_put(&w->subkey.secrets, pkey, err);
-    }
-    EVP_PKEY_free(pkey);
-    return status;
-}
-
 static rsautl_status put_subkey(work *w, ru_buffer *out, rsautl_error *err)
 {
-    if (w->blueprint->subkey == RU_PGP_SUBKEY_CV25519) {
-        RU_TRY(draft_cv25519(w, err));
-    } else {
-        ru_pgp_key_head_put(&w->subkey.body, w->created, RU_PGP_ELGAMAL);
-        RU_TRY(ru_pgp_elgamal_generate(w->blueprint->p, w->blueprint->g, &w->subkey.body,
-                                       &w->subkey.secrets, err));
-    }
+    const ru_span group[] = {w->blueprint->p, w->blueprint->g};
+    w->subkey.algorithm = w->blueprint->subkey;
+    RU_TRY(ru_pgp_kind_of(w->subkey.algorithm)->generate(group, &w->subkey.material, err));
     RU_TRY(put_key(w, &w->subkey, out, err));
     start_statement(w, RU_PGP_SIGNS_SUBKEY, RU_PGP_USE_ENCRYPT);
     return put_statement(w, &w->subkey.key, (ru_span){0}, out, err);
@@ -159,14 +138,14 @@ static rsautl_status create(work *w, ru_buffer *out, rsautl_error *err)
     }
     RU_TRY(put_primary(w, out, err));
     RU_TRY(put_user_id(w, out, err));
-    return blueprint->subkey != RU_PGP_SUBKEY_NONE ? put_subkey(w, out, err) : RSAUTL_OK;
+    return blueprint->subkey != 0 ? put_subkey(w, out, err) : RSAUTL_OK;
 }
 
 static void clear_draft(draft *d)
 {
     ru_pgp_key_clear(&d->key);
     ru_buffer_free(&d->body);
-    ru_buffer_free(&d->secrets);
+    ru_pgp_material_clear(&d->material);
 }
 
 rsautl_status ru_pgp_create(const ru_pgp_blueprint *blueprint, ru_buffer *out, rsautl_error *err)

@@ -6,13 +6,7 @@
 #include "format/pgp/key/ring.h"
 #include "rsautl/ui.h"
 
-typedef enum ru_pgp_subkey {
-    RU_PGP_SUBKEY_NONE,
-    RU_PGP_SUBKEY_CV25519,
-    RU_PGP_SUBKEY_ELGAMAL
-} ru_pgp_subkey;
-
-/* But for the first two, zero is every field's default. */
+/* The first two fields are needed. For each of the others, zero is the default. */
 typedef struct ru_pgp_blueprint {
     const ru_key *primary; /* private; RSA certifies, signs and encrypts, Ed25519 the first two */
     const char *user_id;
@@ -20,7 +14,7 @@ typedef struct ru_pgp_blueprint {
     bool is_bare; /* dated 2000-01-01 and not now, so that it is the key of ru_pgp_ring_add_bare */
     const rsautl_passphrase *passphrase;   /* locks the secrets */
     const ru_pgp_preferences *preferences; /* its first hash also makes the self-signatures */
-    ru_pgp_subkey subkey;                  /* a fresh one, to encrypt to */
+    ru_pgp_algorithm subkey;               /* of a fresh one to encrypt to; ECDH means Cv25519 */
     ru_span p, g; /* for ElGamal: a safe prime and a generator, without leading zeros */
 } ru_pgp_blueprint;
 

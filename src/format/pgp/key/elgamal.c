@@ -1,11 +1,12 @@
 /*
- * ElGamal. Every exponent that we draw is as long as the prime: short ones are safe only in some
- * groups, and a certificate does not say how its group was made.
+ * ElGamal. The public fields are p, g and y, and the secret one is x. Every exponent that we draw
+ * is as long as the prime: short ones are safe only in some groups, and a certificate does not say
+ * how its group was made.
  */
 #include "base/ct.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "format/pgp/key/scheme.h"
+#include "format/pgp/key/kind.h"
 #include "modexp/modexp.h"
 
 typedef struct group {
@@ -79,14 +80,27 @@ static rsautl_status put_fresh_power(group *g, ru_span p, ru_span generator, ru_
     return RSAUTL_OK;
 }
 
-rsautl_status ru_pgp_elgamal_generate(ru_span p, ru_span generator, ru_buffer *numbers,
-                                      ru_buffer *secrets, rsautl_error *err)
+static bool accept(ru_pgp_key *key)
+{
+    const ru_span *numbers = key->numbers;
+    return ru_pgp_accept_modulus(key, "elg", RU_RSA_BITS_MAX) &&
+           ru_pgp_accept_if(key, ru_pgp_is_proper_element(numbers[1], numbers[0]) &&
+                                     ru_pgp_is_proper_element(numbers[2], numbers[0]));
+}
+
+static bool load_secret(ru_pgp_key *key, const ru_span *secrets)
+{
+    uint8_t *exponent = ru_buffer_extend(&key->exponent, key->numbers[0].length);
+    return exponent != NULL && ru_pgp_mpi_pad(secrets[0], exponent, key->exponent.length);
+}
+
+static rsautl_status generate(const ru_span *given, ru_pgp_material *out, rsautl_error *err)
 {
     group g;
-    ru_pgp_mpi_put(numbers, p);
-    ru_pgp_mpi_put(numbers, generator);
-    const rsautl_status status = put_fresh_power(&g, p, generator, numbers, err);
-    ru_pgp_mpi_put(secrets, (ru_span){g.exponent, p.length});
+    ru_pgp_mpi_put(&out->public_fields, given[0]);
+    ru_pgp_mpi_put(&out->public_fields, given[1]);
+    const rsautl_status status = put_fresh_power(&g, given[0], given[1], &out->public_fields, err);
+    ru_pgp_mpi_put(&out->secret_fields, (ru_span){g.exponent, given[0].length});
     group_close(&g);
     return status;
 }
@@ -101,8 +115,8 @@ static rsautl_status encrypt_in(group *g, const ru_pgp_key *key, const ru_pgp_pa
     return RSAUTL_OK;
 }
 
-rsautl_status ru_pgp_elgamal_encrypt(const ru_pgp_key *key, const ru_pgp_padded *in, ru_buffer *out,
-                                     rsautl_error *err)
+static rsautl_status encrypt(const ru_pgp_key *key, const ru_pgp_padded *in, ru_buffer *out,
+                             rsautl_error *err)
 {
     group g;
     const rsautl_status status = encrypt_in(&g, key, in, out, err);
@@ -121,8 +135,8 @@ static rsautl_status decrypt_in(group *g, const ru_pgp_key *key, const ru_span *
     return multiply(g, fields[1], out->bytes, err);
 }
 
-rsautl_status ru_pgp_elgamal_decrypt(const ru_pgp_key *key, const ru_span *fields,
-                                     ru_pgp_padded *out, rsautl_error *err)
+static rsautl_status decrypt(const ru_pgp_key *key, const ru_span *fields, ru_pgp_padded *out,
+                             rsautl_error *err)
 {
     const ru_span p = key->numbers[0];
     if (!ru_pgp_is_proper_element(fields[0], p) || !ru_pgp_mpi_less(fields[1], p)) {
@@ -133,3 +147,13 @@ rsautl_status ru_pgp_elgamal_decrypt(const ru_pgp_key *key, const ru_span *field
     group_close(&g);
     return status;
 }
+
+const ru_pgp_kind ru_pgp_elgamal = {.public_layout = {RU_PGP_MPI, RU_PGP_MPI, RU_PGP_MPI},
+                                    .secret_layout = {RU_PGP_MPI},
+                                    .session_layout = {RU_PGP_MPI, RU_PGP_MPI},
+                                    .accept = accept,
+                                    .load_secret = load_secret,
+                                    .generate = generate,
+                                    .padding = RU_PGP_PADDING_PKCS1,
+                                    .encrypt = encrypt,
+                                    .decrypt = decrypt};

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/pem.h"
-#include "format/pgp/key/cert.h"
+#include "format/pgp/key/key_packet.h"
 #include "stream/armor/armor.h"
 
 #define END_MARK "-----END "
@@ -112,7 +112,7 @@ static bool has_secret_packet(ru_span packets)
             return false;
         }
         if (ru_pgp_tag_is_secret(tag) && ru_pgp_key_read(tag, body, &key, &ignored) == RSAUTL_OK) {
-            if (key.kind != RU_PGP_KIND_UNSUPPORTED) {
+            if (key.kind != NULL) {
                 return true;
             }
             found = found || (key.version >= 2 && key.version <= 6);
@@ -142,36 +142,4 @@ bool ru_pgp_holds_secret_key(ru_span file)
     }
     ru_buffer_free(&packets);
     return found;
-}
-
-static rsautl_status put_public(ru_buffer *out, ru_span packets, rsautl_error *err)
-{
-    ru_cursor in = ru_cursor_over(packets);
-    ru_pgp_tag tag;
-    ru_span body;
-    while (ru_pgp_certificate_next(&in, &tag, &body)) {
-        if (ru_pgp_tag_is_key(tag)) {
-            ru_pgp_key key;
-            RU_TRY(ru_pgp_key_read(tag, body, &key, err));
-            if (!key.body_is_public) {
-                return ru_pgp_key_check_supported(&key, err);
-            }
-            tag = ru_pgp_tag_is_primary(tag) ? RU_PGP_TAG_PUBLIC_KEY : RU_PGP_TAG_PUBLIC_SUBKEY;
-            ru_pgp_packet_put_span(out, tag, key.body);
-        } else if (ru_pgp_tag_is_of_certificate(tag)) {
-            ru_pgp_packet_put_span(out, tag, body);
-        }
-    }
-    return ru_buffer_check(out, err);
-}
-
-rsautl_status ru_pgp_file_put_public(ru_buffer *out, const ru_pgp_ring *ring, rsautl_error *err)
-{
-    for (size_t i = 0; i < ru_pgp_ring_count(ring); i++) {
-        const ru_pgp_cert *cert = ru_pgp_ring_cert(ring, i);
-        for (const ru_pgp_copy *copy = cert->copies; copy != NULL; copy = copy->next) {
-            RU_TRY(ru_about(cert->file, put_public(out, copy->packets, err), err));
-        }
-    }
-    return RSAUTL_OK;
 }

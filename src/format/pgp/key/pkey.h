@@ -1,10 +1,12 @@
-/* Between the numbers in key packets and OpenSSL's keys. Not for ElGamal or DSA. */
+/* Between the numbers in packets and OpenSSL's keys. */
 #ifndef RU_FORMAT_PGP_KEY_PKEY_H
 #define RU_FORMAT_PGP_KEY_PKEY_H
 
 #include <errno.h>
+#include <openssl/core_names.h>
+#include <openssl/param_build.h>
 
-#include "format/pgp/key/key.h"
+#include "format/pgp/key/kind.h"
 
 /*
  * OpenSSL fails alike for bad numbers and for want of memory, which must not pass for a forgery or
@@ -15,30 +17,27 @@ static inline rsautl_status ru_pgp_check_memory(rsautl_error *err)
     return errno == ENOMEM ? RU_FAIL_MEMORY(err) : RSAUTL_OK;
 }
 
-/* These three give NULL for numbers that make no key. */
+/* Collects the parameters of a key. After a failure every further step does nothing. */
+typedef struct ru_pgp_builder {
+    OSSL_PARAM_BLD *params;
+    BN_CTX *numbers;
+    bool ok;
+} ru_pgp_builder;
 
-EVP_PKEY *ru_pgp_public_pkey(const ru_pgp_key *key);
+ru_pgp_builder ru_pgp_builder_start(void);
 
-/* Another point on the curve of `key`. */
-EVP_PKEY *ru_pgp_point_pkey(const ru_pgp_key *key, ru_span point);
+/* A number that lives until the end. It becomes a parameter unless `name` is NULL. */
+BIGNUM *ru_pgp_builder_number(ru_pgp_builder *b, const char *name, ru_span value);
 
-/* From the packet's secret numbers (RSA: d, p, q, u), which must match the public ones. */
-EVP_PKEY *ru_pgp_private_pkey(const ru_pgp_key *key, const ru_span *secrets);
+/* Frees the builder. NULL if a step has failed or the parameters make no key. */
+EVP_PKEY *ru_pgp_builder_finish(ru_pgp_builder *b, const char *type, int selection);
 
-/* Appends the point of a key on any of our curves as an integer. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_point_put(ru_buffer *out, EVP_PKEY *pkey, rsautl_error *err);
+/* Checks a signature over a digest. `md` is for RSA, whose padding names the hash, or NULL. */
+bool ru_pgp_pkey_verify(EVP_PKEY *pkey, const EVP_MD *md, ru_span signature,
+                        const ru_pgp_digest *digest);
 
-/* For RSA, Ed25519 and X25519: the body of a public key packet, and the secret numbers. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_public_put(ru_buffer *out, EVP_PKEY *pkey, uint32_t created,
-                                                  rsautl_error *err);
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_secrets_put(ru_buffer *out, const EVP_PKEY *pkey,
-                                                   rsautl_error *err);
-
-/* What stands before the numbers in a key packet. */
-void ru_pgp_key_head_put(ru_buffer *out, uint32_t created, ru_pgp_algorithm algorithm);
-
-/* Appends the named number of an RSA key. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_parameter_put(ru_buffer *out, const EVP_PKEY *pkey,
-                                                     const char *name, rsautl_error *err);
+/* Appends a number, or the one of that name in a key, as an integer. */
+void ru_pgp_bignum_put(ru_buffer *out, const BIGNUM *value);
+bool ru_pgp_parameter_put(ru_buffer *out, const EVP_PKEY *pkey, const char *name);
 
 #endif

@@ -3,30 +3,40 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "format/pgp/key/cert.h"
-#include "format/pgp/key/file.h"
-#include "format/pgp/key/pkey.h"
+#include "format/pgp/key/key_packet.h"
 #include "format/pgp/key/secret.h"
 
-enum {
-    DESCRIBED_USER_ID_MAX = 72
-};
+#define DESCRIBED_USER_ID_MAX 72
+
+/* A key packet or a stray revocation of a file, with room for all that linking it in can need. */
+typedef struct entry {
+    ru_pgp_tag tag;
+    ru_pgp_key key;
+    ru_pgp_cert cert; /* of a primary key; used unless the ring has that certificate already */
+    ru_pgp_copy copy; /* the packets of that certificate, or the revocation */
+    ru_span issuer;   /* of the revocation */
+    bool is_linked;
+} entry;
 
 /* A file that was added. Keys and certificates point into it. */
-typedef struct member {
+typedef struct key_file {
     ru_buffer packets;
+    ru_buffer entries;
     ru_pgp_origin origin;
-    struct member *next;
+    struct key_file *next;
     char name[];
-} member;
+} key_file;
+
+typedef struct totals {
+    size_t keys;
+    size_t strays; /* revocations that do not follow their issuer's primary key */
+} totals;
 
 struct ru_pgp_ring {
-    member *members;
-    size_t key_packets;
+    key_file *files;
+    totals totals;
+    ru_pgp_cert *certs;
     size_t count;
-    ru_pgp_cert *certs[RU_PGP_KEYS_MAX];
-    size_t stray_count;
-    ru_span strays[RU_PGP_KEYS_MAX]; /* packets of revocations whose issuer has not been met */
 };
 
 rsautl_status ru_pgp_ring_new(ru_pgp_ring **ring, rsautl_error *err)
@@ -42,7 +52,11 @@ size_t ru_pgp_ring_count(const ru_pgp_ring *ring)
 
 ru_pgp_cert *ru_pgp_ring_cert(const ru_pgp_ring *ring, size_t index)
 {
-    return ring->certs[index];
+    ru_pgp_cert *cert = ring->certs;
+    while (index-- > 0) {
+        cert = cert->next;
+    }
+    return cert;
 }
 
 ru_pgp_key *ru_pgp_ring_next_key(const ru_pgp_ring *ring, const ru_pgp_key *key)
@@ -50,243 +64,186 @@ ru_pgp_key *ru_pgp_ring_next_key(const ru_pgp_ring *ring, const ru_pgp_key *key)
     if (key != NULL && key->next != NULL) {
         return key->next;
     }
-    const size_t index = key != NULL ? key->cert->index + 1 : 0;
-    return index < ru_pgp_ring_count(ring) ? ring->certs[index]->primary : NULL;
+    const ru_pgp_cert *cert = key != NULL ? key->cert->next : ring != NULL ? ring->certs : NULL;
+    return cert != NULL ? cert->primary : NULL;
 }
 
-ru_pgp_cert *ru_pgp_ring_issuer(const ru_pgp_ring *ring, const ru_pgp_signature *signature)
+/* NULL past the last one. */
+static entry *entry_at(const key_file *file, size_t index)
 {
-    for (size_t i = 0; i < ring->count; i++) {
-        if (ru_pgp_may_be_issuer(ring->certs[i]->primary, signature)) {
-            return ring->certs[i];
-        }
-    }
-    return NULL;
+    entry *entries = (void *)file->entries.data;
+    return index < file->entries.length / sizeof *entries ? &entries[index] : NULL;
 }
 
-/* What a file holds. Surveying it first means that a file that is refused adds nothing. */
-typedef struct survey {
-    size_t keys;
-    bool has_supported;
-    bool has_secret;
-    bool has_stub;
-    ru_pgp_key first;
-} survey;
-
-/* A revocation that does not follow its issuer's primary key, which `owner` is or is not. */
-static bool is_stray(ru_pgp_tag tag, ru_span body, const ru_pgp_key *owner)
+/* Makes the file's entries. The ring is not touched, so a file that is refused adds nothing. */
+static rsautl_status parse(key_file *file, totals *sum, rsautl_error *err)
 {
-    ru_pgp_signature signature;
-    return tag == RU_PGP_TAG_SIGNATURE && ru_pgp_signature_read(body, &signature) &&
-           ru_pgp_revokes_a_key(&signature) &&
-           (owner == NULL || !ru_pgp_may_be_issuer(owner, &signature));
-}
-
-static rsautl_status survey_packets(const ru_pgp_ring *ring, ru_span packets, survey *s,
-                                    rsautl_error *err)
-{
-    ru_cursor in = ru_cursor_over(packets);
+    ru_cursor in = ru_cursor_over(ru_buffer_span(&file->packets));
+    size_t primary = SIZE_MAX;
     ru_pgp_tag tag;
     ru_span body;
-    ru_pgp_key key;
-    ru_pgp_key primary;
-    size_t strays = ring->stray_count;
-    while (ru_pgp_certificate_next(&in, &tag, &body)) {
-        if (is_stray(tag, body, s->keys > 0 ? &primary : NULL) && ++strays > RU_PGP_KEYS_MAX) {
-            return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "export only the keys that are needed",
-                                "more than %d revocations stand apart from their keys",
-                                RU_PGP_KEYS_MAX);
-        }
-        if (s->keys == 0 && !ru_pgp_tag_is_primary(tag) && tag != RU_PGP_TAG_SIGNATURE) {
+    for (ru_span rest = in.rest; ru_pgp_certificate_next(&in, &tag, &body); rest = in.rest) {
+        const ru_span packet = {rest.data, rest.length - in.rest.length};
+        entry *owner = ru_pgp_tag_is_primary(tag) ? NULL : entry_at(file, primary);
+        ru_pgp_signature signature = {0};
+        const bool is_stray =
+            tag == RU_PGP_TAG_SIGNATURE && ru_pgp_signature_read(body, &signature) &&
+            ru_pgp_revokes_a_key(&signature) &&
+            (owner == NULL || !ru_pgp_may_be_issuer(&owner->key, signature.issuer));
+        if (owner != NULL) {
+            owner->copy.packets.length += packet.length;
+            if (tag == RU_PGP_TAG_USER_ID && owner->cert.user_id.length == 0) {
+                owner->cert.user_id = body;
+            }
+        } else if (ru_pgp_tag_is_primary(tag)) {
+            primary = file->entries.length / sizeof(entry);
+        } else if (tag != RU_PGP_TAG_SIGNATURE) {
             return RU_FAIL(err, RSAUTL_ERR_KEY, "does not start with an OpenPGP key");
         }
-        if (!ru_pgp_tag_is_key(tag)) {
+        if (!is_stray && !ru_pgp_tag_is_key(tag)) {
             continue;
         }
-        if (ring->key_packets + ++s->keys > RU_PGP_KEYS_MAX) {
+        if (++*(is_stray ? &sum->strays : &sum->keys) > RU_PGP_KEYS_MAX) {
             return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "export only the keys that are needed",
-                                "more than %d OpenPGP keys and subkeys", RU_PGP_KEYS_MAX);
+                                "more than %d %s", RU_PGP_KEYS_MAX,
+                                is_stray ? "revocations stand apart from their keys"
+                                         : "OpenPGP keys and subkeys");
         }
-        RU_TRY(ru_pgp_key_read(tag, body, &key, err));
-        if (ru_pgp_tag_is_primary(tag)) {
-            primary = key;
-            s->has_supported |= key.version == RU_PGP_KEY_VERSION;
-        }
-        if (s->keys == 1) {
-            s->first = key;
-        }
-        s->has_secret |= ru_pgp_key_has_secret(&key);
-        s->has_stub |= ru_pgp_key_secrecy(&key) == RU_PGP_SECRET_STUB;
+        entry added = {.tag = tag, .copy = {packet, NULL}, .issuer = signature.issuer};
+        RU_TRY(is_stray ? RSAUTL_OK : ru_pgp_key_read(tag, body, &added.key, err));
+        added.key.origin = file->origin;
+        ru_buffer_put(&file->entries, &added, sizeof added);
+        RU_TRY(ru_buffer_check(&file->entries, err));
     }
-    return in.overrun ? RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "export the key again",
-                                     "the OpenPGP key is cut off or damaged")
-                      : RSAUTL_OK;
-}
-
-static rsautl_status admit(ru_pgp_ring *ring, ru_span packets, rsautl_key_part part,
-                           rsautl_error *err)
-{
-    survey s = {0};
-    RU_TRY(survey_packets(ring, packets, &s, err));
-    if (s.keys == 0) {
+    if (in.overrun) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "export the key again",
+                            "the OpenPGP key is cut off or damaged");
+    }
+    if (primary == SIZE_MAX) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_KEY,
                             "a revocation certificate belongs in the same file as its key", "%s",
-                            packets.length > 0 ? "is an OpenPGP signature, not a key"
-                                               : "holds no OpenPGP key");
+                            file->packets.length > 0 ? "is an OpenPGP signature, not a key"
+                                                     : "holds no OpenPGP key");
     }
-    if (!s.has_supported) {
-        return ru_pgp_key_check_supported(&s.first, err);
-    }
-    if (part == RSAUTL_KEY_PRIVATE && !s.has_secret) {
-        return s.has_stub
-                   ? RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "only gpg can use a key on a smart card",
-                                  "holds only stubs of secret keys that are kept elsewhere")
-                   : RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "gpg --export-secret-keys writes that",
-                                  "is a public key, and a private key is needed");
-    }
-    ring->key_packets += s.keys;
     return RSAUTL_OK;
+}
+
+static rsautl_status check_usable(const key_file *file, rsautl_key_part part, rsautl_error *err)
+{
+    const ru_pgp_key *primary = NULL; /* one of a version that we read, if there is any */
+    ru_pgp_secrecy best = RU_PGP_SECRET_ABSENT;
+    const entry *e = NULL;
+    for (size_t i = 0; (e = entry_at(file, i)) != NULL; i++) {
+        if (ru_pgp_tag_is_primary(e->tag) && (primary == NULL || e->key.version == 4)) {
+            primary = &e->key;
+        }
+        best = (ru_pgp_secrecy)ru_max(best, ru_pgp_key_secrecy(&e->key));
+    }
+    if (primary != NULL && primary->version != 4) {
+        return ru_pgp_key_check_supported(primary, err);
+    }
+    if (part != RSAUTL_KEY_PRIVATE || best >= RU_PGP_SECRET_LOCKED) {
+        return RSAUTL_OK;
+    }
+    return best == RU_PGP_SECRET_STUB
+               ? RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "only gpg can use a key on a smart card",
+                              "holds only stubs of secret keys that are kept elsewhere")
+               : RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "gpg --export-secret-keys writes that",
+                              "is a public key, and a private key is needed");
 }
 
 /*
- * Puts `key` at the end of the list at *link, unless it is there already: a certificate that is
- * met twice is merged, so that a secret or a revocation in either copy counts. A second secret
- * becomes a twin.
+ * Puts `key` at the end of its certificate's keys, unless it is there already. Then the secret that
+ * is easier to use counts, and a second one becomes a twin.
  */
-static rsautl_status merge_key(ru_pgp_key **link, const ru_pgp_key *key, rsautl_error *err)
+static void link_key(ru_pgp_cert *cert, ru_pgp_key **link, ru_pgp_key *key)
 {
+    const int shown = (int)ru_min(cert->user_id.length, DESCRIBED_USER_ID_MAX);
+    snprintf(key->description, sizeof key->description, "%s %.16s%s%.*s%s", key->kind_name,
+             ru_pgp_hex(ru_pgp_key_id(key)).text, shown > 0 ? " (" : "", shown,
+             shown > 0 ? (const char *)cert->user_id.data : "", shown > 0 ? ")" : "");
+    key->cert = cert;
     while (*link != NULL && !ru_span_equal((*link)->body, key->body)) {
         link = &(*link)->next;
     }
-    if (*link != NULL && ru_pgp_key_has_secret(*link) && ru_pgp_key_has_secret(key) &&
-        ru_pgp_key_secrecy(*link) >= ru_pgp_key_secrecy(key)) {
-        while (*link != NULL && !ru_span_equal((*link)->stored_secret, key->stored_secret)) {
-            link = &(*link)->twin;
-        }
-    }
-    if (*link == NULL) {
-        *link = malloc(sizeof **link);
-        if (*link == NULL) {
-            return RU_FAIL_MEMORY(err);
-        }
-        **link = *key;
-    } else if (ru_pgp_key_secrecy(key) > ru_pgp_key_secrecy(*link)) {
+    if (*link != NULL && ru_pgp_key_secrecy(key) > ru_pgp_key_secrecy(*link)) {
         (*link)->stored_secret = key->stored_secret;
         (*link)->origin = key->origin;
     }
-    return RSAUTL_OK;
-}
-
-static rsautl_status merge_cert(ru_pgp_ring *ring, ru_pgp_key *primary, rsautl_error *err)
-{
-    size_t index = 0;
-    while (index < ring->count &&
-           !ru_span_equal(ring->certs[index]->primary->body, primary->body)) {
-        index++;
+    while (*link != NULL && ru_pgp_key_has_secret(key) &&
+           !ru_span_equal((*link)->stored_secret, key->stored_secret)) {
+        link = &(*link)->twin;
     }
-    const bool is_new = index == ring->count;
-    ru_pgp_cert *cert = is_new ? calloc(1, sizeof *cert) : ring->certs[index];
-    if (cert == NULL) {
-        return RU_FAIL_MEMORY(err);
-    }
-    primary->cert = cert;
-    const rsautl_status status = merge_key(&cert->primary, primary, err);
-    if (is_new && status != RSAUTL_OK) {
-        free(cert);
-    } else if (is_new) {
-        cert->ring = ring;
-        cert->index = index;
-        cert->file = primary->origin.name;
-        ring->certs[ring->count++] = cert;
-    }
-    return status;
-}
-
-static void describe_keys(const ru_pgp_cert *cert)
-{
-    const int shown = (int)ru_min(cert->user_id.length, DESCRIBED_USER_ID_MAX);
-    for (ru_pgp_key *key = cert->primary; key != NULL; key = key->next) {
-        if (key->description[0] != '\0') {
-            continue;
-        }
-        snprintf(key->description, sizeof key->description, "%s %.16s%s%.*s%s", key->kind_name,
-                 ru_pgp_hex(ru_pgp_key_id(key)).text, shown > 0 ? " (" : "", shown,
-                 shown > 0 ? (const char *)cert->user_id.data : "", shown > 0 ? ")" : "");
+    if (*link == NULL) {
+        *link = key;
     }
 }
 
-static rsautl_status note_copy(ru_pgp_cert *cert, ru_span packets, rsautl_error *err)
+static void link_copy(ru_pgp_cert *cert, entry *e)
 {
     ru_pgp_copy **link = &cert->copies;
     while (*link != NULL) {
         link = &(*link)->next;
     }
-    *link = malloc(sizeof **link);
+    *link = &e->copy;
+    e->is_linked = true;
+}
+
+/* A certificate that is met twice is merged, so that a secret or a revocation in either counts. */
+static ru_pgp_cert *link_cert(ru_pgp_ring *ring, entry *e)
+{
+    ru_pgp_cert **link = &ring->certs;
+    while (*link != NULL && !ru_span_equal((*link)->primary->body, e->key.body)) {
+        link = &(*link)->next;
+    }
     if (*link == NULL) {
-        return RU_FAIL_MEMORY(err);
+        *link = &e->cert;
+        e->cert.first = ring->certs;
+        e->cert.file = e->key.origin.name;
+        ring->count++;
     }
-    **link = (ru_pgp_copy){packets, NULL};
-    describe_keys(cert);
-    return RSAUTL_OK;
+    link_key(*link, &(*link)->primary, &e->key);
+    link_copy(*link, e);
+    return *link;
 }
 
-/* Takes one certificate off the front of `in`, with any revocations that stand before it. */
-static rsautl_status add_cert(ru_pgp_ring *ring, const member *from, ru_cursor *in,
-                              ru_pgp_cert **added, rsautl_error *err)
+/* Returns the file's last certificate. A stray revocation's issuer may come in any later file. */
+static ru_pgp_cert *link_file(ru_pgp_ring *ring, key_file *file)
 {
-    ru_span packets = in->rest;
     ru_pgp_cert *cert = NULL;
-    ru_cursor ahead = *in;
-    ru_pgp_tag tag;
-    ru_span body;
-    for (; ru_pgp_certificate_next(&ahead, &tag, &body); *in = ahead) {
-        if (cert != NULL && ru_pgp_tag_is_primary(tag)) {
-            ahead = *in;
-            break;
-        }
-        if (ru_pgp_tag_is_key(tag)) {
-            ru_pgp_key key;
-            RU_TRY(ru_pgp_key_read(tag, body, &key, err));
-            key.origin = from->origin;
-            key.cert = cert;
-            packets = cert == NULL ? in->rest : packets;
-            RU_TRY(cert == NULL ? merge_cert(ring, &key, err)
-                                : merge_key(&cert->primary->next, &key, err));
-            cert = key.cert;
-        } else if (is_stray(tag, body, cert != NULL ? cert->primary : NULL)) {
-            ring->strays[ring->stray_count++] =
-                (ru_span){in->rest.data, in->rest.length - ahead.rest.length};
-        } else if (cert != NULL && tag == RU_PGP_TAG_USER_ID && cert->user_id.length == 0) {
-            cert->user_id = body;
+    entry *e = NULL;
+    for (size_t i = 0; (e = entry_at(file, i)) != NULL; i++) {
+        if (ru_pgp_tag_is_primary(e->tag)) {
+            cert = link_cert(ring, e);
+        } else if (cert != NULL && ru_pgp_tag_is_key(e->tag)) {
+            link_key(cert, &cert->primary->next, &e->key);
         }
     }
-    if (cert == NULL) {
-        return RU_FAIL(err, RSAUTL_ERR_KEY, "does not start with an OpenPGP key");
+    file->next = ring->files;
+    for (ring->files = file; file != NULL; file = file->next) {
+        for (size_t i = 0; (e = entry_at(file, i)) != NULL; i++) {
+            const bool waits = e->tag == RU_PGP_TAG_SIGNATURE && !e->is_linked;
+            ru_pgp_cert *issuer = waits ? ru_pgp_cert_issuer(ring->certs, e->issuer) : NULL;
+            if (issuer != NULL) {
+                link_copy(issuer, e);
+            }
+        }
     }
-    *in = ahead;
-    packets.length -= in->rest.length;
-    *added = cert;
-    return note_copy(cert, packets, err);
+    for (ru_pgp_cert *each = ring->certs; each != NULL; each = each->next) {
+        each->validated = false;
+    }
+    return cert;
 }
 
-/* Gives each stray revocation to its issuer's certificate, if that is now in the ring. */
-static rsautl_status place_strays(ru_pgp_ring *ring, rsautl_error *err)
+static void free_file(key_file *file)
 {
-    for (size_t i = ring->stray_count; i-- > 0;) {
-        ru_cursor in = ru_cursor_over(ring->strays[i]);
-        ru_pgp_tag tag;
-        ru_span body;
-        ru_pgp_signature signature;
-        ru_pgp_cert *issuer =
-            ru_pgp_certificate_next(&in, &tag, &body) && ru_pgp_signature_read(body, &signature)
-                ? ru_pgp_ring_issuer(ring, &signature)
-                : NULL;
-        if (issuer != NULL) {
-            RU_TRY(note_copy(issuer, ring->strays[i], err));
-            ring->strays[i] = ring->strays[--ring->stray_count];
-        }
+    entry *e = NULL;
+    for (size_t i = 0; (e = entry_at(file, i)) != NULL; i++) {
+        ru_pgp_key_clear(&e->key);
     }
-    return RSAUTL_OK;
+    ru_buffer_free(&file->entries);
+    ru_buffer_free(&file->packets);
+    free(file);
 }
 
 /* Takes over `packets`. *last is the last certificate in them. */
@@ -294,26 +251,26 @@ static rsautl_status add_packets(ru_pgp_ring *ring, ru_buffer *packets, ru_pgp_o
                                  rsautl_key_part part, ru_pgp_cert **last, rsautl_error *err)
 {
     RU_TRY(ru_buffer_check(packets, err));
-    RU_TRY(admit(ring, ru_buffer_span(packets), part, err));
     const size_t name_size = strlen(origin.name) + 1;
-    member *added = malloc(sizeof *added + name_size);
-    if (added == NULL) {
+    key_file *file = calloc(1, sizeof *file + name_size);
+    if (file == NULL) {
         return RU_FAIL_MEMORY(err);
     }
-    added->packets = *packets;
+    file->packets = *packets;
     *packets = (ru_buffer){0};
-    added->origin = (ru_pgp_origin){memcpy(added->name, origin.name, name_size), origin.ui};
-    added->next = ring->members;
-    ring->members = added;
-
-    for (size_t i = 0; i < ring->count; i++) {
-        ring->certs[i]->validated = false;
+    file->origin = (ru_pgp_origin){memcpy(file->name, origin.name, name_size), origin.ui};
+    totals sum = ring->totals;
+    rsautl_status status = parse(file, &sum, err);
+    if (status == RSAUTL_OK) {
+        status = check_usable(file, part, err);
     }
-    ru_cursor in = ru_cursor_over(ru_buffer_span(&added->packets));
-    do {
-        RU_TRY(add_cert(ring, added, &in, last, err));
-    } while (in.rest.length > 0);
-    return place_strays(ring, err);
+    if (status != RSAUTL_OK) {
+        free_file(file);
+        return status;
+    }
+    ring->totals = sum;
+    *last = link_file(ring, file);
+    return RSAUTL_OK;
 }
 
 rsautl_status ru_pgp_ring_add(ru_pgp_ring *ring, ru_span file, const char *name,
@@ -331,58 +288,67 @@ rsautl_status ru_pgp_ring_add(ru_pgp_ring *ring, ru_span file, const char *name,
 
 rsautl_status ru_pgp_ring_add_bare(ru_pgp_ring *ring, const ru_key *key, rsautl_error *err)
 {
+    ru_pgp_material material = {0};
+    ru_pgp_algorithm algorithm;
     ru_buffer body = {0};
     ru_buffer packets = {0};
     ru_pgp_cert *cert = NULL;
-    rsautl_status status = ru_pgp_public_put(&body, key->pkey, RU_PGP_BARE_CREATED, err);
+    rsautl_status status = ru_pgp_material_of(key, false, &algorithm, &material, err);
     if (status == RSAUTL_OK) {
+        ru_pgp_key_put(&body, RU_PGP_BARE_CREATED, algorithm, &material);
         ru_pgp_packet_put(&packets, RU_PGP_TAG_PUBLIC_KEY, &body);
         status = add_packets(ring, &packets, (ru_pgp_origin){key->name, NULL}, RSAUTL_KEY_PUBLIC,
                              &cert, err);
     }
-    if (status == RSAUTL_OK) {
+    if (cert != NULL) {
         cert->is_bare = true;
         if (key->is_private) {
             status = ru_pgp_key_adopt(cert->primary, key->pkey, err);
         }
     }
+    ru_pgp_material_clear(&material);
     ru_buffer_free(&body);
     ru_buffer_free(&packets);
     return ru_about(key->name, status, err);
 }
 
-static void free_cert(ru_pgp_cert *cert)
+static rsautl_status put_public(ru_buffer *out, ru_span packets, rsautl_error *err)
 {
-    while (cert->primary != NULL) {
-        ru_pgp_key *key = cert->primary;
-        cert->primary = key->twin != NULL ? key->twin : key->next;
-        if (key->twin != NULL) {
-            key->twin->next = key->next;
+    ru_cursor in = ru_cursor_over(packets);
+    ru_pgp_tag tag;
+    ru_span body;
+    while (ru_pgp_certificate_next(&in, &tag, &body)) {
+        if (ru_pgp_tag_is_key(tag)) {
+            ru_pgp_key key;
+            RU_TRY(ru_pgp_key_read(tag, body, &key, err));
+            if (!key.body_is_public) {
+                return ru_pgp_key_check_supported(&key, err);
+            }
+            tag = ru_pgp_tag_is_primary(tag) ? RU_PGP_TAG_PUBLIC_KEY : RU_PGP_TAG_PUBLIC_SUBKEY;
+            ru_pgp_packet_put_span(out, tag, key.body);
+        } else if (ru_pgp_tag_is_of_certificate(tag)) {
+            ru_pgp_packet_put_span(out, tag, body);
         }
-        ru_pgp_key_clear(key);
-        free(key);
     }
-    while (cert->copies != NULL) {
-        ru_pgp_copy *copy = cert->copies;
-        cert->copies = copy->next;
-        free(copy);
+    return ru_buffer_check(out, err);
+}
+
+rsautl_status ru_pgp_ring_put_public(ru_buffer *out, const ru_pgp_ring *ring, rsautl_error *err)
+{
+    for (const ru_pgp_cert *cert = ring->certs; cert != NULL; cert = cert->next) {
+        for (const ru_pgp_copy *copy = cert->copies; copy != NULL; copy = copy->next) {
+            RU_TRY(ru_about(cert->file, put_public(out, copy->packets, err), err));
+        }
     }
-    free(cert);
+    return RSAUTL_OK;
 }
 
 void ru_pgp_ring_free(ru_pgp_ring *ring)
 {
-    if (ring == NULL) {
-        return;
-    }
-    for (size_t i = 0; i < ring->count; i++) {
-        free_cert(ring->certs[i]);
-    }
-    while (ring->members != NULL) {
-        member *gone = ring->members;
-        ring->members = gone->next;
-        ru_buffer_free(&gone->packets);
-        free(gone);
+    while (ring != NULL && ring->files != NULL) {
+        key_file *gone = ring->files;
+        ring->files = gone->next;
+        free_file(gone);
     }
     free(ring);
 }

@@ -1,6 +1,5 @@
 #include "format/pgp/key/secret.h"
 
-#include <openssl/core_names.h>
 #include <openssl/sha.h>
 
 #include "base/ct.h"
@@ -17,8 +16,7 @@ enum {
     USAGE_SHA1 = 254,
     USAGE_CHECKSUM = 255,
     S2K_GNU_STUB = 101,
-    CHECKSUM_SIZE = 2,
-    RSA_SECRETS = 4
+    CHECKSUM_SIZE = 2
 };
 
 typedef struct protection {
@@ -82,8 +80,8 @@ static rsautl_status strip_check(unsigned usage, ru_buffer *plain, bool *intact,
     return RSAUTL_OK;
 }
 
-static rsautl_status turn_lock(const protection *lock, ru_span passphrase, ru_direction direction,
-                               ru_buffer *data, rsautl_error *err)
+static rsautl_status run_cfb(const protection *lock, ru_span passphrase, ru_direction direction,
+                             ru_buffer *data, rsautl_error *err)
 {
     uint8_t key[RU_CIPHER_KEY_MAX];
     RU_TRY(ru_buffer_check(data, err));
@@ -103,7 +101,7 @@ static rsautl_status try_passphrase(void *context, ru_span passphrase, bool *ope
     attempt *a = context;
     a->plain.length = 0;
     ru_buffer_put_span(&a->plain, a->locked);
-    RU_TRY(turn_lock(&a->lock, passphrase, RU_DECRYPT, &a->plain, err));
+    RU_TRY(run_cfb(&a->lock, passphrase, RU_DECRYPT, &a->plain, err));
     return strip_check(a->lock.usage, &a->plain, opened, err);
 }
 
@@ -147,10 +145,9 @@ static rsautl_status read_numbers(const ru_pgp_key *key, const ru_pgp_key *copy,
 }
 
 /* The seed comes from the first secret number, so a bare key and its export have the same. */
-static rsautl_status finish_unlocking(ru_pgp_key *key, ru_span numbers, rsautl_error *err)
+static rsautl_status finish_unlocking(ru_pgp_key *key, ru_span first, rsautl_error *err)
 {
-    ru_cursor in = ru_cursor_over(numbers);
-    const ru_span parts[] = {RU_SPAN_LITERAL("rsautl stand-in session key"), ru_pgp_mpi_read(&in)};
+    const ru_span parts[] = {RU_SPAN_LITERAL("rsautl stand-in session key"), first};
     RU_TRY(ru_pgp_hash_parts(RU_PGP_SHA256, parts, RU_COUNT(parts), key->seed, err));
     key->unlocked = true;
     return RSAUTL_OK;
@@ -159,25 +156,11 @@ static rsautl_status finish_unlocking(ru_pgp_key *key, ru_span numbers, rsautl_e
 static rsautl_status load_numbers(ru_pgp_key *key, ru_span numbers, rsautl_error *err)
 {
     ru_cursor in = ru_cursor_over(numbers);
-    ru_span secrets[RSA_SECRETS];
-    for (size_t i = 0; i < (key->kind == RU_PGP_KIND_RSA ? RSA_SECRETS : 1); i++) {
-        secrets[i] = ru_pgp_mpi_read(&in);
-    }
-    bool loaded = ru_cursor_done(&in);
+    ru_span secrets[RU_PGP_FIELDS_MAX] = {{0}};
+    ru_pgp_fields_read(&in, key->kind->secret_layout, secrets);
     errno = 0;
-    if (loaded && key->kind == RU_PGP_KIND_ELGAMAL) {
-        const size_t size = key->numbers[0].length;
-        uint8_t *exponent = ru_buffer_extend(&key->exponent, size);
-        if (exponent == NULL) {
-            return RU_FAIL_MEMORY(err);
-        }
-        loaded = ru_pgp_mpi_pad(secrets[0], exponent, size);
-    } else if (loaded) {
-        key->private_key = ru_pgp_private_pkey(key, secrets);
-        loaded = key->private_key != NULL;
-    }
-    if (loaded) {
-        return finish_unlocking(key, numbers, err);
+    if (ru_cursor_done(&in) && key->kind->load_secret(key, secrets)) {
+        return finish_unlocking(key, secrets[0], err);
     }
     RU_TRY(ru_pgp_check_memory(err));
     return fail_damaged(key, err);
@@ -218,14 +201,19 @@ rsautl_status ru_pgp_key_adopt(ru_pgp_key *key, EVP_PKEY *pkey, rsautl_error *er
         return RU_FAIL_OPENSSL(err, "cannot keep the key");
     }
     key->private_key = pkey;
-    ru_buffer first = {0};
-    rsautl_status status = key->kind == RU_PGP_KIND_RSA
-                               ? ru_pgp_parameter_put(&first, pkey, OSSL_PKEY_PARAM_RSA_D, err)
-                               : ru_pgp_secrets_put(&first, pkey, err);
-    if (status == RSAUTL_OK) {
-        status = finish_unlocking(key, ru_buffer_span(&first), err);
+    /* An RSA key needs the seed, which comes from d. An Ed25519 key only signs. */
+    ru_buffer d = {0};
+    rsautl_status status = RSAUTL_OK;
+    if (key->kind->decrypt != NULL) {
+        status = ru_pgp_parameter_put(&d, pkey, OSSL_PKEY_PARAM_RSA_D)
+                     ? ru_buffer_check(&d, err)
+                     : RU_FAIL_OPENSSL(err, "cannot read the RSA key");
     }
-    ru_buffer_free(&first);
+    if (status == RSAUTL_OK) {
+        ru_cursor in = ru_cursor_over(ru_buffer_span(&d));
+        status = finish_unlocking(key, ru_pgp_mpi_read(&in), err);
+    }
+    ru_buffer_free(&d);
     return status;
 }
 
@@ -245,7 +233,7 @@ static rsautl_status put_secret(ru_buffer *out, ru_buffer *data,
         const ru_span bytes = {passphrase->bytes, passphrase->length};
         RU_TRY(ru_pgp_s2k_new(&lock.s2k, err));
         RU_TRY(ru_random(iv, sizeof iv, err));
-        RU_TRY(turn_lock(&lock, bytes, RU_ENCRYPT, data, err));
+        RU_TRY(run_cfb(&lock, bytes, RU_ENCRYPT, data, err));
         ru_buffer_put_be(out, lock.cipher->id, 1);
         ru_pgp_s2k_put(out, &lock.s2k);
         ru_buffer_put_span(out, lock.iv);

@@ -18,7 +18,8 @@ static inline bool ru_pgp_key_has_secret(const ru_pgp_key *key)
     return ru_pgp_key_secrecy(key) >= RU_PGP_SECRET_LOCKED;
 }
 
-/* Makes the secret usable, asking the ui of the key's origin if need be. Not for DSA. */
+/* For a key that can sign or decrypt: makes its secret usable, asking its origin's ui if need be.
+ */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_key_unlock(ru_pgp_key *key, rsautl_error *err);
 
 /* Gives `key` the secret of a bare key, which may have more primes than a packet can hold. */

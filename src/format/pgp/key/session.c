@@ -9,8 +9,6 @@
 #include <stdio.h>
 
 #include "base/memory.h"
-#include "format/pgp/key/cert.h"
-#include "format/pgp/key/frame.h"
 #include "format/pgp/key/secret.h"
 
 enum {
@@ -22,7 +20,7 @@ typedef struct packet {
     unsigned version;
     ru_span id;
     ru_pgp_algorithm algorithm;
-    ru_span fields[2];
+    ru_span fields[RU_PGP_FIELDS_MAX];
     bool whole;
 } packet;
 
@@ -37,19 +35,6 @@ typedef struct search {
     ru_pgp_candidate candidate;
 } search;
 
-static rsautl_status put_fields(const ru_pgp_key *key, const ru_pgp_padded *padded, ru_buffer *body,
-                                rsautl_error *err)
-{
-    switch (key->kind) {
-    case RU_PGP_KIND_RSA:
-        return ru_pgp_rsa_encrypt(key, padded, body, err);
-    case RU_PGP_KIND_ELGAMAL:
-        return ru_pgp_elgamal_encrypt(key, padded, body, err);
-    default:
-        return ru_pgp_ecdh_encrypt(key, padded, body, err);
-    }
-}
-
 rsautl_status ru_pgp_session_wrap(const ru_pgp_recipient *recipient,
                                   const ru_pgp_session_key *session, ru_buffer *out,
                                   rsautl_error *err)
@@ -60,9 +45,9 @@ rsautl_status ru_pgp_session_wrap(const ru_pgp_recipient *recipient,
     ru_buffer_put_be(&body, VERSION, 1);
     ru_buffer_put_span(&body, ru_pgp_key_id(key));
     ru_buffer_put_be(&body, key->algorithm, 1);
-    rsautl_status status = ru_pgp_frame_pad(key, session, &padded, err);
+    rsautl_status status = ru_pgp_pad(key, session, &padded, err);
     if (status == RSAUTL_OK) {
-        status = put_fields(key, &padded, &body, err);
+        status = key->kind->encrypt(key, &padded, &body, err);
     }
     if (status == RSAUTL_OK) {
         ru_pgp_packet_put(out, RU_PGP_TAG_PUBLIC_SESSION, &body);
@@ -83,11 +68,9 @@ static packet read_packet(ru_span body)
     }
     p.id = ru_cursor_take(&in, RU_PGP_KEY_ID_SIZE);
     p.algorithm = (ru_pgp_algorithm)ru_cursor_u8(&in);
-    p.fields[0] = ru_pgp_mpi_read(&in);
-    if (p.algorithm == RU_PGP_ELGAMAL) {
-        p.fields[1] = ru_pgp_mpi_read(&in);
-    } else if (p.algorithm == RU_PGP_ECDH) {
-        p.fields[1] = ru_cursor_take(&in, ru_cursor_u8(&in));
+    const ru_pgp_kind *kind = ru_pgp_kind_of(p.algorithm);
+    if (kind != NULL) {
+        ru_pgp_fields_read(&in, kind->session_layout, p.fields);
     }
     p.whole = ru_cursor_done(&in);
     return p;
@@ -100,8 +83,7 @@ static bool is_hidden(const packet *p)
 
 static bool can_decrypt(const ru_pgp_key *key)
 {
-    return key->kind != RU_PGP_KIND_UNSUPPORTED &&
-           (ru_pgp_algorithm_uses(key->algorithm) & RU_PGP_USE_ENCRYPT) != 0;
+    return key->kind != NULL && (ru_pgp_algorithm_uses(key->algorithm) & RU_PGP_USE_ENCRYPT) != 0;
 }
 
 static bool fits(const packet *p, const ru_pgp_key *key)
@@ -109,31 +91,17 @@ static bool fits(const packet *p, const ru_pgp_key *key)
     return p->whole && ru_pgp_key_fits(key, p->algorithm);
 }
 
-static rsautl_status decrypt_fields(const ru_pgp_key *key, const packet *p, ru_pgp_padded *padded,
-                                    rsautl_error *err)
-{
-    padded->length = 0;
-    if (!fits(p, key)) {
-        return RSAUTL_OK;
-    }
-    switch (key->kind) {
-    case RU_PGP_KIND_RSA:
-        return ru_pgp_rsa_decrypt(key, p->fields, padded, err);
-    case RU_PGP_KIND_ELGAMAL:
-        return ru_pgp_elgamal_decrypt(key, p->fields, padded, err);
-    default:
-        return ru_pgp_ecdh_decrypt(key, p->fields, padded, err);
-    }
-}
-
 static rsautl_status try_packet(search *s, const ru_pgp_key *key, const packet *p,
                                 rsautl_error *err)
 {
     if (s->trials++ == 0) {
-        RU_TRY(ru_pgp_frame_stand_in(key, p->fields, s->cipher, &s->candidate, err));
+        RU_TRY(ru_pgp_stand_in(key, p->fields, s->cipher, &s->candidate, err));
     }
-    RU_TRY(decrypt_fields(key, p, &s->padded, err));
-    ru_pgp_frame_take(key, &s->padded, s->cipher, &s->candidate);
+    s->padded.length = 0;
+    if (fits(p, key)) {
+        RU_TRY(key->kind->decrypt(key, p->fields, &s->padded, err));
+    }
+    ru_pgp_unpad(key, &s->padded, s->cipher, &s->candidate);
     return RSAUTL_OK;
 }
 

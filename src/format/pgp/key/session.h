@@ -2,17 +2,11 @@
 #ifndef RU_FORMAT_PGP_KEY_SESSION_H
 #define RU_FORMAT_PGP_KEY_SESSION_H
 
-#include "base/buffer.h"
-#include "cipher/cipher.h"
-#include "format/pgp/key/ring.h"
+#include "format/pgp/key/choose.h"
+#include "format/pgp/key/padding.h"
 
 /* Private-key operations that hidden recipients may cost for one layer of a message. */
 #define RU_PGP_HIDDEN_TRIALS_MAX 256
-
-typedef struct ru_pgp_session_key {
-    rsautl_cipher cipher; /* which gives the length */
-    uint8_t bytes[RU_CIPHER_KEY_MAX];
-} ru_pgp_session_key;
 
 /* Appends a whole packet. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_session_wrap(const ru_pgp_recipient *recipient,

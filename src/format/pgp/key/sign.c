@@ -1,6 +1,6 @@
 #include "format/pgp/key/sign.h"
 
-#include "format/pgp/key/cert.h"
+#include "format/pgp/key/choose.h"
 #include "format/pgp/key/secret.h"
 #include "format/pgp/key/signature.h"
 

@@ -2,8 +2,7 @@
 #ifndef RU_FORMAT_PGP_KEY_SIGN_H
 #define RU_FORMAT_PGP_KEY_SIGN_H
 
-#include "base/buffer.h"
-#include "format/pgp/key/ring.h"
+#include "format/pgp/key/choose.h"
 
 typedef struct ru_pgp_signer {
     const ru_pgp_key *key;

@@ -1,23 +1,11 @@
 #include "format/pgp/key/signature.h"
 
-#include <openssl/ec.h>
 #include <openssl/err.h>
 #include <time.h>
 
 #include "format/pgp/key/pkey.h"
 
-enum {
-    CRITICAL_BIT = 0x80,
-    DSA_Q_BITS_MIN = 160,
-    DSA_Q_BITS_MAX = 512,
-    ED25519_SIGNATURE_SIZE = 2 * RU_PGP_25519_SIZE
-};
-
-typedef struct hash_value {
-    const EVP_MD *md;
-    uint8_t bytes[EVP_MAX_MD_SIZE];
-    size_t size;
-} hash_value;
+#define CRITICAL_BIT 0x80U
 
 /* Lengths are as for packets, except that none is partial. */
 static bool read_subpacket(ru_cursor *area, unsigned *type_byte, ru_span *value)
@@ -39,7 +27,7 @@ bool ru_pgp_subpacket_next(ru_cursor *area, ru_pgp_subpacket type, ru_span *valu
     unsigned type_byte = 0;
     ru_span candidate;
     while (read_subpacket(area, &type_byte, &candidate)) {
-        if ((type_byte & ~(unsigned)CRITICAL_BIT) == type) {
+        if ((type_byte & ~CRITICAL_BIT) == type) {
             *value = candidate;
             return true;
         }
@@ -103,7 +91,7 @@ static bool survey_hashed(ru_pgp_signature *signature)
 static ru_span issuer_in(ru_span subpackets)
 {
     ru_cursor fingerprint = ru_cursor_over(last_subpacket(subpackets, RU_PGP_SUB_ISSUER));
-    if (ru_cursor_u8(&fingerprint) == RU_PGP_KEY_VERSION) {
+    if (ru_cursor_u8(&fingerprint) == 4) {
         ru_cursor_take(&fingerprint, RU_PGP_FINGERPRINT_SIZE - RU_PGP_KEY_ID_SIZE);
         return ru_cursor_take(&fingerprint, RU_PGP_KEY_ID_SIZE);
     }
@@ -152,18 +140,17 @@ bool ru_pgp_signature_read(ru_span body, ru_pgp_signature *signature)
                                                   : version == RU_PGP_SIGNATURE_VERSION &&
                                                         read_head(&in, body, signature);
     signature->digest_start = ru_cursor_take(&in, 2);
-    signature->values[0] = ru_pgp_mpi_read(&in);
-    if (signature->algorithm > RU_PGP_RSA_SIGN) {
-        signature->values[1] = ru_pgp_mpi_read(&in);
+    const ru_pgp_kind *kind = ru_pgp_kind_of(signature->algorithm);
+    if (kind != NULL) {
+        ru_pgp_fields_read(&in, kind->signature_layout, signature->values);
     }
-    return has_head && ru_cursor_done(&in);
+    return has_head && !in.overrun && (kind == NULL || in.rest.length == 0);
 }
 
 bool ru_pgp_hash_suits(ru_pgp_hash hash, const ru_pgp_key *key)
 {
     const EVP_MD *md = ru_pgp_hash_md(hash);
-    return md != NULL &&
-           (key->kind != RU_PGP_KIND_ED25519 || EVP_MD_get_size(md) >= RU_PGP_25519_SIZE);
+    return md != NULL && (size_t)EVP_MD_get_size(md) >= key->digest_min;
 }
 
 const char *ru_pgp_signature_misfit(const ru_pgp_signature *signature, const ru_pgp_key *key)
@@ -197,7 +184,7 @@ rsautl_status ru_pgp_hash_component(const ru_pgp_signature *signature, const ru_
 
 /* What `data` has hashed, then the signed part of the packet, then from version 4 on a trailer. */
 static rsautl_status finish_digest(const EVP_MD_CTX *data, uint8_t version, ru_pgp_hash hash,
-                                   ru_span head, hash_value *out, rsautl_error *err)
+                                   ru_span head, ru_pgp_digest *out, rsautl_error *err)
 {
     uint8_t trailer[6] = {version, 0xff};
     ru_store_be(trailer + 2, head.length, 4);
@@ -213,120 +200,12 @@ static rsautl_status finish_digest(const EVP_MD_CTX *data, uint8_t version, ru_p
     return done ? RSAUTL_OK : RU_FAIL_OPENSSL(err, "cannot hash");
 }
 
-static bool check_ed25519(EVP_PKEY *pkey, const ru_span *values, const hash_value *digest)
+static bool check_values(const ru_pgp_key *key, const ru_span *values, const ru_pgp_digest *digest)
 {
-    uint8_t encoded[ED25519_SIGNATURE_SIZE];
-    EVP_MD_CTX *context = EVP_MD_CTX_new();
+    const ru_pgp_kind *kind = key->kind;
+    EVP_PKEY *pkey = kind->public_key != NULL ? kind->public_key(key) : NULL;
     const bool good =
-        context != NULL && ru_pgp_mpi_pad(values[0], encoded, RU_PGP_25519_SIZE) &&
-        ru_pgp_mpi_pad(values[1], encoded + RU_PGP_25519_SIZE, RU_PGP_25519_SIZE) &&
-        EVP_DigestVerifyInit(context, NULL, NULL, NULL, pkey) == 1 &&
-        EVP_DigestVerify(context, encoded, sizeof encoded, digest->bytes, digest->size) == 1;
-    EVP_MD_CTX_free(context);
-    return good;
-}
-
-/* `md` is for RSA, whose padding names the hash. */
-static bool check_encoded(EVP_PKEY *pkey, const EVP_MD *md, ru_span encoded,
-                          const hash_value *digest)
-{
-    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(NULL, pkey, NULL);
-    const bool good =
-        context != NULL && EVP_PKEY_verify_init(context) == 1 &&
-        (md == NULL || EVP_PKEY_CTX_set_signature_md(context, md) == 1) &&
-        EVP_PKEY_verify(context, encoded.data, encoded.length, digest->bytes, digest->size) == 1;
-    EVP_PKEY_CTX_free(context);
-    return good;
-}
-
-static bool check_rsa(EVP_PKEY *pkey, size_t size, ru_span value, const hash_value *digest)
-{
-    uint8_t encoded[RU_PGP_MODULUS_MAX];
-    return ru_pgp_mpi_pad(value, encoded, size) &&
-           check_encoded(pkey, digest->md, (ru_span){encoded, size}, digest);
-}
-
-/*
- * FIPS 186-4, 4.7. OpenSSL's own DSA refuses a q of more than 256 bits, which OpenPGP allows. Every
- * number here is public.
- */
-static bool check_dsa(const ru_span *numbers, const ru_span *values, const hash_value *digest)
-{
-    enum {
-        P,
-        Q,
-        G,
-        Y,
-        R,
-        S,
-        Z,
-        W,
-        V,
-        COUNT
-    };
-    const ru_span given[COUNT] = {numbers[0],
-                                  numbers[1],
-                                  numbers[2],
-                                  numbers[3],
-                                  values[0],
-                                  values[1],
-                                  {digest->bytes, digest->size}};
-    const size_t q_bits = ru_pgp_mpi_bits(given[Q]);
-    BIGNUM *n[COUNT] = {0};
-    BN_CTX *context = BN_CTX_new();
-    bool good = context != NULL && q_bits >= DSA_Q_BITS_MIN && q_bits <= DSA_Q_BITS_MAX &&
-                given[R].length > 0 && ru_pgp_mpi_less(given[R], given[Q]) &&
-                ru_pgp_mpi_less(given[S], given[Q]);
-    for (size_t i = 0; good && i < COUNT; i++) {
-        n[i] = BN_bin2bn(given[i].data, (int)given[i].length, NULL);
-        good = n[i] != NULL;
-    }
-    good = good && BN_rshift(n[Z], n[Z], (int)(ru_max(8 * digest->size, q_bits) - q_bits)) == 1 &&
-           BN_mod_inverse(n[W], n[S], n[Q], context) != NULL &&
-           BN_mod_mul(n[Z], n[Z], n[W], n[Q], context) == 1 &&
-           BN_mod_mul(n[W], n[R], n[W], n[Q], context) == 1 &&
-           BN_mod_exp2_mont(n[V], n[G], n[Z], n[Y], n[W], n[P], context, NULL) == 1 &&
-           BN_mod(n[V], n[V], n[Q], context) == 1 && BN_cmp(n[V], n[R]) == 0;
-    for (size_t i = 0; i < COUNT; i++) {
-        BN_free(n[i]);
-    }
-    BN_CTX_free(context);
-    return good;
-}
-
-static bool check_ecdsa(EVP_PKEY *pkey, const ru_span *values, const hash_value *digest)
-{
-    ECDSA_SIG *pair = ECDSA_SIG_new();
-    BIGNUM *r = BN_bin2bn(values[0].data, (int)values[0].length, NULL);
-    BIGNUM *s = BN_bin2bn(values[1].data, (int)values[1].length, NULL);
-    uint8_t *der = NULL;
-    int length = 0;
-    if (pair != NULL && ECDSA_SIG_set0(pair, r, s) == 1) {
-        length = i2d_ECDSA_SIG(pair, &der);
-    } else {
-        BN_free(r);
-        BN_free(s);
-    }
-    const bool good =
-        length > 0 && check_encoded(pkey, NULL, (ru_span){der, (size_t)length}, digest);
-    OPENSSL_free(der);
-    ECDSA_SIG_free(pair);
-    return good;
-}
-
-static bool check_values(const ru_pgp_key *key, const ru_span *values, const hash_value *digest)
-{
-    EVP_PKEY *pkey = key->kind == RU_PGP_KIND_DSA ? NULL : ru_pgp_public_pkey(key);
-    bool good = false;
-    if (key->kind == RU_PGP_KIND_DSA) {
-        good = check_dsa(key->numbers, values, digest);
-    } else if (pkey != NULL && key->kind == RU_PGP_KIND_RSA) {
-        good = check_rsa(pkey, key->numbers[0].length, values[0], digest);
-    } else if (pkey != NULL && key->kind == RU_PGP_KIND_ED25519) {
-        good = check_ed25519(pkey, values, digest);
-    } else if (pkey != NULL) {
-        good = check_ecdsa(pkey, values, digest);
-    }
+        (pkey != NULL || kind->public_key == NULL) && kind->verify(key, pkey, values, digest);
     EVP_PKEY_free(pkey);
     ERR_clear_error();
     return good;
@@ -342,7 +221,7 @@ rsautl_status ru_pgp_signature_check(const ru_pgp_signature *signature, const ru
         (ru_pgp_algorithm_uses(key->algorithm) & RU_PGP_USE_SIGN) == 0) {
         return RSAUTL_OK;
     }
-    hash_value digest;
+    ru_pgp_digest digest;
     RU_TRY(finish_digest(data, signature->version, signature->hash, signature->head, &digest, err));
     errno = 0;
     *good = ru_span_equal(signature->digest_start, (ru_span){digest.bytes, 2}) &&
@@ -363,36 +242,6 @@ void ru_pgp_subpacket_put_fingerprint(ru_buffer *out, ru_pgp_subpacket type,
     uint8_t value[1 + RU_PGP_FINGERPRINT_MAX] = {fingerprint->version};
     memcpy(value + 1, fingerprint->bytes, fingerprint->length);
     ru_pgp_subpacket_put(out, type, (ru_span){value, 1U + fingerprint->length});
-}
-
-static bool put_ed25519(ru_buffer *out, EVP_PKEY *pkey, const hash_value *digest)
-{
-    uint8_t encoded[ED25519_SIGNATURE_SIZE];
-    size_t length = sizeof encoded;
-    EVP_MD_CTX *context = EVP_MD_CTX_new();
-    const bool done = context != NULL && EVP_DigestSignInit(context, NULL, NULL, NULL, pkey) == 1 &&
-                      EVP_DigestSign(context, encoded, &length, digest->bytes, digest->size) == 1;
-    EVP_MD_CTX_free(context);
-    if (done) {
-        ru_pgp_mpi_put(out, (ru_span){encoded, RU_PGP_25519_SIZE});
-        ru_pgp_mpi_put(out, (ru_span){encoded + RU_PGP_25519_SIZE, RU_PGP_25519_SIZE});
-    }
-    return done;
-}
-
-static bool put_rsa(ru_buffer *out, EVP_PKEY *pkey, const hash_value *digest)
-{
-    uint8_t encoded[RU_PGP_MODULUS_MAX];
-    size_t length = sizeof encoded;
-    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(NULL, pkey, NULL);
-    const bool done = context != NULL && EVP_PKEY_sign_init(context) == 1 &&
-                      EVP_PKEY_CTX_set_signature_md(context, digest->md) == 1 &&
-                      EVP_PKEY_sign(context, encoded, &length, digest->bytes, digest->size) == 1;
-    EVP_PKEY_CTX_free(context);
-    if (done) {
-        ru_pgp_mpi_put(out, (ru_span){encoded, length});
-    }
-    return done;
 }
 
 static rsautl_status put_head(ru_buffer *body, const ru_pgp_statement *statement, rsautl_error *err)
@@ -431,13 +280,12 @@ static rsautl_status put_head(ru_buffer *body, const ru_pgp_statement *statement
 }
 
 /* A damaged key signs wrongly and without an error, which would show only at the restore. */
-static rsautl_status check_own(const ru_pgp_key *key, ru_span encoded, const hash_value *digest,
+static rsautl_status check_own(const ru_pgp_key *key, ru_span encoded, const ru_pgp_digest *digest,
                                rsautl_error *err)
 {
     ru_cursor in = ru_cursor_over(encoded);
-    ru_span values[2];
-    values[0] = ru_pgp_mpi_read(&in);
-    values[1] = ru_pgp_mpi_read(&in);
+    ru_span values[RU_PGP_FIELDS_MAX];
+    ru_pgp_fields_read(&in, key->kind->signature_layout, values);
     errno = 0;
     if (check_values(key, values, digest)) {
         return RSAUTL_OK;
@@ -452,16 +300,14 @@ static rsautl_status put_body(ru_buffer *body, const ru_pgp_statement *statement
                               const EVP_MD_CTX *data, rsautl_error *err)
 {
     const ru_pgp_key *key = statement->key;
-    hash_value digest;
+    ru_pgp_digest digest;
     RU_TRY(put_head(body, statement, err));
     RU_TRY(finish_digest(data, RU_PGP_SIGNATURE_VERSION, statement->hash, ru_buffer_span(body),
                          &digest, err));
     ru_buffer_put_be(body, 0, 2); /* no unhashed subpackets */
     ru_buffer_put(body, digest.bytes, 2);
     const size_t values_at = body->length;
-    const bool done = key->kind == RU_PGP_KIND_RSA ? put_rsa(body, key->private_key, &digest)
-                                                   : put_ed25519(body, key->private_key, &digest);
-    if (!done) {
+    if (!key->kind->sign(key, &digest, body)) {
         return RU_FAIL_OPENSSL(err, "cannot sign");
     }
     RU_TRY(ru_buffer_check(body, err));

@@ -2,7 +2,7 @@
 #ifndef RU_FORMAT_PGP_KEY_SIGNATURE_H
 #define RU_FORMAT_PGP_KEY_SIGNATURE_H
 
-#include "format/pgp/key/key.h"
+#include "format/pgp/key/kind.h"
 
 #define RU_PGP_SIGNATURE_VERSION 4
 #define RU_PGP_ONE_PASS_VERSION 3
@@ -66,10 +66,10 @@ typedef struct ru_pgp_signature {
     ru_span hashed;            /* subpackets */
     ru_span unhashed;
     ru_span digest_start;
-    ru_span values[2];
+    ru_span values[RU_PGP_FIELDS_MAX];
 } ru_pgp_signature;
 
-/* False for another version, and for a packet that is malformed or has no date. */
+/* False for an unknown version, and for a packet that is malformed or has no date. */
 bool ru_pgp_signature_read(ru_span body, ru_pgp_signature *signature);
 
 /* Moves past the next subpacket of this type in an area. False when there is none. */
@@ -84,9 +84,10 @@ uint64_t ru_pgp_end_of(uint32_t start, ru_span lifetime);
 /* When the signature itself expires, or RU_PGP_NEVER. */
 uint64_t ru_pgp_signature_end(const ru_pgp_signature *signature);
 
-static inline bool ru_pgp_may_be_issuer(const ru_pgp_key *key, const ru_pgp_signature *signature)
+/* A signature that names no issuer may be by any key. */
+static inline bool ru_pgp_may_be_issuer(const ru_pgp_key *key, ru_span issuer)
 {
-    return ru_span_starts_with(ru_pgp_key_id(key), signature->issuer);
+    return ru_span_starts_with(ru_pgp_key_id(key), issuer);
 }
 
 static inline bool ru_pgp_revokes_a_key(const ru_pgp_signature *signature)
@@ -107,7 +108,8 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_component(const ru_pgp_signature *si
                                                       const ru_pgp_key *subkey, ru_span user_id,
                                                       EVP_MD_CTX **data, rsautl_error *err);
 
-/* The mathematics alone. `data` has hashed what is signed, and stays as it is. */
+/* Checks the mathematics, and no dates or rules. `data` has hashed what is signed, and stays as it
+ * is. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_signature_check(const ru_pgp_signature *signature,
                                                        const ru_pgp_key *key,
                                                        const EVP_MD_CTX *data, bool *good,
@@ -119,7 +121,7 @@ void ru_pgp_subpacket_put_fingerprint(ru_buffer *out, ru_pgp_subpacket type,
                                       const ru_pgp_fingerprint *fingerprint);
 
 typedef struct ru_pgp_statement {
-    const ru_pgp_key *key; /* RSA or Ed25519, unlocked */
+    const ru_pgp_key *key; /* unlocked, and of a kind that signs */
     ru_pgp_signature_type type;
     ru_pgp_hash hash;
     ru_buffer subpackets; /* beside the date and the issuer */

@@ -2,7 +2,6 @@
 
 #include <time.h>
 
-#include "format/pgp/key/cert.h"
 #include "format/pgp/key/secret.h"
 #include "format/pgp/key/signature.h"
 
@@ -107,7 +106,7 @@ rsautl_status ru_pgp_verify_start(const ru_pgp_ring *signers, ru_pgp_tag tag, ru
 static bool names(ru_span value, const ru_pgp_key *key)
 {
     ru_cursor in = ru_cursor_over(value);
-    return ru_cursor_u8(&in) >= RU_PGP_KEY_VERSION &&
+    return ru_cursor_u8(&in) >= 4 &&
            (ru_span_equal(in.rest, ru_pgp_key_fingerprint(key->cert->primary)) ||
             ru_span_equal(in.rest, ru_pgp_key_fingerprint(key)));
 }

@@ -62,9 +62,13 @@ static rsautl_status prepare(ru_pgp_encryptor *self, const rsautl_encrypt_option
                              const ru_pgp_ring *recipients, const ru_pgp_ring *signing_key,
                              rsautl_error *err)
 {
-    RU_TRY(ru_pgp_ring_recipients(recipients, options->ui, &self->list, err));
-    self->recipients = (const void *)self->list.data;
-    self->recipient_count = self->list.length / sizeof *self->recipients;
+    /* Too many certificates are refused before any is verified. */
+    self->recipient_count = ru_pgp_ring_count(recipients);
+    if (self->recipient_count <= RU_PGP_RECIPIENTS_MAX) {
+        RU_TRY(ru_pgp_ring_recipients(recipients, options->ui, &self->list, err));
+        self->recipients = (const void *)self->list.data;
+        self->recipient_count = self->list.length / sizeof *self->recipients;
+    }
     if (self->recipient_count > RU_PGP_RECIPIENTS_MAX) {
         return RU_FAIL(err, RSAUTL_ERR_USAGE, "there are %zu recipients, and the limit is %d",
                        self->recipient_count, RU_PGP_RECIPIENTS_MAX);

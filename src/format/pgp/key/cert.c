@@ -4,11 +4,13 @@
  * component counts, and then for the revocations, which count wherever they stand. Anyone can
  * append packets to a certificate, so a signature that does not verify is passed over.
  */
+#include "format/pgp/key/cert.h"
+
 #include <stdlib.h>
 #include <time.h>
 
-#include "format/pgp/key/cert.h"
-#include "format/pgp/key/signature.h"
+#include "format/pgp/key/key_packet.h"
+#include "rsautl/format.h"
 
 enum {
     REASON_SUPERSEDED = 1,
@@ -40,7 +42,31 @@ typedef struct walk {
     identity identities[1 + RU_PGP_CHECKS_MAX];
 } walk;
 
+static const uint8_t default_ciphers[] = {
+    RSAUTL_CIPHER_AES256,      RSAUTL_CIPHER_AES192,      RSAUTL_CIPHER_AES128,
+    RSAUTL_CIPHER_TWOFISH,     RSAUTL_CIPHER_CAMELLIA256, RSAUTL_CIPHER_CAMELLIA192,
+    RSAUTL_CIPHER_CAMELLIA128, RSAUTL_CIPHER_3DES,        RSAUTL_CIPHER_CAST5,
+    RSAUTL_CIPHER_BLOWFISH,    RSAUTL_CIPHER_IDEA};
+static const uint8_t default_hashes[] = {RU_PGP_SHA256, RU_PGP_SHA512, RU_PGP_SHA384,
+                                         RU_PGP_SHA224};
+static const uint8_t default_compressions[] = {RU_PGP_ZLIB, RU_PGP_ZIP, RU_PGP_BZIP2,
+                                               RU_PGP_UNCOMPRESSED};
+
+const ru_pgp_preferences ru_pgp_default_preferences = {
+    .ciphers = {default_ciphers, sizeof default_ciphers},
+    .hashes = {default_hashes, sizeof default_hashes},
+    .compressions = {default_compressions, sizeof default_compressions},
+    .ocb = true};
+
 static const component primary_alone = {0};
+
+ru_pgp_cert *ru_pgp_cert_issuer(ru_pgp_cert *cert, ru_span issuer)
+{
+    while (cert != NULL && !ru_pgp_may_be_issuer(cert->primary, issuer)) {
+        cert = cert->next;
+    }
+    return cert;
+}
 
 static bool exists(const ru_pgp_signature *signature)
 {
@@ -67,7 +93,8 @@ static rsautl_status verify(walk *w, const ru_pgp_signature *signature, const ru
                             component over, bool *good, rsautl_error *err)
 {
     *good = false;
-    if (ru_pgp_hash_md(signature->hash) == NULL || !ru_pgp_may_be_issuer(signer, signature)) {
+    if (ru_pgp_hash_md(signature->hash) == NULL ||
+        !ru_pgp_may_be_issuer(signer, signature->issuer)) {
         return RSAUTL_OK;
     }
     if (++w->checks > RU_PGP_CHECKS_MAX) {
@@ -201,7 +228,7 @@ static rsautl_status bind_identity(walk *w, const ru_pgp_signature *signature, r
 static rsautl_status on_binding(walk *w, const ru_pgp_signature *signature, rsautl_error *err)
 {
     const ru_pgp_signature_type type = signature->type;
-    if (!ru_pgp_may_be_issuer(w->cert->primary, signature)) {
+    if (!ru_pgp_may_be_issuer(w->cert->primary, signature->issuer)) {
         return RSAUTL_OK;
     }
     if (type == RU_PGP_SIGNS_KEY) {
@@ -278,7 +305,7 @@ static rsautl_status revoke_key(walk *w, const ru_pgp_signature *signature,
 
 static rsautl_status on_revocation(walk *w, const ru_pgp_signature *signature, rsautl_error *err)
 {
-    const bool is_own = ru_pgp_may_be_issuer(w->cert->primary, signature);
+    const bool is_own = ru_pgp_may_be_issuer(w->cert->primary, signature->issuer);
     if (!ru_pgp_revokes_a_key(signature)) {
         return is_own && signature->type == RU_PGP_REVOKES_USER_ID
                    ? revoke_identity(w, signature, err)
@@ -289,7 +316,7 @@ static rsautl_status on_revocation(walk *w, const ru_pgp_signature *signature, r
     }
     for (size_t i = 0; i < w->revoker_count; i++) {
         if (ru_span_equal(w->revokers[i], signature->issuer)) {
-            const ru_pgp_cert *revoker = ru_pgp_ring_issuer(w->cert->ring, signature);
+            const ru_pgp_cert *revoker = ru_pgp_cert_issuer(w->cert->first, signature->issuer);
             return revoke_key(w, signature, revoker != NULL ? revoker->primary : NULL, err);
         }
     }

@@ -1,0 +1,169 @@
+#include "format/pgp/key/curve.h"
+
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "format/pgp/key/pkey.h"
+
+#define OID(bytes)                                                                                 \
+    {                                                                                              \
+        (const uint8_t *)(bytes), sizeof(bytes) - 1                                                \
+    }
+#define POINT_PREFIX 0x40
+
+const ru_pgp_curve ru_pgp_curve_ed25519 = {
+    "ed25519", "ED25519", 32, OID("\x2b\x06\x01\x04\x01\xda\x47\x0f\x01"), RU_PGP_EDWARDS, true};
+const ru_pgp_curve ru_pgp_curve_cv25519 = {
+    "cv25519",         "X25519", 32, OID("\x2b\x06\x01\x04\x01\x97\x55\x01\x05\x01"),
+    RU_PGP_MONTGOMERY, true};
+
+/* A curve without a family is one that we only name. */
+static const ru_pgp_curve *const curves[] = {
+    &ru_pgp_curve_ed25519,
+    &ru_pgp_curve_cv25519,
+    &(const ru_pgp_curve){"nistp256", "P-256", 32, OID("\x2a\x86\x48\xce\x3d\x03\x01\x07"),
+                          RU_PGP_WEIERSTRASS, false},
+    &(const ru_pgp_curve){"nistp384", "P-384", 48, OID("\x2b\x81\x04\x00\x22"), RU_PGP_WEIERSTRASS,
+                          false},
+    &(const ru_pgp_curve){"nistp521", "P-521", 66, OID("\x2b\x81\x04\x00\x23"), RU_PGP_WEIERSTRASS,
+                          false},
+    &(const ru_pgp_curve){"brainpoolP256r1", .oid = OID("\x2b\x24\x03\x03\x02\x08\x01\x01\x07")},
+    &(const ru_pgp_curve){"brainpoolP384r1", .oid = OID("\x2b\x24\x03\x03\x02\x08\x01\x01\x0b")},
+    &(const ru_pgp_curve){"brainpoolP512r1", .oid = OID("\x2b\x24\x03\x03\x02\x08\x01\x01\x0d")},
+    &(const ru_pgp_curve){"secp256k1", .oid = OID("\x2b\x81\x04\x00\x0a")},
+};
+
+/* Restores the leading zeros of an Edwards or Montgomery point, or takes its prefix off. */
+static bool read_native(const ru_pgp_curve *curve, ru_span point, uint8_t *out)
+{
+    const bool has_prefix = point.length == 1 + curve->size && point.data[0] == POINT_PREFIX;
+    return has_prefix == curve->is_prefixed &&
+           ru_pgp_mpi_pad(ru_span_after(point, has_prefix), out, curve->size);
+}
+
+bool ru_pgp_accept_curve(ru_pgp_key *key, unsigned families)
+{
+    for (size_t i = 0; i < RU_COUNT(curves); i++) {
+        if (ru_span_equal(key->numbers[0], curves[i]->oid)) {
+            key->curve = curves[i];
+        }
+    }
+    const ru_pgp_curve *curve = key->curve;
+    uint8_t native[RU_PGP_POINT_MAX];
+    key->point = key->numbers[1];
+    snprintf(key->kind_name, sizeof key->kind_name, "%s", curve ? curve->name : "unknown-curve");
+    return curve != NULL && (curve->family & families) != 0 &&
+           ru_pgp_accept_if(key, curve->family == RU_PGP_WEIERSTRASS ||
+                                     read_native(curve, key->point, native));
+}
+
+EVP_PKEY *ru_pgp_curve_generate(const ru_pgp_curve *curve)
+{
+    return curve->family == RU_PGP_WEIERSTRASS ? EVP_PKEY_Q_keygen(NULL, NULL, "EC", curve->openssl)
+                                               : EVP_PKEY_Q_keygen(NULL, NULL, curve->openssl);
+}
+
+/* `secret` may be NULL. OpenSSL refuses a point that is not on the curve. */
+static EVP_PKEY *weierstrass_key(const ru_pgp_curve *curve, ru_span point, const ru_span *secret)
+{
+    ru_pgp_builder b = ru_pgp_builder_start();
+    b.ok = b.ok && point.length > 1 &&
+           OSSL_PARAM_BLD_push_utf8_string(b.params, OSSL_PKEY_PARAM_GROUP_NAME, curve->openssl,
+                                           0) == 1 &&
+           OSSL_PARAM_BLD_push_octet_string(b.params, OSSL_PKEY_PARAM_PUB_KEY, point.data,
+                                            point.length) == 1;
+    if (secret != NULL) {
+        ru_pgp_builder_number(&b, OSSL_PKEY_PARAM_PRIV_KEY, *secret);
+    }
+    return ru_pgp_builder_finish(&b, "EC", secret != NULL ? EVP_PKEY_KEYPAIR : EVP_PKEY_PUBLIC_KEY);
+}
+
+EVP_PKEY *ru_pgp_curve_point(const ru_pgp_curve *curve, ru_span point)
+{
+    uint8_t native[RU_PGP_POINT_MAX];
+    if (curve->family == RU_PGP_WEIERSTRASS) {
+        return weierstrass_key(curve, point, NULL);
+    }
+    return read_native(curve, point, native)
+               ? EVP_PKEY_new_raw_public_key_ex(NULL, curve->openssl, NULL, native, curve->size)
+               : NULL;
+}
+
+EVP_PKEY *ru_pgp_curve_public_key(const ru_pgp_key *key)
+{
+    return ru_pgp_curve_point(key->curve, key->point);
+}
+
+/* A Cv25519 secret is stored as a big-endian number, and X25519 takes it little-endian. */
+static void reverse(uint8_t *bytes, size_t length)
+{
+    for (size_t low = 0, high = length - 1; low < high; low++, high--) {
+        const uint8_t held = bytes[low];
+        bytes[low] = bytes[high];
+        bytes[high] = held;
+    }
+}
+
+static EVP_PKEY *native_key(const ru_pgp_key *key, ru_span secret, bool is_reversed)
+{
+    const ru_pgp_curve *curve = key->curve;
+    uint8_t raw[RU_PGP_POINT_MAX];
+    if (!ru_pgp_mpi_pad(secret, raw, curve->size)) {
+        return NULL;
+    }
+    if (is_reversed) {
+        reverse(raw, curve->size);
+    }
+    EVP_PKEY *pkey = EVP_PKEY_new_raw_private_key_ex(NULL, curve->openssl, NULL, raw, curve->size);
+    ru_wipe(raw, sizeof raw);
+    ru_pgp_point point;
+    if (pkey != NULL && ru_pgp_point_of(pkey, false, &point) &&
+        read_native(curve, key->point, raw) && memcmp(raw, point.bytes, curve->size) == 0) {
+        return pkey;
+    }
+    EVP_PKEY_free(pkey);
+    return NULL;
+}
+
+bool ru_pgp_curve_load_secret(ru_pgp_key *key, const ru_span *secrets)
+{
+    const ru_pgp_family family = key->curve->family;
+    key->private_key = family == RU_PGP_WEIERSTRASS
+                           ? weierstrass_key(key->curve, key->point, secrets)
+                           : native_key(key, secrets[0], family == RU_PGP_MONTGOMERY);
+    return key->private_key != NULL;
+}
+
+bool ru_pgp_point_of(EVP_PKEY *pkey, bool with_prefix, ru_pgp_point *point)
+{
+    const char *name = EVP_PKEY_is_a(pkey, "EC") == 1 ? OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY
+                                                      : OSSL_PKEY_PARAM_PUB_KEY;
+    *point = (ru_pgp_point){.bytes = {POINT_PREFIX}};
+    const bool found = EVP_PKEY_get_octet_string_param(pkey, name, point->bytes + with_prefix,
+                                                       RU_PGP_POINT_MAX, &point->length) == 1;
+    point->length += with_prefix;
+    return found;
+}
+
+bool ru_pgp_curve_encode(const ru_pgp_curve *curve, EVP_PKEY *pkey, bool with_secret,
+                         ru_pgp_material *out)
+{
+    static const ru_pgp_layout layout = {RU_PGP_SHORT, RU_PGP_MPI};
+    uint8_t raw[RU_PGP_POINT_MAX];
+    size_t length = curve->size;
+    ru_pgp_point point;
+    if (!ru_pgp_point_of(pkey, curve->is_prefixed, &point) ||
+        (with_secret && EVP_PKEY_get_raw_private_key(pkey, raw, &length) != 1)) {
+        return false;
+    }
+    ru_pgp_fields_put(&out->public_fields, layout,
+                      (const ru_span[]){curve->oid, ru_pgp_point_span(&point)});
+    if (with_secret && curve->family == RU_PGP_MONTGOMERY) {
+        reverse(raw, length);
+    }
+    if (with_secret) {
+        ru_pgp_mpi_put(&out->secret_fields, (ru_span){raw, length});
+    }
+    ru_wipe(raw, sizeof raw);
+    return true;
+}
