@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "rsautl/error.h"
+#include "rsautl/stream.h"
 #include "rsautl/ui.h"
 
 #ifdef __cplusplus
@@ -16,8 +17,13 @@ extern "C" {
 typedef struct rsautl_keys rsautl_keys;
 
 typedef enum rsautl_key_part {
-    RSAUTL_KEY_PUBLIC, /* to encrypt or to check signatures; a private key serves too */
-    RSAUTL_KEY_PRIVATE /* to decrypt or to sign */
+    RSAUTL_KEY_PUBLIC,  /* to encrypt or to check signatures; a private key serves too */
+    RSAUTL_KEY_PRIVATE, /* to decrypt or to sign */
+    /*
+     * To decrypt. A locked key is unlocked only when the other keys do not open a file, and one
+     * that stays locked is an error only if the file then cannot be opened.
+     */
+    RSAUTL_KEY_PRIVATE_LAZY
 } rsautl_key_part;
 
 RSAUTL_MUST_CHECK rsautl_status rsautl_keys_new(rsautl_key_part part, rsautl_keys **keys,
@@ -35,7 +41,19 @@ RSAUTL_MUST_CHECK rsautl_status rsautl_keys_add(rsautl_keys *keys, const void *d
                                                 const char *name, const rsautl_ui *ui,
                                                 rsautl_error *err);
 
+/* The same for all that is left of `source`. */
+RSAUTL_MUST_CHECK rsautl_status rsautl_keys_add_source(rsautl_keys *keys, rsautl_source *source,
+                                                       const char *name, const rsautl_ui *ui,
+                                                       rsautl_error *err);
+
 void rsautl_keys_free(rsautl_keys *keys);
+
+/*
+ * Reads `source` and says whether it holds a private key in any form that the library reads or can
+ * name, locked or not. It asks for no passphrase. Use it before you replace a file.
+ */
+RSAUTL_MUST_CHECK rsautl_status rsautl_holds_private_key(rsautl_source *source, bool *found,
+                                                         rsautl_error *err);
 
 #ifdef __cplusplus
 }

@@ -11,6 +11,25 @@ size_t ru_pem_find(ru_span text, const char *word)
     return found != NULL ? (size_t)(found - text.data) : text.length;
 }
 
+bool ru_text_is_utf16(ru_span text)
+{
+    const uint8_t *start = text.data;
+    return ru_span_starts_with(text, RU_SPAN_LITERAL("\xff\xfe")) ||
+           ru_span_starts_with(text, RU_SPAN_LITERAL("\xfe\xff")) ||
+           (text.length >= 4 && isprint(start[0] | start[1]) && isprint(start[2] | start[3]) &&
+            ((start[0] | start[2]) == 0 || (start[1] | start[3]) == 0));
+}
+
+const char *ru_pem_hint(ru_span text)
+{
+    if (ru_text_is_utf16(text)) {
+        return "it is saved as UTF-16; convert it: iconv -f UTF-16 -t UTF-8";
+    }
+    return ru_pem_find(text, "\\n") < text.length && memchr(text.data, 0, text.length) == NULL
+               ? "PEM must have real line ends, and not a literal \\n"
+               : "";
+}
+
 /* Takes the text before `marker`, and the marker. Without one the cursor is overrun. */
 static ru_span take_until(ru_cursor *text, const char *marker)
 {
@@ -71,6 +90,6 @@ rsautl_status ru_pem_decode(const ru_pem_block *block, rsautl_status refusal, ru
     if (decoded && der->length > 0 && block->is_whole) {
         return RSAUTL_OK;
     }
-    return RU_FAIL_HINT(err, refusal, RU_PEM_HINT, "the PEM block '%s' is %s", block->label,
-                        block->is_whole ? "damaged" : "cut off");
+    return RU_FAIL_HINT(err, refusal, ru_pem_hint(block->body), "the PEM block '%s' is %s",
+                        block->label, block->is_whole ? "damaged" : "cut off");
 }

@@ -8,8 +8,6 @@
 #include "base/buffer.h"
 #include "base/cursor.h"
 
-#define RU_PEM_HINT "PEM must be plain text with real line ends, not UTF-16 and not a literal \\n"
-
 typedef struct ru_pem_block {
     ru_span before; /* the text that was passed over */
     char label[48];
@@ -27,6 +25,12 @@ bool ru_pem_next(ru_cursor *text, ru_pem_block *block);
 RSAUTL_MUST_CHECK rsautl_status ru_pem_decode(const ru_pem_block *block, rsautl_status refusal,
                                               ru_buffer *headers, ru_buffer *der,
                                               rsautl_error *err);
+
+/* Whether `text` is UTF-16: it has that byte order mark, or starts as ASCII with a NUL in turn. */
+bool ru_text_is_utf16(ru_span text);
+
+/* The hint for text that was saved as UTF-16 or pasted from JSON. It is empty for any other. */
+const char *ru_pem_hint(ru_span text);
 
 /* Where `text` first holds `word`, or its length. */
 size_t ru_pem_find(ru_span text, const char *word);

@@ -1,10 +1,13 @@
 /* Tells the formats apart and opens the one found. Once one is chosen there is no falling back. */
 #include "crypt/foreign.h"
 #include "crypt/formats.h"
+#include "crypt/keys.h"
 #include "stream/source.h"
 
 /* No format can be recognised in fewer bytes. */
 #define SHORTEST_FILE 8
+/* Enough for the header and the first chunk of any file, since gpg's chunks have 4 MiB. */
+#define TRIAL_SIZE (5 * RU_MIB)
 
 static bool is_accepted(const rsautl_decrypt_options *options, const ru_format *format)
 {
@@ -22,7 +25,7 @@ static rsautl_status refuse_unknown(const rsautl_decrypt_options *options, rsaut
     RU_TRY(ru_refuse_foreign(start, err));
     const ru_format *wanted = NULL;
     for (const ru_format *const *format = ru_formats; *format != NULL; format++) {
-        if (is_accepted(options, *format) && (*format)->looks_random) {
+        if (is_accepted(options, *format) && (*format)->looks_random && ru_looks_random(start)) {
             const char *name = (*format)->info.name;
             rsautl_error_set(err, RSAUTL_ERR_KEY, "",
                              "is an %s file for another key, or no encrypted file of ours", name);
@@ -31,8 +34,11 @@ static rsautl_status refuse_unknown(const rsautl_decrypt_options *options, rsaut
         }
         wanted = is_accepted(options, *format) ? *format : wanted;
     }
-    return RU_FAIL(err, RSAUTL_ERR_DATA, "is not in the %s format",
-                   wanted != NULL ? wanted->info.name : "requested");
+    if (wanted == NULL ||
+        (options->format == RSAUTL_FORMAT_AUTO && options->mode == RSAUTL_MODE_AUTO)) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "is not an encrypted file, or its start is damaged");
+    }
+    return RU_FAIL(err, RSAUTL_ERR_DATA, "is not in the %s format", wanted->info.name);
 }
 
 static rsautl_status open_detected(const rsautl_decrypt_options *options, rsautl_source *in,
@@ -59,6 +65,37 @@ static rsautl_status open_detected(const rsautl_decrypt_options *options, rsautl
     return refuse_unknown(options, in, err);
 }
 
+/* Whether the keys open the start of `in` as they are. Nothing is consumed. */
+static rsautl_status try_keys(rsautl_keys *keys, rsautl_source *in, bool *opens, rsautl_error *err)
+{
+    ru_span start;
+    rsautl_source *copy = NULL;
+    rsautl_source *plain = NULL;
+    RU_TRY(ru_source_peek(in, TRIAL_SIZE, &start, err));
+    RU_TRY(rsautl_memory_source(start.data, start.length, &copy, err));
+    const rsautl_decrypt_options trial = {.keys = keys, .backend = RSAUTL_BACKEND_OPENSSL};
+    rsautl_error ignored;
+    *opens = open_detected(&trial, copy, &plain, &ignored) == RSAUTL_OK;
+    rsautl_source_free(plain);
+    rsautl_source_free(copy);
+    return RSAUTL_OK;
+}
+
+/* Unlocks one key after another until those at hand open `in`, or none is left. */
+static rsautl_status unlock_as_needed(rsautl_keys *keys, rsautl_source *in, rsautl_error *err)
+{
+    bool opens = false;
+    while (!opens && ru_keys_has_untried(keys)) {
+        if (ru_keys_has_usable(keys)) {
+            RU_TRY(try_keys(keys, in, &opens, err));
+        }
+        if (!opens) {
+            RU_TRY(ru_keys_unlock_next(keys, err));
+        }
+    }
+    return RSAUTL_OK;
+}
+
 rsautl_status rsautl_decrypt_open(const rsautl_decrypt_options *options, rsautl_source *in,
                                   rsautl_source **plain, rsautl_error *err)
 {
@@ -70,5 +107,14 @@ rsautl_status rsautl_decrypt_open(const rsautl_decrypt_options *options, rsautl_
         return RU_FAIL(err, RSAUTL_ERR_KEY, "a signature is required, but no signer is given");
     }
     RU_TRY(rsautl_backend_check(options->backend, err));
-    return open_detected(options, in, plain, err);
+    RU_TRY(unlock_as_needed(options->keys, in, err));
+    const rsautl_status status = open_detected(options, in, plain, err);
+    const rsautl_error *locked = ru_keys_unlock_failure(options->keys);
+    /* The key that stayed locked may be the one that is needed. */
+    if (locked != NULL && (status == RSAUTL_ERR_KEY ||
+                           (status == RSAUTL_ERR_DATA && !ru_keys_has_usable(options->keys)))) {
+        *err = *locked;
+        return locked->status;
+    }
+    return status;
 }

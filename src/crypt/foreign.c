@@ -7,6 +7,8 @@ typedef struct foreign_kind {
     const char *hint;
 } foreign_kind;
 
+#define BLANK_RUN 8
+
 #define OPEN_WITH_AGE "open it with: age -d"
 #define OPEN_WITH_ENC "open it with: openssl enc -d"
 #define UNPACK "it needs no decrypting; if it holds an encrypted file, unpack that first"
@@ -34,6 +36,23 @@ static const foreign_kind kinds[] = {
     {257, "ustar", "a tar archive", UNPACK},
 };
 
+/* A disk gives zeros for a sector that it has lost, and erased flash gives 0xff. */
+static rsautl_status refuse_blank(ru_span start, rsautl_error *err)
+{
+    size_t run = 0;
+    while (run < start.length && start.data[run] == start.data[0]) {
+        run++;
+    }
+    if (run < BLANK_RUN || (start.data[0] != 0 && start.data[0] != UINT8_MAX)) {
+        return RSAUTL_OK;
+    }
+    return RU_FAIL_HINT(
+        err, RSAUTL_ERR_DATA,
+        "the keys to the data are at the start of a file, so look for another copy",
+        "is damaged, or not an encrypted file: it starts with %s where its header should be",
+        start.data[0] == 0 ? "zeros" : "bytes of 0xff");
+}
+
 rsautl_status ru_refuse_foreign(ru_span start, rsautl_error *err)
 {
     for (size_t i = 0; i < RU_COUNT(kinds); i++) {
@@ -53,5 +72,18 @@ rsautl_status ru_refuse_foreign(ru_span start, rsautl_error *err)
                             "it must be plain text, not UTF-16, with no quoting before its lines",
                             "is ASCII armor whose BEGIN line was changed");
     }
-    return RSAUTL_OK;
+    return refuse_blank(start, err);
+}
+
+bool ru_looks_random(ru_span start)
+{
+    /* 128 random bytes have about 100 different values, and text has at most some 60. */
+    const size_t length = ru_min(start.length, 128);
+    bool seen[UINT8_MAX + 1] = {false};
+    size_t values = 0;
+    for (size_t i = 0; i < length; i++) {
+        values += !seen[start.data[i]];
+        seen[start.data[i]] = true;
+    }
+    return 2 * values > length;
 }

@@ -11,4 +11,7 @@
 /* RSAUTL_ERR_DATA, with what the file is and what opens it, if that can be told from `start`. */
 RSAUTL_MUST_CHECK rsautl_status ru_refuse_foreign(ru_span start, rsautl_error *err);
 
+/* Whether the first bytes of a file could be those of bare ciphertext. */
+bool ru_looks_random(ru_span start);
+
 #endif

@@ -33,6 +33,13 @@ typedef struct ru_key {
 RSAUTL_MUST_CHECK rsautl_status ru_key_parse(ru_span file, const char *name, rsautl_key_part part,
                                              const rsautl_ui *ui, ru_key **key, rsautl_error *err);
 
+/* Whether a file holds a private key that ru_key_parse reads or names, even a damaged one. */
+RSAUTL_MUST_CHECK rsautl_status ru_key_holds_secret(ru_span file, bool *found, rsautl_error *err);
+
+/* Whether ru_key_parse may ask for a passphrase. */
+RSAUTL_MUST_CHECK rsautl_status ru_key_needs_passphrase(ru_span file, bool *needed,
+                                                        rsautl_error *err);
+
 /* Checks `pkey` against our limits and wraps it, with a reference of its own. */
 RSAUTL_MUST_CHECK rsautl_status ru_key_from_pkey(EVP_PKEY *pkey, const char *name, ru_key **key,
                                                  rsautl_error *err);

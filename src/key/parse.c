@@ -5,10 +5,12 @@
 #include "base/pem.h"
 #include "base/ui.h"
 #include "key/contents.h"
+#include "key/foreign.h"
 #include "key/key.h"
 #include "key/locked.h"
 
 #define RSA_BITS_ADVISED 2048
+#define DER_SEQUENCE 0x30
 
 typedef struct key_file {
     ru_key_contents contents;
@@ -31,27 +33,9 @@ static rsautl_status refuse_several(rsautl_error *err)
 
 static rsautl_status refuse_unknown(ru_span text, rsautl_error *err)
 {
-    static const struct {
-        const char *mark, *what, *hint;
-    } others[] = {
-        {"BEGIN OPENSSH PRIVATE KEY", "an OpenSSH private key",
-         "convert a copy of an RSA key in place: ssh-keygen -p -m PKCS8 -f COPY"},
-        {"ssh-rsa AAAA", "an OpenSSH public key",
-         "convert it: ssh-keygen -e -m PKCS8 -f KEY.pub >public.pem"},
-        {"ssh-ed25519 AAAA", "an OpenSSH Ed25519 key, not RSA",
-         "an RSA one converts with: ssh-keygen -e -m PKCS8 -f KEY.pub"},
-        {"ecdsa-sha2-nistp", "an OpenSSH ECDSA key, not RSA",
-         "an RSA one converts with: ssh-keygen -e -m PKCS8 -f KEY.pub"},
-        {"BEGIN SSH2 PUBLIC KEY", "an SSH2 public key",
-         "convert it: ssh-keygen -i -f KEY >KEY.pub; ssh-keygen -e -m PKCS8 -f KEY.pub"},
-        {"PuTTY-User-Key-File", "a PuTTY key",
-         "convert it: puttygen KEY -O private-openssh -o private.pem"},
-        {"AGE-SECRET-KEY-", "an age key", "'rsakey generate' makes a key for these programs"},
-    };
-    for (size_t i = 0; i < RU_COUNT(others); i++) {
-        if (ru_pem_find(text, others[i].mark) < text.length) {
-            return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, others[i].hint, "is %s", others[i].what);
-        }
+    const ru_foreign_key *foreign = ru_foreign_key_detect(text);
+    if (foreign != NULL) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, foreign->hint, "is %s", foreign->what);
     }
     ru_cursor cursor = ru_cursor_over(text);
     ru_pem_block block;
@@ -59,7 +43,7 @@ static rsautl_status refuse_unknown(ru_span text, rsautl_error *err)
         return RU_FAIL(err, RSAUTL_ERR_KEY, "holds a PEM block '%s', and no key", block.label);
     }
     return text.length == 0 ? RU_FAIL(err, RSAUTL_ERR_KEY, "is empty, not a key")
-                            : RU_FAIL_HINT(err, RSAUTL_ERR_KEY, RU_PEM_HINT,
+                            : RU_FAIL_HINT(err, RSAUTL_ERR_KEY, ru_pem_hint(text),
                                            "is not a key or certificate in a known form");
 }
 
@@ -103,8 +87,8 @@ static rsautl_status collect(key_file *file, ru_span text, rsautl_error *err)
                                  err));
             RU_TRY(take_blob(file, &taken, err));
             if (!taken) {
-                return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, RU_PEM_HINT,
-                                    "the PEM block '%s' is damaged or not RSA", block.label);
+                return RU_FAIL(err, RSAUTL_ERR_KEY, "the PEM block '%s' is damaged or not RSA",
+                               block.label);
             }
         }
     }
@@ -114,6 +98,72 @@ static rsautl_status collect(key_file *file, ru_span text, rsautl_error *err)
         RU_TRY(take_blob(file, &taken, err));
     }
     return taken ? RSAUTL_OK : refuse_unknown(text, err);
+}
+
+static void clear_file(key_file *file)
+{
+    ru_key_contents_clear(&file->contents);
+    clear_blob(&file->current);
+    clear_blob(&file->locked);
+    ERR_clear_error();
+}
+
+/* Looks at a PEM block, or with NULL at `text` as DER. What cannot be read holds no secret. */
+static rsautl_status inspect(const ru_pem_block *block, ru_span text, bool only_locked, bool *found,
+                             rsautl_error *err)
+{
+    key_file file = {0};
+    rsautl_error cause;
+    rsautl_status status;
+    if (block != NULL) {
+        status =
+            ru_pem_decode(block, RSAUTL_ERR_KEY, &file.current.headers, &file.current.der, &cause);
+    } else {
+        ru_buffer_put_span(&file.current.der, text);
+        status = ru_buffer_check(&file.current.der, &cause);
+    }
+    *found = status == RSAUTL_OK && ru_key_is_locked(&file.current);
+    if (status == RSAUTL_OK && !*found && !only_locked) {
+        bool added = false;
+        status = ru_key_add_der(&file.contents, ru_buffer_span(&file.current.der), &added, &cause);
+        *found = file.contents.count > 0 && file.contents.items[0].is_private;
+    }
+    clear_file(&file);
+    if (status == RSAUTL_ERR_SYSTEM) {
+        *err = cause;
+        return status;
+    }
+    return RSAUTL_OK;
+}
+
+/* Unlike `collect` it goes on past damage, and it believes a label that says "private". */
+static rsautl_status find_secret(ru_span text, bool only_locked, bool *found, rsautl_error *err)
+{
+    *found = false;
+    if (text.length > 0 && text.data[0] == DER_SEQUENCE) {
+        RU_TRY(inspect(NULL, text, only_locked, found, err));
+    }
+    ru_cursor cursor = ru_cursor_over(text);
+    ru_pem_block block;
+    while (!*found && ru_pem_next(&cursor, &block)) {
+        *found = !only_locked && strstr(block.label, "PRIVATE KEY") != NULL;
+        if (!*found && holds_key(block.label)) {
+            RU_TRY(inspect(&block, text, only_locked, found, err));
+        }
+    }
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_key_holds_secret(ru_span file, bool *found, rsautl_error *err)
+{
+    const ru_foreign_key *foreign = ru_foreign_key_detect(file);
+    *found = foreign != NULL && foreign->is_secret;
+    return *found ? RSAUTL_OK : find_secret(file, false, found, err);
+}
+
+rsautl_status ru_key_needs_passphrase(ru_span file, bool *needed, rsautl_error *err)
+{
+    return find_secret(file, true, needed, err);
 }
 
 static bool is_authority(const ru_key_item *item)
@@ -213,9 +263,6 @@ rsautl_status ru_key_parse(ru_span file, const char *name, rsautl_key_part part,
 {
     key_file parts = {0};
     const rsautl_status status = parse(&parts, file, name, part, ui, key, err);
-    ru_key_contents_clear(&parts.contents);
-    clear_blob(&parts.current);
-    clear_blob(&parts.locked);
-    ERR_clear_error();
+    clear_file(&parts);
     return ru_about(name, status, err);
 }

@@ -49,4 +49,6 @@ static rsautl_status load_bare(rsautl_keys *keys, ru_span file, const char *name
     return ru_keys_append(keys, &ru_bare_key_type, key, RSAUTL_FORMAT_AUTO, err);
 }
 
-const ru_key_loader ru_bare_key_loader = {.load = load_bare};
+const ru_key_loader ru_bare_key_loader = {.load = load_bare,
+                                          .holds_secret = ru_key_holds_secret,
+                                          .needs_passphrase = ru_key_needs_passphrase};

@@ -28,6 +28,10 @@ typedef struct ru_key_loader {
     /* Adds the keys of a file that `detect` accepts. `ui` outlives the set, and `name` may not. */
     rsautl_status (*load)(rsautl_keys *keys, ru_span file, const char *name, const rsautl_ui *ui,
                           rsautl_error *err);
+    /* Whether any file holds a secret of this type, usable or not. Ciphertext is none. */
+    rsautl_status (*holds_secret)(ru_span file, bool *found, rsautl_error *err);
+    /* Whether `load` would ask for a passphrase. NULL if it never does. */
+    rsautl_status (*needs_passphrase)(ru_span file, bool *needed, rsautl_error *err);
 } ru_key_loader;
 
 /* It has no `detect`: it gets every file that no other loader accepts. */
@@ -49,7 +53,8 @@ typedef struct ru_signature_ops {
 } ru_signature_ops;
 
 struct rsautl_keys {
-    rsautl_key_part part;
+    rsautl_key_part part; /* PUBLIC or PRIVATE */
+    bool is_lazy;         /* see RSAUTL_KEY_PRIVATE_LAZY */
     size_t file_count;
     ru_key_entry *entries; /* in the order in which they were added */
     const ru_signature_ops *signatures;

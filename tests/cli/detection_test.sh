@@ -49,6 +49,15 @@ refused 1 'not in the rsa format' -f rsa <random
 refused 1 'is empty' </dev/null
 head -c 7 rsa | refused 1 'cut off'
 
+check "what cannot be ciphertext is not called rsa1"
+for format in rsa rsa1 pgp; do
+    { head -c 512 /dev/zero && slice $format 512; } >zeroed
+    refused 1 'is damaged, .* starts with zeros' <zeroed
+done
+tr '\0' '\377' <zeroed >erased
+refused 1 'starts with bytes of 0xff' <erased
+refused 1 'is not an encrypted file' <plain
+
 check "a later version is named"
 { slice rsa 0 7 && put_bytes 3 && slice rsa 8; } >later
 refused 1 'unknown wholesale version 3' <later

@@ -33,11 +33,11 @@ for name in $names; do
     case $name in
     ed25519*.sec)
         quietly rsaenc -k "$FROZEN/rsa.pub" --sign "$FROZEN/$name" --sign-pass env:SESAME \
-            -o signed -- true
+            -o signed </dev/null
         quietly rsadec -k "$FROZEN/rsa.sec" --signer "$FROZEN/${name%.sec}.pub" -i signed
         ;;
     ed25519*.pub | *.sec) ;; # messages need them
-    *.pub) quietly rsaenc -k "$FROZEN/$name" -o sealed -- true ;;
+    *.pub) quietly rsaenc -k "$FROZEN/$name" -o sealed </dev/null ;;
     *.primes)
         bits=${name#*-}
         safeprime -s "${bits%.*}" --kind "${name%-*}" --seed c0ffee | same - "$FROZEN/$name"

@@ -199,3 +199,21 @@ ssh-keygen -e -m PKCS8 -f id.pub >id.pem
 ssh-keygen -q -p -m PKCS8 -N '' -f id >/dev/null
 rsaenc -s -k id.pem -i plain | rsadec -s -k id >result
 same result plain
+
+check "a key of a kind that we know is named, with no hint about its encoding"
+is_named() {
+    is_refused "$@"
+    lacks 'UTF-16|literal' "$WORK/.stderr"
+}
+printf '\0\0\0\040\1\1\0\2KBXf\0\0\0\0' >keybox
+is_named keybox 'gpg --export'
+printf 'Created: 20260101T000000\nKey: (protected-private-key (rsa (n #00#)))\n' >agent
+is_named agent 'gpg --export-secret-keys'
+echo '{"kty":"RSA","n":"AQAB"}' >jwk
+is_named jwk 'JSON Web Key'
+put_bytes 254 237 254 237 0 0 0 2 >jks
+is_named jks 'keytool'
+sed '5s/.*/damaged!/' key.pem >damaged.pem
+is_named damaged.pem 'is damaged'
+noise 3000 >random
+is_named random 'not a key'

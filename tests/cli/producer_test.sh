@@ -57,7 +57,7 @@ said 'supervising process was killed'
 equal "$(cat old)" yesterday
 
 check "a command that succeeds keeps its daemons, and a child that writes late is waited for"
-quietly rsaenc -k public -o new -- sh -c 'idle daemon >/dev/null 2>&1 & (sleep .1; echo late) & echo early'
+quietly rsaenc -k public -f pgp -o new -- sh -c 'idle daemon >/dev/null 2>&1 & (sleep .1; echo late) & echo early'
 started daemon
 refute has_ended daemon
 kill "$(cat daemon.pid)"
@@ -66,17 +66,17 @@ equal "$(rsadec -k private -i new | xargs)" 'early late'
 check "the command has the descriptors and signal settings that it would have without us"
 show='ls /proc/self/fd; grep -E "^Sig(Blk|Ign)" /proc/self/status'
 env --ignore-signal=HUP --default-signal=PIPE,XFSZ bash -c "$show" >expected 7<old
-quietly env --ignore-signal=HUP rsaencmt -k public -o new -- bash -c "$show" 7<old
+quietly env --ignore-signal=HUP rsaencmt -k public -f pgp -o new -- bash -c "$show" 7<old
 rsadec -k private -i new -o result
 same result expected
 
 check "it can ask on the terminal"
-on_terminal 'rsaencmt -k public -o new -- ask' Password: 'sesame\n'
+on_terminal 'rsaencmt -k public -f pgp -o new -- ask' Password: 'sesame\n'
 contains '^status 0' screen
 equal "$(rsadec -k private -i new)" sesame
 
 check "an interrupt at its prompt brings the echo back"
-on_terminal 'rsaencmt -k public -o new -- ask' Password: '\003'
+on_terminal 'rsaencmt -k public -f pgp -o new -- ask' Password: '\003'
 contains '^status 130' screen
 contains ' echo ' screen
 
@@ -100,7 +100,7 @@ equal "$(cat old)" yesterday
 check "the PATH is searched past folders and files that cannot be run"
 mkdir -p first/echo second
 : >second/echo
-PATH=$PWD/first:$PWD/second:$PATH quietly rsaenc -k public -o new -- echo found
+PATH=$PWD/first:$PWD/second:$PATH quietly rsaenc -k public -f pgp -o new -- echo found
 equal "$(rsadec -k private -i new)" found
 
 check "only tar's status 1 gets the advice to accept it"

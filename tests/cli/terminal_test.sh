@@ -92,7 +92,7 @@ never_saw 'B/s'
 
 check "slow work shows the rate, unless -s; the bar is gone at the end"
 echo 'cat key; sleep 1.3; cat key; sleep 0.3; cat key' >slowly
-on_terminal 0 'rsaenc -k key -o cipher -- sh slowly'
+on_terminal 0 'rsaenc -k key -f rsa -o cipher -- sh slowly'
 saw "[0-9] k?B/s .*$(printf '\r +\r')"
 on_terminal 0 'rsaenc -s -k key -o cipher -- sh slowly'
 never_saw 'B/s'

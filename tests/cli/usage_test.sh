@@ -125,11 +125,11 @@ said 'bytes: +1092 '
 equal "$(size_of result)" 0
 
 check "a command gets its words as they are, and its status decides"
-quietly rsaenc -k key -o cipher -- printf '%s|' 'a b' '*' -v -- ';'
+quietly rsaenc -k key -f rsa -o cipher -- printf '%s|' 'a b' '*' -v -- ';'
 equal "$(rsadec -k key -i cipher)" 'a b|*|-v|--|;|'
-exits 0 rsaenc -k key -o cipher --ok-status 1,24 -- sh -c 'echo changed >&2; cat; exit 24' <plain
+exits 0 rsaenc -k key -f rsa -o cipher --ok-status 1,24 -- sh -c 'echo changed >&2; cat; exit 24' <plain
 said '^changed$'
-exits 5 rsaenc -k key -o cipher --ok-status 1,24 -- sh -c 'exit 2'
+exits 5 rsaenc -k key -f rsa -o cipher --ok-status 1,24 -- sh -c 'exit 2'
 said '^rsaenc: sh: .*status 2$'
 exits 5 rsaenc -k key -o cipher -- ./nowhere
 said 'nowhere: cannot run'

@@ -86,17 +86,26 @@ equal "$(size_of result)" 300000
 small_in_memory encrypting
 small_in_memory decrypting
 
-check "past 64 MiB the default format comes with a warning, unless it was chosen"
+check "from 1 MiB, or with a command, the default format comes with a warning, unless it was chosen"
 # A file is warned about at once, so the run need not go on: it meets a full device.
-truncate -s 65M large
+truncate -s 1M large
 exits 4 rsaencmt -k "$KEY" -i large >/dev/full
-said 'warning: .* restoring these 68.2 MB takes about [0-9]+ (s|min)'
+said 'warning: .* the format rsa, which gpg cannot open'
 said 'warning: -f pgp .* -f rsa '
-truncate -s 64M limit
+truncate -s 1048575 limit
 for options in '-i large -f rsa' '-i large -s' '-i limit'; do
     # shellcheck disable=SC2086
     exits 4 rsaencmt -k "$KEY" $options >/dev/full
     lacks warning "$WORK/.stderr"
 done
-exits 0 rsaencmt -k "$KEY" -z 1 -o cipher -- cat large
-said 'warning: .* restoring every 1.00 GB takes up to [0-9]+ '
+exits 0 rsaencmt -k "$KEY" -z 1 -o cipher < <(cat large)
+equal "$(grep -c 'gpg cannot open' "$WORK/.stderr")" 1
+exits 0 rsaencmt -k "$KEY" -o cipher -- true
+said 'gpg cannot open'
+quietly rsaencmt -k "$KEY" -f rsa -o cipher -- true
+quietly rsaencmt -k "$KEY" -o cipher.gpg -- true
+
+check "an output named .asc without -a gets a warning"
+exits 0 rsaenc -k "$KEY" -o text.ASC </dev/null
+said 'text.ASC: warning: .* without -a'
+quietly rsaenc -k "$KEY" -a -o text.asc </dev/null

@@ -6,7 +6,7 @@ const cli_option cli_decrypting_options[] = {
     {'k', "key", "FILE", cli_set_list, offsetof(cli_decrypting, key_files),
      "a private key to decrypt with; repeatable"},
     {0, "pass", "SPEC", cli_set_pass, offsetof(cli_decrypting, pass),
-     "the passphrase of the key or the message:\nfile:PATH, env:NAME or fd:N"},
+     "the passphrase of the key or the message:\nfile:PATH, env:NAME or fd:N; repeatable"},
     {0, "signer", "FILE", cli_set_list, offsetof(cli_decrypting, signer_files),
      "require a good signature by this key; repeatable,\nand then any one is enough"},
     {0}};
@@ -17,7 +17,7 @@ rsautl_status cli_decrypting_start(cli_decrypting *decrypting, rsautl_error *err
     options->ui = cli_pass_ui(&decrypting->pass, "--pass");
     options->summary = &decrypting->summary;
     RSAUTL_TRY(cli_keys_load(decrypting->key_files.items, decrypting->key_files.count,
-                             RSAUTL_KEY_PRIVATE, options->ui, &options->keys, err));
+                             RSAUTL_KEY_PRIVATE_LAZY, options->ui, &options->keys, err));
     return cli_keys_load(decrypting->signer_files.items, decrypting->signer_files.count,
                          RSAUTL_KEY_PUBLIC, options->ui, &options->signers, err);
 }

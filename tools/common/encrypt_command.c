@@ -3,13 +3,13 @@
 #include "common/encrypting.h"
 #include "common/files.h"
 #include "common/formats.h"
+#include "common/message.h"
 #include "common/producer.h"
 #include "common/progress.h"
-#include "common/restore_time.h"
 #include "common/values.h"
 
-/* From here on the wholesale format must be a choice, and not just the default. */
-#define WHOLESALE_WARNING_SIZE ((uint64_t)64 << 20)
+/* From this size on a slow format must be a choice, and not just the default. */
+#define SLOW_WARNING_SIZE ((uint64_t)1 << 20)
 
 typedef struct exit_codes {
     uint8_t codes[UINT8_MAX + 1];
@@ -101,6 +101,17 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
     return RSAUTL_OK;
 }
 
+static void warn_of_slow_format(job *self)
+{
+    if (self->owes_warning) {
+        self->owes_warning = false;
+        cli_warn(NULL, "without -f, one bare RSA key gives the format rsa, which gpg cannot open "
+                       "and which restores at only about 1 MB/s");
+        cli_warn(NULL, "-f pgp restores at the speed of the disk; -f rsa keeps this format "
+                       "without the warning");
+    }
+}
+
 static rsautl_status prepare(job *self, rsautl_error *err)
 {
     cli_encrypting *encrypting = &self->encrypting;
@@ -114,16 +125,18 @@ static rsautl_status prepare(job *self, rsautl_error *err)
         RSAUTL_TRY(cli_output_check(self->output_path, flags, err));
     }
     RSAUTL_TRY(cli_encrypting_start(encrypting, "-k", "--pass", err));
-    self->owes_warning =
-        encrypting->options.format == RSAUTL_FORMAT_AUTO &&
-        rsautl_encryptor_summary(encrypting->encryptor)->format == RSAUTL_FORMAT_RSA;
+    const rsautl_format format = rsautl_encryptor_summary(encrypting->encryptor)->format;
+    self->owes_warning = encrypting->options.format == RSAUTL_FORMAT_AUTO &&
+                         (rsautl_format_describe(format)->features & RSAUTL_FEATURE_FAST) == 0;
 
     if (self->command == NULL) {
         RSAUTL_TRY(cli_input_open(self->input_path, &self->input, err));
     }
     RSAUTL_TRY(cli_output_open(self->output_path, flags, &self->output, err));
+    cli_encrypting_check_name(encrypting, self->output_path);
     /* The command starts last, when its output has a place to go. */
     if (self->command != NULL) {
+        warn_of_slow_format(self);
         RSAUTL_TRY(
             cli_producer_start(self->command, self->ok.codes, self->ok.count, &self->input, err));
     }
@@ -134,12 +147,9 @@ static rsautl_status prepare(job *self, rsautl_error *err)
 static void observe(void *context, uint64_t position)
 {
     job *self = context;
-    const bool is_large =
-        position > WHOLESALE_WARNING_SIZE ||
-        (self->length != RSAUTL_LENGTH_UNKNOWN && self->length > WHOLESALE_WARNING_SIZE);
-    if (self->owes_warning && is_large) {
-        self->owes_warning = false;
-        cli_warn_of_restore_time(&self->encrypting.options, self->length);
+    if (position >= SLOW_WARNING_SIZE ||
+        (self->length != RSAUTL_LENGTH_UNKNOWN && self->length >= SLOW_WARNING_SIZE)) {
+        warn_of_slow_format(self);
     }
     if (!self->output.is_terminal) {
         cli_progress_update(&self->progress, position);

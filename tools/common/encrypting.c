@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 #include "common/formats.h"
+#include "common/message.h"
 #include "common/values.h"
 
 static rsautl_status set_compression(void *field, const char *text, rsautl_error *err)
@@ -64,7 +65,7 @@ static rsautl_status check_usage(const cli_encrypting *encrypting, const char *k
         RSAUTL_TRY(cli_need_feature(encrypting->options.format, RSAUTL_FEATURE_PASSPHRASE,
                                     "--symmetric", err));
     }
-    if (encrypting->sign_pass.given && encrypting->sign_file == NULL) {
+    if (encrypting->sign_pass.line_count > 0 && encrypting->sign_file == NULL) {
         return CLI_FAIL_USAGE(err, "--sign-pass needs --sign");
     }
     return RSAUTL_OK;
@@ -86,6 +87,15 @@ rsautl_status cli_encrypting_start(cli_encrypting *encrypting, const char *key_o
         options->passphrase = &encrypting->passphrase;
     }
     return rsautl_encryptor_new(options, &encrypting->encryptor, err);
+}
+
+void cli_encrypting_check_name(const cli_encrypting *encrypting, const char *path)
+{
+    const rsautl_format_info *named = rsautl_format_describe(cli_format_of_name(path));
+    if (!encrypting->options.armor && named != NULL && named->armor_suffix != NULL &&
+        cli_has_suffix(path, named->armor_suffix)) {
+        cli_warn(path, "the name promises text, but without -a the file is binary");
+    }
 }
 
 unsigned cli_encrypting_output_flags(const cli_encrypting *encrypting)

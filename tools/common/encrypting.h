@@ -36,6 +36,9 @@ RSAUTL_MUST_CHECK rsautl_status cli_encrypting_start(cli_encrypting *encrypting,
                                                      const char *key_option,
                                                      const char *pass_option, rsautl_error *err);
 
+/* Warns if the name of the output, which may be NULL, promises something else. */
+void cli_encrypting_check_name(const cli_encrypting *encrypting, const char *path);
+
 /* The flags for cli_output_open. */
 unsigned cli_encrypting_output_flags(const cli_encrypting *encrypting);
 

@@ -20,6 +20,26 @@ static rsautl_status check_open(int fd, const char *name, rsautl_error *err)
                : RSAUTL_OK;
 }
 
+/* Opening such a name anew would fail for a socket or another user's pipe, and rewind a file. */
+static bool names_standard_input(const char *path)
+{
+    return is_standard(path) || strcmp(path, "/dev/stdin") == 0 || strcmp(path, "/dev/fd/0") == 0;
+}
+
+static rsautl_status add_standard_input(rsautl_keys *keys, const rsautl_ui *ui, rsautl_error *err)
+{
+    const char *name = cli_input_name(NULL);
+    if (cli_was_closed(STDIN_FILENO)) {
+        return rsautl_about(name, RSAUTL_FAIL(err, RSAUTL_ERR_KEY, "is closed"), err);
+    }
+    rsautl_source *source = NULL;
+    RSAUTL_TRY(rsautl_about(name, cli_guard_fd(STDIN_FILENO, CLI_ROLE_KEY, err), err));
+    RSAUTL_TRY(rsautl_fd_source(STDIN_FILENO, name, &source, err));
+    const rsautl_status status = rsautl_keys_add_source(keys, source, name, ui, err);
+    rsautl_source_free(source);
+    return status;
+}
+
 rsautl_status cli_keys_load(const char *const paths[], size_t count, rsautl_key_part part,
                             const rsautl_ui *ui, rsautl_keys **keys, rsautl_error *err)
 {
@@ -28,9 +48,13 @@ rsautl_status cli_keys_load(const char *const paths[], size_t count, rsautl_key_
         RSAUTL_TRY(rsautl_keys_new(part, keys, err));
     }
     for (size_t i = 0; i < count; i++) {
-        const char *path = is_standard(paths[i]) ? "/dev/stdin" : paths[i];
-        RSAUTL_TRY(rsautl_about(path, cli_guard_path(path, CLI_ROLE_KEY, err), err));
-        RSAUTL_TRY(rsautl_about(path, rsautl_keys_add_file(*keys, path, ui, err), err));
+        const char *path = paths[i];
+        if (names_standard_input(path)) {
+            RSAUTL_TRY(add_standard_input(*keys, ui, err));
+        } else {
+            RSAUTL_TRY(rsautl_about(path, cli_guard_path(path, CLI_ROLE_KEY, err), err));
+            RSAUTL_TRY(rsautl_about(path, rsautl_keys_add_file(*keys, path, ui, err), err));
+        }
     }
     return RSAUTL_OK;
 }
@@ -44,7 +68,11 @@ rsautl_status cli_input_open(const char *path, rsautl_source **source, rsautl_er
 {
     const char *name = cli_input_name(path);
     if (!is_standard(path)) {
-        RSAUTL_TRY(rsautl_about(name, cli_guard_path(path, CLI_ROLE_INPUT, err), err));
+        RSAUTL_TRY(rsautl_about(name,
+                                names_standard_input(path)
+                                    ? cli_guard_fd(STDIN_FILENO, CLI_ROLE_INPUT, err)
+                                    : cli_guard_path(path, CLI_ROLE_INPUT, err),
+                                err));
         return rsautl_file_source(path, source, err);
     }
     RSAUTL_TRY(check_open(STDIN_FILENO, name, err));
@@ -72,18 +100,29 @@ static const char *output_name(const char *path)
     return is_standard(path) ? "standard output" : path;
 }
 
-/* The first line of a PEM or armored key says so. */
-static bool is_private_key(const char *path)
+rsautl_status cli_refuse_private_key(int folder_fd, const char *name, rsautl_error *err)
 {
-    char line[64] = "";
-    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const int fd = openat(folder_fd, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (fd < 0) {
-        return false;
+        return rsautl_class_of_errno(errno, RSAUTL_OK) == RSAUTL_OK
+                   ? RSAUTL_OK
+                   : RSAUTL_FAIL_ERRNO(err, NULL, "cannot look for a private key in it");
     }
-    const bool has_text = read(fd, line, sizeof line - 1) > 0;
+    rsautl_source *source = NULL;
+    bool found = false;
+    rsautl_status status = rsautl_fd_source(fd, "", &source, err);
+    if (status == RSAUTL_OK) {
+        status = rsautl_holds_private_key(source, &found, err);
+    }
+    rsautl_source_free(source);
     close(fd);
-    line[strcspn(line, "\n")] = '\0';
-    return has_text && strstr(line, "-----BEGIN ") != NULL && strstr(line, "PRIVATE KEY") != NULL;
+    if (found) {
+        return RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE,
+                                "write to another file, or remove this one first",
+                                "holds a private key, which is not replaced");
+    }
+    /* An old backup on a bad sector is all the more in need of a new one. */
+    return status != RSAUTL_OK && errno == EIO ? RSAUTL_OK : status;
 }
 
 /* Leaves *target all zeros if there is nothing yet. */
@@ -131,13 +170,8 @@ rsautl_status cli_output_open(const char *path, unsigned flags, cli_output *outp
     struct stat target;
     RSAUTL_TRY(check_target(path, flags, &target, err));
     /* One slip of the Tab key would lose every backup made to that key. */
-    if (!is_standard(path) && S_ISREG(target.st_mode) && (flags & RSAUTL_OUTPUT_PRIVATE) == 0 &&
-        is_private_key(path)) {
-        return rsautl_about(path,
-                            RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE,
-                                             "write to another file, or remove this one first",
-                                             "holds a private key, which is not replaced"),
-                            err);
+    if (!is_standard(path) && S_ISREG(target.st_mode) && (flags & RSAUTL_OUTPUT_PRIVATE) == 0) {
+        RSAUTL_TRY(rsautl_about(path, cli_refuse_private_key(AT_FDCWD, path, err), err));
     }
     output->is_terminal = is_our_terminal(&target);
     output->is_standard = is_standard(path);

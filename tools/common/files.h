@@ -21,6 +21,13 @@ const char *cli_input_name(const char *path);
 RSAUTL_MUST_CHECK rsautl_status cli_input_open(const char *path, rsautl_source **source,
                                                rsautl_error *err);
 
+/*
+ * Wrong usage if the regular file `name` in that folder holds a private key. A file that we may not
+ * read passes. The caller names the file in the error.
+ */
+RSAUTL_MUST_CHECK rsautl_status cli_refuse_private_key(int folder_fd, const char *name,
+                                                       rsautl_error *err);
+
 /* A flag beside rsautl_output_flags: refuse a terminal. */
 #define CLI_OUTPUT_BINARY 0x100U
 

@@ -2,11 +2,13 @@
 
 #include <stdbool.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct guarded {
     dev_t device;
     ino_t inode;
     cli_role role;
+    bool is_standard_input;
     struct guarded *next;
 } guarded;
 
@@ -17,21 +19,26 @@ static bool is_same(const guarded *file, const struct stat *other)
     return file->device == other->st_dev && file->inode == other->st_ino;
 }
 
-static rsautl_status guard(const struct stat *facts, cli_role role, rsautl_error *err)
+static rsautl_status guard(const struct stat *facts, cli_role role, bool is_standard_input,
+                           rsautl_error *err)
 {
     for (const guarded *file = guarded_files; file != NULL; file = file->next) {
         const bool input_and_key =
             file->role != role && file->role != CLI_ROLE_PASSPHRASE && role != CLI_ROLE_PASSPHRASE;
-        if (input_and_key && is_same(file, facts) && S_ISFIFO(facts->st_mode)) {
-            return RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE, "give one of them as a file",
-                                    "a key and the input cannot come from the same pipe");
+        const bool is_one_stream =
+            S_ISFIFO(facts->st_mode) ||
+            (is_standard_input && file->is_standard_input && !S_ISCHR(facts->st_mode));
+        if (input_and_key && is_same(file, facts) && is_one_stream) {
+            return RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE, "give one of them by the name of a file",
+                                    "a key and the input cannot come from the same %s",
+                                    S_ISFIFO(facts->st_mode) ? "pipe" : "descriptor");
         }
     }
     guarded *file = malloc(sizeof *file);
     if (file == NULL) {
         return RSAUTL_FAIL_MEMORY(err);
     }
-    *file = (guarded){facts->st_dev, facts->st_ino, role, guarded_files};
+    *file = (guarded){facts->st_dev, facts->st_ino, role, is_standard_input, guarded_files};
     guarded_files = file;
     return RSAUTL_OK;
 }
@@ -39,13 +46,13 @@ static rsautl_status guard(const struct stat *facts, cli_role role, rsautl_error
 rsautl_status cli_guard_path(const char *path, cli_role role, rsautl_error *err)
 {
     struct stat facts;
-    return stat(path, &facts) == 0 ? guard(&facts, role, err) : RSAUTL_OK;
+    return stat(path, &facts) == 0 ? guard(&facts, role, false, err) : RSAUTL_OK;
 }
 
 rsautl_status cli_guard_fd(int fd, cli_role role, rsautl_error *err)
 {
     struct stat facts;
-    return fstat(fd, &facts) == 0 ? guard(&facts, role, err) : RSAUTL_OK;
+    return fstat(fd, &facts) == 0 ? guard(&facts, role, fd == STDIN_FILENO, err) : RSAUTL_OK;
 }
 
 rsautl_status cli_guard_check(const struct stat *target, rsautl_error *err)

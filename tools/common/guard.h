@@ -13,8 +13,9 @@ typedef enum cli_role {
 } cli_role;
 
 /*
- * Each ignores a file that does not exist. The input and a key cannot come from one pipe, since
- * the first to be read would leave nothing for the other: that is wrong usage.
+ * Each ignores a file that does not exist. The input and a key cannot come from one pipe, or
+ * both from standard input, since the first to be read would leave nothing for the other: that is
+ * wrong usage.
  */
 RSAUTL_MUST_CHECK rsautl_status cli_guard_path(const char *path, cli_role role, rsautl_error *err);
 RSAUTL_MUST_CHECK rsautl_status cli_guard_fd(int fd, cli_role role, rsautl_error *err);

@@ -65,27 +65,27 @@ static const char *after(const char *prefix, const char *text)
 rsautl_status cli_set_pass(void *field, const char *text, rsautl_error *err)
 {
     cli_pass *pass = field;
-    if (cli_pass_wanted(pass)) {
-        return CLI_FAIL_USAGE(err, "is given twice");
-    }
     if (strcmp(text, "ask") == 0) {
-        pass->typed = true;
+        pass->ask_count++;
         return RSAUTL_OK;
     }
-    pass->given = true;
+    if (pass->line_count == CLI_PASS_MAX) {
+        return CLI_FAIL_USAGE(err, "is given more than %d times", CLI_PASS_MAX);
+    }
+    rsautl_passphrase *line = &pass->lines[pass->line_count++];
     const char *path = after("file:", text);
     const char *variable = after("env:", text);
     const char *descriptor = after("fd:", text);
     if (path != NULL) {
-        return rsautl_about(path, read_file(path, &pass->line, err), err);
+        return rsautl_about(path, read_file(path, line, err), err);
     }
     if (variable != NULL) {
-        return read_variable(variable, &pass->line, err);
+        return read_variable(variable, line, err);
     }
     if (descriptor != NULL) {
         uint64_t fd = 0;
         RSAUTL_TRY(cli_parse_number(descriptor, 0, INT_MAX, &fd, err));
-        return rsautl_about(text, read_descriptor((int)fd, &pass->line, err), err);
+        return rsautl_about(text, read_descriptor((int)fd, line, err), err);
     }
     /* The text is not repeated: it may be the passphrase itself. */
     return RSAUTL_FAIL_HINT(
@@ -106,13 +106,17 @@ static bool unwrap(const rsautl_passphrase *line, unsigned keep, rsautl_passphra
     return (has_cr || (keep & KEEP_CR) == 0) && (has_mark || (keep & KEEP_MARK) == 0);
 }
 
-/* The bare passphrase comes first. Other tools lock with the wrappings left on, so those follow. */
-static bool spell(const rsautl_passphrase *line, unsigned attempt, rsautl_passphrase *out)
+/*
+ * Copies the spelling with the number *attempt, or else subtracts the number of spellings. The bare
+ * passphrases come first. Other tools lock with the wrappings left on, so those follow.
+ */
+static bool spell(const cli_pass *pass, unsigned *attempt, rsautl_passphrase *out)
 {
-    unsigned found = 0;
     for (unsigned keep = 0; keep <= (KEEP_CR | KEEP_MARK); keep++) {
-        if (unwrap(line, keep, out) && found++ == attempt) {
-            return true;
+        for (size_t i = 0; i < pass->line_count; i++) {
+            if (unwrap(&pass->lines[i], keep, out) && (*attempt)-- == 0) {
+                return true;
+            }
         }
     }
     return false;
@@ -122,10 +126,11 @@ static rsautl_status provide(void *context, const char *subject, unsigned attemp
                              rsautl_passphrase *out, bool *given, rsautl_error *err)
 {
     const cli_pass *pass = context;
-    *given = pass->given ? spell(&pass->line, attempt, out) : attempt < TYPED_ATTEMPTS;
-    if (pass->given || !*given) {
+    *given = spell(pass, &attempt, out);
+    if (*given || attempt >= TYPED_ATTEMPTS || (pass->line_count > 0 && pass->ask_count == 0)) {
         return RSAUTL_OK;
     }
+    *given = true;
     char question[640];
     snprintf(question, sizeof question, "%s for %s",
              attempt == 0 ? "Passphrase" : "That was wrong. Passphrase",
@@ -155,8 +160,12 @@ static rsautl_status confirm(const rsautl_passphrase *first, const char *option,
 rsautl_status cli_pass_new(const cli_pass *pass, const char *option, rsautl_passphrase *out,
                            rsautl_error *err)
 {
-    if (pass->given) {
-        unwrap(&pass->line, 0, out);
+    if (pass->line_count + pass->ask_count > 1) {
+        return rsautl_about(
+            option, CLI_FAIL_USAGE(err, "is given twice, but sets one passphrase here"), err);
+    }
+    if (pass->line_count > 0) {
+        unwrap(&pass->lines[0], 0, out);
     } else {
         RSAUTL_TRY(cli_prompt("New passphrase", option, out, err));
     }
@@ -169,7 +178,7 @@ rsautl_status cli_pass_new(const cli_pass *pass, const char *option, rsautl_pass
         return RSAUTL_FAIL_HINT(err, RSAUTL_ERR_KEY, "it must be a line of text, and not UTF-16",
                                 "the passphrase holds a NUL byte");
     }
-    return pass->given ? RSAUTL_OK : confirm(out, option, err);
+    return pass->line_count > 0 ? RSAUTL_OK : confirm(out, option, err);
 }
 
 void cli_pass_clear(cli_pass *pass)

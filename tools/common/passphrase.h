@@ -5,11 +5,13 @@
 #include "common/base.h"
 #include "rsautl/ui.h"
 
-/* {0} is one whose option was not given. Wipe it with cli_pass_clear. */
+#define CLI_PASS_MAX 16
+
+/* An option that may be repeated. {0} is one that was not given. Wipe it with cli_pass_clear. */
 typedef struct cli_pass {
-    bool given;
-    bool typed;             /* the option says "ask", which leaves `given` false */
-    rsautl_passphrase line; /* as it was read, without the LF */
+    rsautl_passphrase lines[CLI_PASS_MAX]; /* as they were read, without the LF */
+    size_t line_count;
+    size_t ask_count; /* how often the option said "ask" */
     const char *option;
     rsautl_ui ui;
 } cli_pass;
@@ -20,16 +22,21 @@ rsautl_status cli_set_pass(void *field, const char *text, rsautl_error *err);
 /* Whether the option was there, in any form. */
 static inline bool cli_pass_wanted(const cli_pass *pass)
 {
-    return pass->given || pass->typed;
+    return pass->line_count + pass->ask_count > 0;
 }
 
 /*
- * For unlocking; it prints warnings too, and lives in `pass`. `option` is what to name, such as
+ * For unlocking: it offers each passphrase that was given, and asks on the terminal if there was
+ * none or the option said "ask". It prints warnings too, and lives in `pass`. `option` is what to
+ * name, such as
  * "--pass", when there is no terminal to ask on.
  */
 const rsautl_ui *cli_pass_ui(cli_pass *pass, const char *option);
 
-/* A passphrase to lock something with: never empty, and typed twice. The caller wipes *out. */
+/*
+ * A passphrase to lock something with: never empty, and typed twice. An option that was repeated is
+ * wrong usage here. The caller wipes *out.
+ */
 RSAUTL_MUST_CHECK rsautl_status cli_pass_new(const cli_pass *pass, const char *option,
                                              rsautl_passphrase *out, rsautl_error *err);
 

@@ -60,10 +60,11 @@ static rsautl_status convert_to_pgp(job *j, const rsautl_ui *ui, rsautl_error *e
                             "is a public key, and a private key is needed");
     }
     /* A key that was locked stays so. */
-    if (asked->secret && (asked->pass.given || (asked->pass.typed && j->passphrase.length == 0))) {
+    const bool is_given = asked->pass.line_count > 0;
+    if (asked->secret && (is_given || (asked->pass.ask_count > 0 && j->passphrase.length == 0))) {
         RU_TRY(cli_pass_new(&asked->pass, "--pass", &j->passphrase, err));
     }
-    const bool locks = asked->pass.given || j->passphrase.length > 0;
+    const bool locks = is_given || j->passphrase.length > 0;
     const ru_pgp_blueprint blueprint = {.primary = bare,
                                         .user_id = asked->user_id,
                                         .secret = asked->secret,

@@ -150,7 +150,15 @@ static rsautl_status open_source(const rsautl_decrypt_options *options, const vo
     return ru_pgp_decrypt_open(options, keys, signers, in, plain, err);
 }
 
-static const ru_key_loader key_loader = {.detect = ru_pgp_is_key_file, .load = load};
+static rsautl_status holds_secret(ru_span file, bool *found, rsautl_error *err)
+{
+    (void)err;
+    *found = ru_pgp_holds_secret_key(file);
+    return RSAUTL_OK;
+}
+
+static const ru_key_loader key_loader = {
+    .detect = ru_pgp_is_key_file, .load = load, .holds_secret = holds_secret};
 
 const ru_format ru_pgp_format = {
     .info = {.id = RSAUTL_FORMAT_PGP,
