@@ -159,7 +159,7 @@ static rsautl_status open_file(const char *path, unsigned flags, cli_output *out
 {
     RSAUTL_TRY(rsautl_output_open(path, flags & ~CLI_OUTPUT_BINARY, &output->file, err));
     output->sink = rsautl_output_sink(output->file);
-    cli_litter_add(&output->litter, remove_hidden_file, output->file);
+    cli_cleanup_add(&output->cleanup, remove_hidden_file, output->file);
     return RSAUTL_OK;
 }
 
@@ -207,7 +207,7 @@ void cli_output_close(cli_output *output)
         rsautl_sink_free(output->sink);
     } else {
         cli_signals_hold();
-        cli_litter_forget(&output->litter);
+        cli_cleanup_remove(&output->cleanup);
         rsautl_output_free(output->file);
         cli_signals_release();
     }

@@ -37,7 +37,7 @@ typedef struct cli_output {
     bool is_terminal;
     bool is_standard;
     rsautl_output *file; /* NULL for standard output */
-    cli_litter litter;
+    cli_cleanup cleanup;
 } cli_output;
 
 /* Refuses ahead of time what cli_output_open would call wrong usage by now. */

@@ -2,7 +2,7 @@
 
 #include "common/signals.h"
 
-static cli_litter cleanup;
+static cli_cleanup cleanup;
 
 static void stop(void *source)
 {
@@ -15,7 +15,7 @@ rsautl_status cli_producer_start(char *const argv[], const uint8_t *ok_codes, si
     cli_signals_hold();
     const rsautl_status status = rsautl_command_source(argv, ok_codes, ok_count, source, err);
     if (status == RSAUTL_OK) {
-        cli_litter_add(&cleanup, stop, *source);
+        cli_cleanup_add(&cleanup, stop, *source);
     }
     cli_signals_release();
     return status;
@@ -24,7 +24,7 @@ rsautl_status cli_producer_start(char *const argv[], const uint8_t *ok_codes, si
 void cli_input_free(rsautl_source *source)
 {
     cli_signals_hold();
-    cli_litter_forget(&cleanup);
+    cli_cleanup_remove(&cleanup);
     rsautl_source_free(source);
     cli_signals_release();
 }

@@ -29,7 +29,7 @@ static char out_of_memory_message[64];
 static sigset_t held_signals;
 static sigset_t mask_before_hold;
 static unsigned hold_depth;
-static cli_litter *cleanups; /* changes only while signals are held */
+static cli_cleanup *cleanups; /* changes only while signals are held */
 static atomic_int first_cause;
 static atomic_flag is_ending = ATOMIC_FLAG_INIT;
 
@@ -63,7 +63,7 @@ static _Noreturn void end_program(int cause)
     while (atomic_flag_test_and_set(&is_ending)) {
         pause();
     }
-    for (const cli_litter *cleanup = cleanups; cleanup != NULL; cleanup = cleanup->next) {
+    for (const cli_cleanup *cleanup = cleanups; cleanup != NULL; cleanup = cleanup->next) {
         cleanup->run(cleanup->context);
     }
     if (first_cause != OUT_OF_MEMORY) {
@@ -147,27 +147,27 @@ void cli_signals_release(void)
 }
 
 /* The link that points to `cleanup`, or else the one at the end of the list. */
-static cli_litter **link_to(const cli_litter *cleanup)
+static cli_cleanup **link_to(const cli_cleanup *cleanup)
 {
-    cli_litter **link = &cleanups;
+    cli_cleanup **link = &cleanups;
     while (*link != NULL && *link != cleanup) {
         link = &(*link)->next;
     }
     return link;
 }
 
-void cli_litter_add(cli_litter *cleanup, void (*run)(void *context), void *context)
+void cli_cleanup_add(cli_cleanup *cleanup, void (*run)(void *context), void *context)
 {
     cli_signals_hold();
-    *cleanup = (cli_litter){run, context, NULL};
+    *cleanup = (cli_cleanup){run, context, NULL};
     *link_to(NULL) = cleanup;
     cli_signals_release();
 }
 
-void cli_litter_forget(cli_litter *cleanup)
+void cli_cleanup_remove(cli_cleanup *cleanup)
 {
     cli_signals_hold();
-    cli_litter **link = link_to(cleanup);
+    cli_cleanup **link = link_to(cleanup);
     if (*link != NULL) {
         *link = cleanup->next;
     }

@@ -16,17 +16,17 @@ void cli_signals_hold(void);
 void cli_signals_release(void);
 
 /* Something to undo if a signal ends the program. It must not move while it is registered. */
-typedef struct cli_litter {
+typedef struct cli_cleanup {
     void (*run)(void *context); /* is called in the signal handler */
     void *context;
-    struct cli_litter *next;
-} cli_litter;
+    struct cli_cleanup *next;
+} cli_cleanup;
 
 /* Clean-ups run in the order in which they were added. */
-void cli_litter_add(cli_litter *cleanup, void (*run)(void *context), void *context);
+void cli_cleanup_add(cli_cleanup *cleanup, void (*run)(void *context), void *context);
 
 /* Accepts one that is not registered. */
-void cli_litter_forget(cli_litter *cleanup);
+void cli_cleanup_remove(cli_cleanup *cleanup);
 
 /* Runs the clean-ups, says why, and exits 4. Any thread may call this. */
 _Noreturn void cli_die_out_of_memory(void);

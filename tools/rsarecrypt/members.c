@@ -48,12 +48,12 @@ rsautl_status recrypt_members(session *self, rsautl_error *err)
 {
     ru_staging *staging = NULL;
     ru_archive *archive = NULL;
-    cli_litter cleanup = {0};
+    cli_cleanup cleanup = {0};
     cli_signals_hold();
     rsautl_status status =
         ru_staging_open(self->folder, self->force ? cli_guard_check : NULL, &staging, err);
     if (status == RSAUTL_OK) {
-        cli_litter_add(&cleanup, sweep, staging);
+        cli_cleanup_add(&cleanup, sweep, staging);
         cli_signals_release();
         status = read_members(self, staging, &archive, err);
         cli_signals_hold();
@@ -61,7 +61,7 @@ rsautl_status recrypt_members(session *self, rsautl_error *err)
     if (status == RSAUTL_OK) {
         status = ru_staging_commit(staging, err);
     }
-    cli_litter_forget(&cleanup);
+    cli_cleanup_remove(&cleanup);
     ru_staging_free(staging);
     cli_signals_release();
     ru_archive_free(archive);

@@ -48,7 +48,7 @@ static struct {
     gpgme_engine_info_t engine;
     pid_t janitor;
     int janitor_pipe;
-    cli_litter litter;
+    cli_cleanup cleanup;
     gpgme_ctx_t contexts[HOMES_MAX];
     size_t count;
 } state;
@@ -128,7 +128,7 @@ static rsautl_status make_root(rsautl_error *err)
         return RU_FAIL_ERRNO(err, "/bin/sh", "cannot run");
     }
     state.janitor_pipe = ends[1];
-    cli_litter_add(&state.litter, dismiss_janitor, NULL);
+    cli_cleanup_add(&state.cleanup, dismiss_janitor, NULL);
     return RSAUTL_OK;
 }
 
@@ -220,7 +220,7 @@ void bench_gnupg_stop(void)
     }
     if (state.janitor > 0) {
         cli_signals_hold();
-        cli_litter_forget(&state.litter);
+        cli_cleanup_remove(&state.cleanup);
         dismiss_janitor(NULL);
         cli_signals_release();
     }
