@@ -24,7 +24,8 @@ static rsautl_status try_each(const rsautl_ui *ui, const char *subject, ru_unloc
     for (unsigned attempt = 0;; attempt++) {
         bool given = false;
         if (ui != NULL && ui->passphrase != NULL) {
-            RU_TRY(ui->passphrase(ui->context, subject, attempt, passphrase, &given, err));
+            RU_TRY(ui->passphrase(ui->context, subject != NULL ? subject : "the message", attempt,
+                                  passphrase, &given, err));
         }
         if (!given) {
             return attempt > 0 ? RU_FAIL(err, RSAUTL_ERR_KEY, "wrong passphrase")

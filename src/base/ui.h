@@ -12,7 +12,10 @@ RU_PRINTF(3) void ru_warn(const rsautl_ui *ui, const char *subject, const char *
 typedef rsautl_status (*ru_unlock_fn)(void *context, ru_span passphrase, bool *opened,
                                       rsautl_error *err);
 
-/* Tries each passphrase that `ui` has for `subject`. RSAUTL_ERR_KEY when none opens it. */
+/*
+ * Tries each passphrase that `ui` has for the file `subject`, and gives RSAUTL_ERR_KEY when none
+ * opens it. NULL stands for the message being read, which the caller names in errors.
+ */
 RSAUTL_MUST_CHECK rsautl_status ru_unlock(const rsautl_ui *ui, const char *subject,
                                           ru_unlock_fn unlock, void *context, rsautl_error *err);
 

@@ -1,5 +1,5 @@
 /*
- * The ciphers, and the cipher loop: libgcrypt on buffers, with no I/O. A message is one start,
+ * The symmetric ciphers, which run libgcrypt on buffers and do no I/O. A message is one start,
  * any number of updates and, in a mode with a tag, one seal or unseal.
  */
 #ifndef RU_CIPHER_CIPHER_H

@@ -47,7 +47,7 @@ static void wrap(ru_buffer *message, unsigned kind, bool in_parts, unsigned chun
         tag = RU_PGP_TAG_OCB;
         forge_ocb(message, chunk_code);
     } else if (kind == CFB) {
-        tag = RU_PGP_TAG_CFB;
+        tag = RU_PGP_TAG_SEIPD;
         forge_cfb(message, true);
     } else {
         forge_prepend(message, RU_SPAN_LITERAL("\0"));

@@ -1,6 +1,6 @@
 /* Attacks on OpenPGP messages: signatures that prove too little, oracles and downgrades. */
 #include "format/pgp/format.h"
-#include "format/pgp/message/passphrase.h"
+#include "format/pgp/message/skesk.h"
 #include "support/pgp_trial.h"
 
 #define DAMAGED "fails its integrity check"
@@ -123,7 +123,7 @@ static void we_name_the_recipients_in_a_signature(void **state)
     ru_pgp_unwrapped found;
     require(ru_pgp_packet_read(&in, &tag, &body));
     assert_ok(ru_pgp_session_unwrap(ring, &body, 1, 0, &found, &err));
-    require(ru_pgp_packet_read(&in, &tag, &body) && tag == RU_PGP_TAG_CFB);
+    require(ru_pgp_packet_read(&in, &tag, &body) && tag == RU_PGP_TAG_SEIPD);
     forge_set(&other, ru_span_after(body, 1));
     assert_ok(ru_cipher_cfb(ru_cipher_by_id(found.session.cipher), found.session.bytes, NULL,
                             RU_DECRYPT, other.data, ru_buffer_span(&other), &err));
@@ -135,7 +135,7 @@ static void we_name_the_recipients_in_a_signature(void **state)
 static void forge_cfb_message(bool right_quick_check, rsautl_keys *to)
 {
     forge_cfb(&message, right_quick_check);
-    forge_packet(&message, RU_PGP_TAG_CFB);
+    forge_packet(&message, RU_PGP_TAG_SEIPD);
     forge_address(&message, to);
 }
 
@@ -165,10 +165,10 @@ static void the_quick_check_is_ignored_behind_an_ocb_passphrase_packet(void **st
     memcpy(layer.key, forged_session.bytes, sizeof layer.key);
     ru_pgp_derived derived;
     other.length = 0;
-    assert_ok(ru_pgp_passphrase_derive(&passphrase, layer.suite.cipher, &derived, &err));
-    assert_ok(ru_pgp_passphrase_wrap(&derived, &layer, &other, &err));
+    assert_ok(ru_pgp_skesk_derive(&passphrase, &layer.suite, &derived, &err));
+    assert_ok(ru_pgp_skesk_put(&derived, &layer, &other, &err));
     forge_cfb(&message, false);
-    forge_packet(&message, RU_PGP_TAG_CFB);
+    forge_packet(&message, RU_PGP_TAG_SEIPD);
     forge_prepend(&message, ru_buffer_span(&other));
     options = (rsautl_decrypt_options){.ui = &ui};
     assert_ok(trial_decrypt());
@@ -226,7 +226,7 @@ static void a_wrong_or_missing_code_gives_no_byte_of_a_short_message(void **stat
         forge_cfb(&message, true);
         message.length -= missing;
         message.data[message.length - 1] ^= missing == 0;
-        forge_packet(&message, RU_PGP_TAG_CFB);
+        forge_packet(&message, RU_PGP_TAG_SEIPD);
         forge_address(&message, key);
         assert_fails(trial_decrypt(), RSAUTL_ERR_DATA, DAMAGED);
         assert_int_equal(opened.length, 0);
@@ -237,14 +237,14 @@ static void asking_for_ocb_refuses_cfb_in_any_layer(void **state)
 {
     (void)state;
     options.mode = RSAUTL_MODE_OCB;
-    assert_fails(trial_decrypt_within(RU_PGP_TAG_CFB), RSAUTL_ERR_DATA, "CFB mode");
+    assert_fails(trial_decrypt_within(RU_PGP_TAG_SEIPD), RSAUTL_ERR_DATA, "CFB mode");
     assert_fails(trial_decrypt_within(RU_PGP_TAG_OCB), RSAUTL_ERR_DATA, "CFB mode");
     assert_int_equal(opened.length, 0);
 }
 
 static void a_forged_rsa_packet_looks_like_damaged_data(void **state)
 {
-    static const ru_pgp_tag tags[] = {RU_PGP_TAG_OCB, RU_PGP_TAG_CFB};
+    static const ru_pgp_tag tags[] = {RU_PGP_TAG_OCB, RU_PGP_TAG_SEIPD};
     for (size_t i = 0; i < RU_COUNT(tags); i++) {
         trial_reset(state);
         options.keys = stranger;

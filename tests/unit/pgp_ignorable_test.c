@@ -58,7 +58,7 @@ static void the_verdict_never_changes(void **state)
             sprinkle();
         }
         for (size_t layers = 1 + test_random_below(&rng, 2); layers > 0; layers--) {
-            forge_layer(&message, test_random_below(&rng, 2) ? RU_PGP_TAG_OCB : RU_PGP_TAG_CFB,
+            forge_layer(&message, test_random_below(&rng, 2) ? RU_PGP_TAG_OCB : RU_PGP_TAG_SEIPD,
                         key);
             sprinkle();
         }

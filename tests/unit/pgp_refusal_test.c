@@ -21,7 +21,7 @@ static void what_we_lack_is_refused_by_name(void **state)
         const char *said;
     } cases[] = {
         {RU_PGP_TAG_UNPROTECTED, "", "no integrity protection"},
-        {RU_PGP_TAG_CFB, "\2", "RFC 9580"},
+        {RU_PGP_TAG_SEIPD, "\2", "RFC 9580"},
         {RU_PGP_TAG_OCB, "\1\x09\1\1", "EAX"},
         {RU_PGP_TAG_OCB, "\1\2\2\1", "cipher is unknown"},
         {RU_PGP_TAG_OCB, "\1\x09\2\x16", "limit is 128 MiB"},
@@ -49,7 +49,7 @@ static void nothing_may_follow_at_any_depth(void **state)
             if (step == 0) {
                 forge_compressed(&message);
             } else if (step < 3) {
-                forge_layer(&message, step == 1 ? RU_PGP_TAG_CFB : RU_PGP_TAG_OCB, key);
+                forge_layer(&message, step == 1 ? RU_PGP_TAG_SEIPD : RU_PGP_TAG_OCB, key);
             }
         }
         assert_fails(trial_decrypt(), RSAUTL_ERR_DATA, "after the end");
@@ -62,7 +62,7 @@ static void old_headers_markers_and_text_are_read(void **state)
     (void)state;
     forge_set(&message, RU_SPAN_LITERAL("\xA8\3PGP\xA3\0\xAFt\0\0\0\0\0"
                                         "a\r\nb\rc\r"));
-    forge_layer(&message, RU_PGP_TAG_CFB, key);
+    forge_layer(&message, RU_PGP_TAG_SEIPD, key);
     forge_prepend(&message, RU_SPAN_LITERAL("\xCA\3PGP"));
     assert_ok(trial_decrypt());
     require(trial_opened(RU_SPAN_LITERAL("a\nbc")));
@@ -75,7 +75,7 @@ static void nesting_is_limited(void **state)
         if (layers % 2 == 0) {
             forge_compressed(&message);
         } else {
-            forge_layer(&message, RU_PGP_TAG_CFB, key);
+            forge_layer(&message, RU_PGP_TAG_SEIPD, key);
         }
     }
     assert_ok(trial_decrypt_within(RU_PGP_TAG_OCB));

@@ -234,7 +234,7 @@ static void foreign_chunks_and_parts_are_read(void **state)
         } else {
             forge_cfb(&sealed, true);
         }
-        forge_parts(&sealed, ocb ? RU_PGP_TAG_OCB : RU_PGP_TAG_CFB, &rng, cases[i].low,
+        forge_parts(&sealed, ocb ? RU_PGP_TAG_OCB : RU_PGP_TAG_SEIPD, &rng, cases[i].low,
                     cases[i].high);
         forge_address(&sealed, key);
         for (feed_kind feed = 0; feed < FEED_COUNT; feed++) {

@@ -1,4 +1,14 @@
-/* OpenPGP's framing in memory: packet headers and multiprecision integers (RFC 4880, 3.2 and 4). */
+/*
+ * Packet headers and multiprecision integers (MPIs) in memory (RFC 9580, 3.2 and 4.2).
+ *
+ *     new header  11tttttt | length       t is the tag, and the length is one of these:
+ *                 00..BF                  0 to 191
+ *                 C0..DF | byte           192 to 8383
+ *                 E0..FE                  a part of 2^0 to 2^30 bytes, and then another length
+ *                 FF | be32
+ *     old header  10ttttll | length       of 1, 2 or 4 bytes, or with l = 3 none
+ *     MPI         be16 number of bits | big-endian value
+ */
 #ifndef RU_FORMAT_PGP_PACKET_H
 #define RU_FORMAT_PGP_PACKET_H
 
@@ -7,9 +17,7 @@
 
 #define RU_PGP_HEADER_MAX 6
 #define RU_PGP_LENGTH_MAX 5
-/* The first byte of a new-format header is this and the tag. */
 #define RU_PGP_NEW_HEADER 0xC0U
-/* The first byte of a length: this and the logarithm of a part's size, or the mark of be32. */
 #define RU_PGP_PARTIAL_LENGTH 0xE0U
 #define RU_PGP_FIVE_BYTE_LENGTH 0xFFU
 
@@ -29,7 +37,7 @@ typedef enum ru_pgp_tag {
     RU_PGP_TAG_USER_ID = 13,
     RU_PGP_TAG_PUBLIC_SUBKEY = 14,
     RU_PGP_TAG_USER_ATTRIBUTE = 17,
-    RU_PGP_TAG_CFB = 18,
+    RU_PGP_TAG_SEIPD = 18, /* symmetrically encrypted and integrity protected data */
     RU_PGP_TAG_MDC = 19,
     RU_PGP_TAG_OCB = 20,
     RU_PGP_TAG_PADDING = 21,
@@ -55,16 +63,16 @@ typedef struct ru_pgp_header {
     uint32_t length;
 } ru_pgp_header;
 
-/* Either format. False when the first byte starts no header, or the cursor overruns. */
+/* Reads a header of either format. False if none starts here, or the cursor overruns. */
 bool ru_pgp_header_read(ru_cursor *in, ru_pgp_header *header);
 
-/* A new-format length alone, as after a partial body. Leaves the tag as it is. */
+/* Reads the length that follows a partial body, and leaves the tag as it is. */
 void ru_pgp_length_read(ru_cursor *in, ru_pgp_header *header);
 
-/* The shortest new-format encoding of a final length. Returns its size. */
+/* Writes the shortest new-format encoding of a final length, and returns its size. */
 size_t ru_pgp_length_write(uint8_t out[RU_PGP_LENGTH_MAX], uint32_t length);
 
-/* A packet of definite length that lies wholly within the cursor. */
+/* Reads a packet. False unless it has a single length and lies wholly within the cursor. */
 bool ru_pgp_packet_read(ru_cursor *in, ru_pgp_tag *tag, ru_span *body);
 
 /* Appends a new-format packet. If `body` has failed, so does `out`. */
@@ -76,7 +84,7 @@ ru_span ru_pgp_mpi_read(ru_cursor *in);
 void ru_pgp_mpi_put(ru_buffer *out, ru_span value);
 size_t ru_pgp_mpi_bits(ru_span value);
 
-/* For public integers without leading zeros. */
+/* Compares integers that have no leading zeros. It is not constant-time. */
 bool ru_pgp_mpi_less(ru_span a, ru_span b);
 
 /* Restores the leading zeros. False when the value is longer than `width`. */

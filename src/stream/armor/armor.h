@@ -1,4 +1,13 @@
-/* OpenPGP's ASCII armor. The sink and the source borrow the stream that they wrap. */
+/*
+ * OpenPGP's ASCII armor (RFC 9580, 6). The sink and the source borrow the stream that they wrap.
+ *
+ *     -----BEGIN PGP MESSAGE-----
+ *     Comment: headers, which we skip, and then an empty line
+ *
+ *     the data in base64
+ *     =the CRC-24 of the data in base64, which may be missing
+ *     -----END PGP MESSAGE-----
+ */
 #ifndef RU_STREAM_ARMOR_ARMOR_H
 #define RU_STREAM_ARMOR_ARMOR_H
 

@@ -5,6 +5,9 @@
 typedef struct audience {
     const ru_pgp_recipient *recipients;
     size_t count;
+    /* Whether all of them accept these. */
+    bool ocb;
+    bool zlib;
 } audience;
 
 static bool lists(ru_span list, unsigned algorithm)
@@ -20,24 +23,6 @@ static bool all_take_cipher(audience all, unsigned cipher)
         taken = taken && lists(all.recipients[i].preferences.ciphers, cipher);
     }
     return taken || cipher == RSAUTL_CIPHER_AES128;
-}
-
-static bool all_take_ocb(audience all)
-{
-    bool ocb = true;
-    for (size_t i = 0; i < all.count; i++) {
-        ocb = ocb && all.recipients[i].preferences.ocb;
-    }
-    return ocb;
-}
-
-static bool all_take_zlib(audience all)
-{
-    bool zlib = true;
-    for (size_t i = 0; i < all.count; i++) {
-        zlib = zlib && lists(all.recipients[i].preferences.compressions, RU_PGP_ZLIB);
-    }
-    return zlib;
 }
 
 /* AES-256, or else the first cipher with a 128-bit block that everybody takes. */
@@ -77,7 +62,7 @@ static rsautl_status choose_suite(const rsautl_encrypt_options *options, audienc
                 "keep them under 100 MB, or use aes256",
                 cipher->name);
     }
-    const ru_pgp_mode *usual = wide && all_take_ocb(all) ? &ru_pgp_ocb : &ru_pgp_cfb;
+    const ru_pgp_mode *usual = wide && all.ocb ? &ru_pgp_ocb : &ru_pgp_cfb;
     *suite = (ru_pgp_suite){cipher, asked != NULL ? asked : usual};
     return RSAUTL_OK;
 }
@@ -106,7 +91,11 @@ rsautl_status ru_pgp_choose(const rsautl_encrypt_options *options,
                             const ru_pgp_recipient *recipients, size_t count, ru_pgp_choice *choice,
                             rsautl_error *err)
 {
-    const audience all = {recipients, count};
+    audience all = {recipients, count, .ocb = true, .zlib = true};
+    for (size_t i = 0; i < count; i++) {
+        all.ocb &= recipients[i].preferences.ocb;
+        all.zlib &= lists(recipients[i].preferences.compressions, RU_PGP_ZLIB);
+    }
     RU_TRY(check_cascade(options, err));
     choice->count = ru_max(options->cipher_count, 1);
     for (size_t i = 0; i < choice->count; i++) {
@@ -116,7 +105,7 @@ rsautl_status ru_pgp_choose(const rsautl_encrypt_options *options,
     }
     choice->compression = RU_PGP_UNCOMPRESSED;
     if (options->compression > 0) {
-        choice->compression = all_take_zlib(all) ? RU_PGP_ZLIB : RU_PGP_ZIP;
+        choice->compression = all.zlib ? RU_PGP_ZLIB : RU_PGP_ZIP;
     }
     return RSAUTL_OK;
 }

@@ -50,7 +50,7 @@ static rsautl_status strip_armor(message *self, rsautl_error *err)
                         "this is a PGP %s, not an encrypted message", ru_armor_label(other));
 }
 
-/* Text may follow armor, but to pass over a second message would lose it in silence. */
+/* Text may follow the armor. A second message is an error, or it would be lost unnoticed. */
 static rsautl_status finish(message *self, rsautl_error *err)
 {
     RU_TRY(ru_pgp_reader_finish(&self->reader, err));
@@ -65,7 +65,7 @@ static rsautl_status finish(message *self, rsautl_error *err)
     return found ? RU_PGP_FAIL_TRAILING(err) : RSAUTL_OK;
 }
 
-/* As gpg does on Unix. */
+/* Text loses every CR, as it does with gpg on Unix. */
 static ru_span drop_carriage_returns(ru_span text, uint8_t *room)
 {
     size_t length = 0;
@@ -100,7 +100,7 @@ static rsautl_status message_next(rsautl_source *source, ru_span *out, rsautl_er
     return ru_pgp_reader_settle(&self->reader, next_data(self, out, err), err);
 }
 
-/* After the data, the checks still wait for the end of the input. */
+/* Once the data has ended, the next read still has to wait for the end of the input. */
 static bool message_wait(rsautl_source *source, uint64_t deadline)
 {
     message *self = (message *)source;

@@ -24,7 +24,7 @@ static const char *first_bytes(ru_pgp_tag tag)
         return "P";
     case RU_PGP_TAG_LITERAL:
         return "btu";
-    case RU_PGP_TAG_CFB:
+    case RU_PGP_TAG_SEIPD:
     case RU_PGP_TAG_OCB:
         return "\1\2";
     default:

@@ -15,7 +15,7 @@
 #include "format/pgp/message/choice.h"
 #include "format/pgp/message/literal.h"
 #include "format/pgp/message/packet_sink.h"
-#include "format/pgp/message/passphrase.h"
+#include "format/pgp/message/skesk.h"
 #include "stream/armor/armor.h"
 
 struct ru_pgp_encryptor {
@@ -26,7 +26,7 @@ struct ru_pgp_encryptor {
     ru_pgp_signing signing;
     rsautl_summary summary;
     const rsautl_passphrase *passphrase;
-    ru_pgp_derived derived[RU_PGP_CASCADE_MAX]; /* for the OCB layers, which can share one */
+    ru_pgp_derived derived[RU_PGP_CASCADE_MAX]; /* an AEAD layer uses its own for every message */
     ru_buffer list;                             /* holds the recipients */
     const ru_pgp_recipient *recipients;
     size_t recipient_count;
@@ -82,8 +82,7 @@ static rsautl_status prepare(ru_pgp_encryptor *self, const rsautl_encrypt_option
     for (size_t i = 0; self->passphrase != NULL && i < self->choice.count; i++) {
         const ru_pgp_suite *suite = &self->choice.suites[i];
         if (suite->mode->is_aead) {
-            RU_TRY(
-                ru_pgp_passphrase_derive(self->passphrase, suite->cipher, &self->derived[i], err));
+            RU_TRY(ru_pgp_skesk_derive(self->passphrase, suite, &self->derived[i], err));
         }
     }
     summarize(self);
@@ -132,14 +131,14 @@ typedef struct chain {
     const ru_pgp_encryptor *encryptor;
     rsautl_sink *out;
     rsautl_sink *top;  /* `out`, or the latest sink, which owns all between the two */
-    rsautl_sink *made; /* the next */
+    rsautl_sink *made; /* the sink that is being made */
     ru_pgp_layer layer;
     ru_pgp_session_key session;
     ru_pgp_derived derived;
     ru_buffer packets;
 } chain;
 
-/* Puts the sink on top that a constructor, with this status, has made. */
+/* Given the status of the constructor of `made`, puts that sink on top. */
 static rsautl_status push(chain *message, rsautl_status status)
 {
     if (status == RSAUTL_OK) {
@@ -170,10 +169,9 @@ static rsautl_status write_session_keys(chain *message, size_t index, rsautl_err
     if (self->passphrase != NULL) {
         message->derived = self->derived[index];
         if (!layer->suite.mode->is_aead) {
-            RU_TRY(ru_pgp_passphrase_derive(self->passphrase, layer->suite.cipher,
-                                            &message->derived, err));
+            RU_TRY(ru_pgp_skesk_derive(self->passphrase, &layer->suite, &message->derived, err));
         }
-        RU_TRY(ru_pgp_passphrase_wrap(&message->derived, layer, packets, err));
+        RU_TRY(ru_pgp_skesk_put(&message->derived, layer, packets, err));
     }
     return rsautl_sink_write(message->top, packets->data, packets->length, err);
 }

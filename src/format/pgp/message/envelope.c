@@ -1,86 +1,78 @@
 #include "format/pgp/message/envelope.h"
 
-#include <stdlib.h>
-
 #include "base/memory.h"
 #include "base/ui.h"
 #include "format/pgp/key/session.h"
-#include "format/pgp/message/limits.h"
-#include "format/pgp/message/passphrase.h"
 
 #define HIDDEN_DOUBT "the message hides its recipients, and is for another key or damaged"
 
-static ru_span next_body(ru_cursor *bodies)
+static rsautl_status add_skesk(ru_pgp_envelope *envelope, ru_pgp_body *body, rsautl_error *err)
 {
-    return ru_cursor_take(bodies, ru_cursor_be16(bodies));
+    if (envelope->skesks_seen++ == RU_PGP_PASSPHRASES_MAX) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "the message has more than %d passphrases",
+                       RU_PGP_PASSPHRASES_MAX);
+    }
+    ru_buffer bytes = {0};
+    const rsautl_status status = ru_pgp_body_slurp(body, RU_PGP_SESSION_PACKET_MAX, &bytes, err);
+    if (status == RSAUTL_OK &&
+        ru_pgp_skesk_read(ru_buffer_span(&bytes), &envelope->skesks[envelope->skesk_count],
+                          &envelope->unusable) == RSAUTL_OK) {
+        envelope->skesk_count++;
+    }
+    ru_buffer_free(&bytes);
+    return status;
 }
 
 rsautl_status ru_pgp_envelope_add(ru_pgp_envelope *envelope, ru_pgp_body *body, rsautl_error *err)
 {
-    const bool is_public = body->part.tag == RU_PGP_TAG_PUBLIC_SESSION;
-    ru_pgp_packets *packets = is_public ? &envelope->recipients : &envelope->passphrases;
-    if (is_public && packets->count == RU_PGP_RECIPIENTS_MAX) {
+    envelope->count++;
+    if (body->part.tag == RU_PGP_TAG_SYMMETRIC_SESSION) {
+        return add_skesk(envelope, body, err);
+    }
+    if (envelope->pkesk_count++ == RU_PGP_RECIPIENTS_MAX) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "the message has more than %d recipients",
                        RU_PGP_RECIPIENTS_MAX);
     }
-    if (!is_public && envelope->passphrases_seen++ == RU_PGP_PASSPHRASES_MAX) {
-        return RU_FAIL(err, RSAUTL_ERR_DATA, "the message has more than %d passphrases",
-                       RU_PGP_PASSPHRASES_MAX);
-    }
-    packets->count++;
-    envelope->has_recipient |= is_public;
-    ru_buffer_put_be(&packets->bodies, body->part.length, 2);
-    return ru_pgp_body_slurp(body, RU_PGP_SESSION_PACKET_MAX, &packets->bodies, err);
+    envelope->has_pkesk = true;
+    ru_buffer_put_be(&envelope->pkesks, body->part.length, 2);
+    return ru_pgp_body_slurp(body, RU_PGP_SESSION_PACKET_MAX, &envelope->pkesks, err);
 }
 
-static rsautl_status open_with_keys(const ru_pgp_envelope *envelope, ru_pgp_sealed *sealed,
-                                    ru_pgp_opener *opener, rsautl_error *err)
+static rsautl_status open_with_keys(ru_pgp_envelope *envelope, ru_pgp_sealed *sealed,
+                                    rsautl_error *err)
 {
-    const size_t count = envelope->recipients.count;
-    ru_span *bodies = calloc(count, sizeof *bodies);
-    if (bodies == NULL) {
-        return RU_FAIL_MEMORY(err);
-    }
-    ru_cursor in = ru_cursor_over(ru_buffer_span(&envelope->recipients.bodies));
-    for (size_t i = 0; i < count; i++) {
-        bodies[i] = next_body(&in);
+    ru_span bodies[RU_PGP_RECIPIENTS_MAX];
+    size_t count = 0;
+    for (ru_cursor in = ru_cursor_over(ru_buffer_span(&envelope->pkesks)); in.rest.length > 0;) {
+        bodies[count++] = ru_cursor_take(&in, ru_cursor_be16(&in));
     }
     ru_pgp_layer *layer = &sealed->layer;
     const rsautl_cipher named = layer->suite.mode->is_aead ? layer->suite.cipher->id : 0;
     ru_pgp_unwrapped found;
-    const rsautl_status status =
-        ru_pgp_session_unwrap(envelope->ring, bodies, count, named, &found, err);
-    if (status == RSAUTL_OK) {
-        /* A forged packet names any cipher. If we lack it, only the data's check may fail. */
-        const ru_cipher_info *cipher = ru_cipher_by_id(found.session.cipher);
-        layer->suite.cipher = named != 0 || ru_cipher_available(cipher)
-                                  ? cipher
-                                  : ru_cipher_by_id(RSAUTL_CIPHER_AES128);
-        memcpy(layer->key, found.session.bytes, sizeof layer->key);
-        sealed->doubt = found.hidden ? HIDDEN_DOUBT : NULL;
-        *opener = (ru_pgp_opener){true, found.key, found.description};
-    }
+    RU_TRY(ru_pgp_session_unwrap(envelope->ring, bodies, count, named, &found, err));
+    /* A forged packet can name any cipher. If we lack it, only the data's check may fail. */
+    const ru_cipher_info *cipher = ru_cipher_by_id(found.session.cipher);
+    layer->suite.cipher =
+        named != 0 || ru_cipher_available(cipher) ? cipher : ru_cipher_by_id(RSAUTL_CIPHER_AES128);
+    memcpy(layer->key, found.session.bytes, sizeof layer->key);
+    sealed->doubt = found.hidden ? HIDDEN_DOUBT : NULL;
+    envelope->keys[envelope->key_count] = found.key;
+    envelope->opened_by = found.description;
     ru_wipe(&found, sizeof found);
-    free(bodies);
-    return status;
+    return RSAUTL_OK;
 }
 
-typedef struct trial {
+typedef struct attempt {
     ru_pgp_envelope *envelope;
     ru_pgp_sealed *sealed;
-} trial;
+} attempt;
 
-/* Packets of a kind that we lack are passed over. */
-static rsautl_status try_passphrase(const trial *attempt, ru_span passphrase, bool *opened,
+static rsautl_status try_passphrase(const attempt *self, ru_span passphrase, bool *opened,
                                     rsautl_error *err)
 {
-    ru_cursor in = ru_cursor_over(ru_buffer_span(&attempt->envelope->passphrases.bodies));
-    while (!*opened && in.rest.length > 0) {
-        const ru_span body = next_body(&in);
-        rsautl_error unusable;
-        if (ru_pgp_passphrase_check(body, &unusable) == RSAUTL_OK) {
-            RU_TRY(ru_pgp_passphrase_unwrap(body, passphrase, attempt->sealed, opened, err));
-        }
+    for (size_t i = 0; !*opened && i < self->envelope->skesk_count; i++) {
+        RU_TRY(
+            ru_pgp_skesk_open(&self->envelope->skesks[i], passphrase, self->sealed, opened, err));
     }
     return RSAUTL_OK;
 }
@@ -88,9 +80,9 @@ static rsautl_status try_passphrase(const trial *attempt, ru_span passphrase, bo
 static rsautl_status try_and_remember(void *context, ru_span passphrase, bool *opened,
                                       rsautl_error *err)
 {
-    const trial *attempt = context;
-    ru_buffer *remembered = &attempt->envelope->passphrase;
-    RU_TRY(try_passphrase(attempt, passphrase, opened, err));
+    const attempt *self = context;
+    ru_buffer *remembered = &self->envelope->passphrase;
+    RU_TRY(try_passphrase(self, passphrase, opened, err));
     if (*opened) {
         remembered->length = 0;
         ru_buffer_put_span(remembered, passphrase);
@@ -98,45 +90,23 @@ static rsautl_status try_and_remember(void *context, ru_span passphrase, bool *o
     return ru_buffer_check(remembered, err);
 }
 
-/* The prompt needs a subject, but in an error the caller names the file. */
-static rsautl_status ask(trial *attempt, rsautl_error *err)
-{
-    static const char subject[] = "the message";
-    const rsautl_status status =
-        ru_unlock(attempt->envelope->ui, subject, try_and_remember, attempt, err);
-    if (status != RSAUTL_OK && strcmp(err->subject, subject) == 0) {
-        err->subject[0] = '\0';
-    }
-    return status;
-}
-
-/* So that nobody is asked for a passphrase that cannot help. */
-static rsautl_status check_any_usable(const ru_pgp_packets *packets, rsautl_error *err)
-{
-    ru_cursor in = ru_cursor_over(ru_buffer_span(&packets->bodies));
-    rsautl_error unusable;
-    do {
-        if (ru_pgp_passphrase_check(next_body(&in), &unusable) == RSAUTL_OK) {
-            return RSAUTL_OK;
-        }
-    } while (in.rest.length > 0);
-    *err = unusable;
-    return unusable.status;
-}
-
+/* Nobody is asked for a passphrase that cannot help. */
 static rsautl_status open_with_passphrase(ru_pgp_envelope *envelope, ru_pgp_sealed *sealed,
-                                          ru_pgp_opener *opener, rsautl_error *err)
+                                          rsautl_error *err)
 {
-    trial attempt = {envelope, sealed};
+    if (envelope->skesk_count == 0) {
+        *err = envelope->unusable;
+        return err->status;
+    }
+    attempt self = {envelope, sealed};
     bool opened = false;
-    RU_TRY(check_any_usable(&envelope->passphrases, err));
     if (envelope->passphrase.length > 0) {
-        RU_TRY(try_passphrase(&attempt, ru_buffer_span(&envelope->passphrase), &opened, err));
+        RU_TRY(try_passphrase(&self, ru_buffer_span(&envelope->passphrase), &opened, err));
     }
     if (!opened) {
-        RU_TRY(ask(&attempt, err));
+        RU_TRY(ru_unlock(envelope->ui, NULL, try_and_remember, &self, err));
     }
-    *opener = (ru_pgp_opener){.description = "a passphrase"};
+    envelope->opened_by = "a passphrase";
     return RSAUTL_OK;
 }
 
@@ -144,58 +114,42 @@ static rsautl_status open_with_passphrase(ru_pgp_envelope *envelope, ru_pgp_seal
  * A key that the message names comes first, then the passphrase, which can be checked, and last a
  * hidden recipient, which cannot. The order depends on nothing secret.
  */
-static rsautl_status find_key(ru_pgp_envelope *envelope, ru_pgp_sealed *sealed,
-                              ru_pgp_opener *opener, rsautl_error *err)
+static rsautl_status find_key(ru_pgp_envelope *envelope, ru_pgp_sealed *sealed, rsautl_error *err)
 {
-    const bool has_passphrase = envelope->passphrases.count > 0;
-    if (ru_pgp_envelope_empty(envelope)) {
+    const bool has_skesk = envelope->count > envelope->pkesk_count;
+    if (envelope->count == 0) {
         return RU_PGP_FAIL_MALFORMED(err, "it has no session key packet of a known version");
     }
-    if (envelope->recipients.count == 0 || (has_passphrase && envelope->ring == NULL)) {
-        return open_with_passphrase(envelope, sealed, opener, err);
+    if (envelope->pkesk_count == 0 || (has_skesk && envelope->ring == NULL)) {
+        return open_with_passphrase(envelope, sealed, err);
     }
-    rsautl_error of_keys;
-    const rsautl_status by_keys = open_with_keys(envelope, sealed, opener, &of_keys);
-    if (has_passphrase && by_keys != RSAUTL_ERR_SYSTEM &&
+    const rsautl_status by_keys = open_with_keys(envelope, sealed, err);
+    if (has_skesk && by_keys != RSAUTL_ERR_SYSTEM &&
         (by_keys != RSAUTL_OK || sealed->doubt != NULL)) {
-        rsautl_error of_passphrase;
-        const rsautl_status status = open_with_passphrase(envelope, sealed, opener, &of_passphrase);
-        if (status == RSAUTL_OK) {
-            return RSAUTL_OK;
-        }
-        if (status == RSAUTL_ERR_SYSTEM) {
-            *err = of_passphrase;
+        rsautl_error failure = {0};
+        const rsautl_status status = open_with_passphrase(envelope, sealed, &failure);
+        if (status == RSAUTL_OK || status == RSAUTL_ERR_SYSTEM) {
+            *err = failure;
             return status;
         }
         if (by_keys != RSAUTL_OK) {
-            rsautl_error_hint(&of_keys, "a passphrase also opens it (--pass): %s",
-                              of_passphrase.message);
+            rsautl_error_hint(err, "a passphrase also opens it (--pass): %s", failure.message);
         }
     }
-    if (by_keys != RSAUTL_OK) {
-        *err = of_keys;
-    }
+    envelope->key_count += by_keys == RSAUTL_OK;
     return by_keys;
 }
 
-static void drop_packets(ru_pgp_packets *packets)
-{
-    ru_buffer_free(&packets->bodies);
-    packets->count = 0;
-}
-
 rsautl_status ru_pgp_envelope_open(ru_pgp_envelope *envelope, ru_pgp_sealed *sealed,
-                                   ru_pgp_opener *opener, rsautl_error *err)
+                                   rsautl_error *err)
 {
-    const rsautl_status status = find_key(envelope, sealed, opener, err);
-    drop_packets(&envelope->recipients);
-    drop_packets(&envelope->passphrases);
+    const rsautl_status status = find_key(envelope, sealed, err);
+    envelope->count = envelope->pkesk_count = envelope->skesk_count = envelope->pkesks.length = 0;
     return status;
 }
 
 void ru_pgp_envelope_clear(ru_pgp_envelope *envelope)
 {
-    drop_packets(&envelope->recipients);
-    drop_packets(&envelope->passphrases);
+    ru_buffer_free(&envelope->pkesks);
     ru_buffer_free(&envelope->passphrase);
 }

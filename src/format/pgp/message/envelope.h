@@ -1,50 +1,40 @@
-/* The session key packets in front of each layer of a message, and finding its key in them. */
+/* The session key packets in front of each layer of a message, and the search for its key. */
 #ifndef RU_FORMAT_PGP_MESSAGE_ENVELOPE_H
 #define RU_FORMAT_PGP_MESSAGE_ENVELOPE_H
 
 #include "format/pgp/key/ring.h"
-#include "format/pgp/message/layer.h"
-#include "rsautl/ui.h"
+#include "format/pgp/message/limits.h"
+#include "format/pgp/message/skesk.h"
 
-typedef struct ru_pgp_packets {
-    ru_buffer bodies; /* each behind its length, in two bytes */
-    size_t count;
-} ru_pgp_packets;
-
-/* Zero but for the first two fields to start with. It serves one layer after the other. */
+/* Set the first two fields and zero the rest. One envelope serves all layers, one after another. */
 typedef struct ru_pgp_envelope {
     const ru_pgp_ring *ring;
     const rsautl_ui *ui;
-    /* Of the layer at hand. */
-    ru_pgp_packets recipients;
-    ru_pgp_packets passphrases;
-    /* Of the layers before it. */
-    bool has_recipient;
-    size_t passphrases_seen;
-    ru_buffer passphrase; /* that opened one, so that a cascade asks only once */
+    /* The packets of the current layer. */
+    size_t count;
+    ru_buffer pkesks; /* each body behind its length in two bytes */
+    size_t pkesk_count;
+    ru_pgp_skesk skesks[RU_PGP_PASSPHRASES_MAX];
+    size_t skesk_count;
+    rsautl_error unusable; /* why a passphrase packet was left out, if one was */
+    /* What is known from all layers so far. */
+    bool has_pkesk;
+    size_t skesks_seen;
+    ru_buffer passphrase;                      /* the last right one, so that a cascade asks once */
+    const ru_pgp_key *keys[RU_PGP_LAYERS_MAX]; /* that opened a layer; NULL for a hidden one */
+    size_t key_count;
+    const char *opened_by; /* describes what opened the last layer */
 } ru_pgp_envelope;
-
-/* What opened a layer. */
-typedef struct ru_pgp_opener {
-    bool by_key;
-    const ru_pgp_key *key; /* NULL for a hidden recipient */
-    const char *description;
-} ru_pgp_opener;
 
 /* Reads a public-key or passphrase packet. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_envelope_add(ru_pgp_envelope *envelope, ru_pgp_body *body,
                                                     rsautl_error *err);
 
-static inline bool ru_pgp_envelope_empty(const ru_pgp_envelope *envelope)
-{
-    return envelope->recipients.count + envelope->passphrases.count == 0;
-}
-
-/* Fills in the key, for CFB the cipher, and `doubt`. Leaves the envelope empty. */
+/* Fills in the key, for CFB the cipher, and `doubt`. Then it drops the layer's packets. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_envelope_open(ru_pgp_envelope *envelope,
-                                                     ru_pgp_sealed *sealed, ru_pgp_opener *opener,
-                                                     rsautl_error *err);
+                                                     ru_pgp_sealed *sealed, rsautl_error *err);
 
+/* Frees its memory and wipes the passphrase. The other fields stay valid. */
 void ru_pgp_envelope_clear(ru_pgp_envelope *envelope);
 
 #endif

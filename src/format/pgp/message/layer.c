@@ -32,7 +32,7 @@ rsautl_status ru_pgp_sealed_read(ru_pgp_tag tag, ru_pgp_sealed *sealed, rsautl_e
             return modes[i]->read_header(sealed, err);
         }
     }
-    if (tag == RU_PGP_TAG_CFB && version == 2) {
+    if (tag == RU_PGP_TAG_SEIPD && version == 2) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_DATA,
                             "decrypt it with Sequoia's sq, or have it made again for a version 4 "
                             "key that does not announce version 2 data",

@@ -71,12 +71,7 @@ static rsautl_status open_layer(ru_pgp_reader *reader, const ru_pgp_body *body,
     sealed->data = level->encrypted;
     RU_TRY(ru_pgp_sealed_read(body->part.tag, sealed, err));
     RU_TRY(check_layer(reader, &sealed->layer, err));
-    ru_pgp_opener opener;
-    RU_TRY(ru_pgp_envelope_open(&reader->envelope, sealed, &opener, err));
-    if (opener.by_key) {
-        reader->keys[reader->key_count++] = opener.key;
-    }
-    reader->opened_by = opener.description;
+    RU_TRY(ru_pgp_envelope_open(&reader->envelope, sealed, err));
     /* How many layers there are is not known, so each gets half as much as the one around it. */
     const size_t memory = ru_max(RU_PGP_MEMORY >> reader->suite_count, 4 * RU_PGP_BATCH_SIZE);
     reader->suites[reader->suite_count++] = sealed->layer.suite;
@@ -116,7 +111,7 @@ static rsautl_status enter_compressed(ru_pgp_reader *reader, ru_pgp_body *body, 
     return ru_decompress_source(formats[algorithm], level->compressed, &level->packets, err);
 }
 
-/* The name and the date are of no use to us, and no signature covers them. */
+/* The body is format | name length | name | date (4) | data. A signature covers only the data. */
 static rsautl_status enter_literal(ru_pgp_reader *reader, ru_pgp_body *body, rsautl_error *err)
 {
     uint8_t format = 0;
@@ -127,7 +122,7 @@ static rsautl_status enter_literal(ru_pgp_reader *reader, ru_pgp_body *body, rsa
     RU_TRY(ru_pgp_body_fill(body, &name_length, 1, err));
     RU_TRY(ru_pgp_body_fill(body, name_and_date, name_length + 4U, err));
     reader->literal = *body;
-    /* Nor does any cover the format, so it must not change what a binary signature vouches for. */
+    /* Anyone can change the format, so it must not alter what a binary signature vouches for. */
     reader->is_text =
         (format == 't' || format == 'u') && !ru_pgp_signatures_binary(&reader->signatures);
     return RSAUTL_OK;
@@ -140,11 +135,11 @@ static rsautl_status fail_misplaced(ru_pgp_tag tag, rsautl_error *err)
                    (unsigned)tag);
 }
 
-/* The packets that must be within encryption. */
+/* Takes one of the packets that may only stand within encryption. */
 static rsautl_status take_content(ru_pgp_reader *reader, ru_pgp_body *body, rsautl_error *err)
 {
     const ru_pgp_tag tag = body->part.tag;
-    if (!ru_pgp_envelope_empty(&reader->envelope)) {
+    if (reader->envelope.count > 0) {
         return fail_misplaced(tag, err);
     }
     if (reader->suite_count == 0) {
@@ -158,7 +153,7 @@ static rsautl_status take_content(ru_pgp_reader *reader, ru_pgp_body *body, rsau
         return enter_literal(reader, body, err);
     }
     reader->levels[reader->depth].signatures_due += tag == RU_PGP_TAG_ONE_PASS;
-    return ru_pgp_signatures_lead(&reader->signatures, body, err);
+    return ru_pgp_signatures_read_before(&reader->signatures, body, err);
 }
 
 static rsautl_status take_packet(ru_pgp_reader *reader, ru_pgp_body *body, rsautl_error *err)
@@ -168,7 +163,7 @@ static rsautl_status take_packet(ru_pgp_reader *reader, ru_pgp_body *body, rsaut
     case RU_PGP_TAG_PUBLIC_SESSION:
     case RU_PGP_TAG_SYMMETRIC_SESSION:
         return ru_pgp_envelope_add(&reader->envelope, body, err);
-    case RU_PGP_TAG_CFB:
+    case RU_PGP_TAG_SEIPD:
     case RU_PGP_TAG_OCB:
         /* A signature around ciphertext would not be over what we output. */
         return reader->signatures.announced > 0 ? fail_misplaced(tag, err)
@@ -199,7 +194,7 @@ static void summarize(const ru_pgp_reader *reader, rsautl_summary *summary)
         suites[i] = reader->suites[reader->suite_count - 1 - i];
     }
     ru_pgp_summarize(summary, suites, reader->suite_count, reader->compression);
-    snprintf(summary->key, sizeof summary->key, "%s", reader->opened_by);
+    snprintf(summary->key, sizeof summary->key, "%s", reader->envelope.opened_by);
 }
 
 rsautl_status ru_pgp_reader_start(ru_pgp_reader *reader, const rsautl_decrypt_options *options,
@@ -244,7 +239,7 @@ static rsautl_status leave_level(ru_pgp_reader *reader, const ru_pgp_level *leve
         if (!found || body.part.tag != RU_PGP_TAG_SIGNATURE) {
             return RU_PGP_FAIL_MALFORMED(err, "no signature follows the signed data");
         }
-        RU_TRY(ru_pgp_signatures_trail(&reader->signatures, &body, err));
+        RU_TRY(ru_pgp_signatures_read_after(&reader->signatures, &body, err));
     }
     RU_TRY(next_packet(level->packets, &body, &found, err));
     if (found) {
@@ -282,8 +277,9 @@ rsautl_status ru_pgp_reader_finish(ru_pgp_reader *reader, rsautl_error *err)
     for (size_t i = reader->depth; i > 0; i--) {
         RU_TRY(leave_level(reader, &reader->levels[i], err));
     }
-    const ru_pgp_audience audience = {reader->envelope.ring, reader->keys, reader->key_count,
-                                      !reader->envelope.has_recipient};
+    const ru_pgp_envelope *envelope = &reader->envelope;
+    const ru_pgp_audience audience = {envelope->ring, envelope->keys, envelope->key_count,
+                                      !envelope->has_pkesk};
     RU_TRY(ru_pgp_signatures_verify(&reader->signatures, &audience, err));
     return leave_input(reader->levels[0].packets, err);
 }

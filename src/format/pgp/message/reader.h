@@ -1,7 +1,13 @@
 /*
- * The grammar of a message. Each layer of encryption or compression is a source of the packets
- * within it. The reader goes down through them to the one literal packet, and when that has ended,
- * back up, and lets each layer hold nothing more than the signatures that it announced.
+ * The grammar of a message (RFC 9580, 10.3), with ignorable packets allowed everywhere:
+ *
+ *     message = session key packets | encrypted packet of (message or content)
+ *     content = literal packet  or  compressed packet of (message or content)
+ *               or  signature | content  or  one-pass packet | content | signature
+ *
+ * Each level of encryption or compression is a source of the packets within it. The reader goes
+ * down through them to the literal packet. When that has ended it goes back up, and each level may
+ * then hold only the signatures that it announced.
  */
 #ifndef RU_FORMAT_PGP_MESSAGE_READER_H
 #define RU_FORMAT_PGP_MESSAGE_READER_H
@@ -25,16 +31,13 @@ typedef struct ru_pgp_reader {
     rsautl_mode mode;
     rsautl_pool *pool;
     ru_pgp_level levels[1 + RU_PGP_LAYERS_MAX]; /* the first is the input, and is borrowed */
-    size_t depth;                               /* the innermost's index */
+    size_t depth;                               /* the index of the innermost level */
     ru_pgp_envelope envelope;
     ru_pgp_signatures signatures;
-    /* Of the layers of encryption, outermost first. */
+    /* The layers of encryption, outermost first. */
     ru_pgp_suite suites[RU_PGP_LAYERS_MAX];
     size_t suite_count;
     size_t chunks_total;
-    const ru_pgp_key *keys[RU_PGP_LAYERS_MAX];
-    size_t key_count;
-    const char *opened_by;
     ru_pgp_compression compression;
     /* The data. */
     ru_pgp_body literal;

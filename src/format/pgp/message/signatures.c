@@ -12,14 +12,15 @@ static bool is_text(ru_pgp_tag tag, ru_span body)
     return ru_cursor_u8(&in) == RU_PGP_SIGNS_TEXT;
 }
 
-rsautl_status ru_pgp_signatures_lead(ru_pgp_signatures *all, ru_pgp_body *body, rsautl_error *err)
+rsautl_status ru_pgp_signatures_read_before(ru_pgp_signatures *all, ru_pgp_body *body,
+                                            rsautl_error *err)
 {
     if (all->announced == RU_PGP_SIGNATURES_MAX) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "the message has more than %d signatures",
                        RU_PGP_SIGNATURES_MAX);
     }
     const ru_pgp_tag tag = body->part.tag;
-    ru_pgp_claim *candidate = &all->candidates[all->candidate_count];
+    ru_pgp_candidate_signature *candidate = &all->candidates[all->candidate_count];
     candidate->ordinal = all->announced++;
     if (tag == RU_PGP_TAG_ONE_PASS) {
         all->due[all->due_count++] = candidate->ordinal;
@@ -92,11 +93,12 @@ rsautl_status ru_pgp_signatures_hash(ru_pgp_signatures *all, ru_span data, rsaut
     return RSAUTL_OK;
 }
 
-rsautl_status ru_pgp_signatures_trail(ru_pgp_signatures *all, ru_pgp_body *body, rsautl_error *err)
+rsautl_status ru_pgp_signatures_read_after(ru_pgp_signatures *all, ru_pgp_body *body,
+                                           rsautl_error *err)
 {
     const size_t ordinal = all->due[--all->due_count];
     for (size_t i = 0; i < all->candidate_count; i++) {
-        ru_pgp_claim *candidate = &all->candidates[i];
+        ru_pgp_candidate_signature *candidate = &all->candidates[i];
         if (candidate->ordinal == ordinal) {
             candidate->body.length = 0;
             return ru_pgp_body_slurp(body, RU_PGP_SIGNATURE_PACKET_MAX, &candidate->body, err);
@@ -105,18 +107,18 @@ rsautl_status ru_pgp_signatures_trail(ru_pgp_signatures *all, ru_pgp_body *body,
     return ru_pgp_body_skip(body, err);
 }
 
-static rsautl_status verify(const ru_pgp_ring *signers, const ru_pgp_claim *claim,
+static rsautl_status verify(const ru_pgp_ring *signers, const ru_pgp_candidate_signature *candidate,
                             const ru_pgp_audience *audience, rsautl_error *err)
 {
-    const ru_span body = ru_buffer_span(&claim->body);
+    const ru_span body = ru_buffer_span(&candidate->body);
     /* Nothing signs the one-pass packet, and it has already decided about line ends. */
-    if (is_text(RU_PGP_TAG_SIGNATURE, body) != (claim->text != NULL)) {
+    if (is_text(RU_PGP_TAG_SIGNATURE, body) != (candidate->text != NULL)) {
         return RU_PGP_FAIL_MALFORMED(err, "a signature is not the one announced");
     }
     /* gpg checks a text signature over the bytes as they are stored, so either form will do. */
-    const rsautl_status status = ru_pgp_verify(signers, body, claim->data, audience, err);
-    return status == RSAUTL_ERR_DATA && claim->text != NULL
-               ? ru_pgp_verify(signers, body, claim->text, audience, err)
+    const rsautl_status status = ru_pgp_verify(signers, body, candidate->data, audience, err);
+    return status == RSAUTL_ERR_DATA && candidate->text != NULL
+               ? ru_pgp_verify(signers, body, candidate->text, audience, err)
                : status;
 }
 

@@ -7,30 +7,29 @@
 #include "format/pgp/message/limits.h"
 
 /* A signature that claims to be by one of the required signers. */
-typedef struct ru_pgp_claim {
+typedef struct ru_pgp_candidate_signature {
     size_t ordinal;   /* among the signatures that the message announces */
     EVP_MD_CTX *data; /* the hash of the data as it is stored */
     EVP_MD_CTX *text; /* for a text signature, the hash with CRLF line ends; else NULL */
     ru_buffer body;
-} ru_pgp_claim;
+} ru_pgp_candidate_signature;
 
-/* Zero but for the first field to start with. */
+/* Set the first field and zero the rest. */
 typedef struct ru_pgp_signatures {
     const ru_pgp_ring *signers; /* NULL to check nothing but the packets' order */
     size_t announced;
     /* The one-pass packets whose signature is still to come, which is in reverse order. */
     size_t due[RU_PGP_SIGNATURES_MAX];
     size_t due_count;
-    /* The signatures that claim to be by one of the signers, and why another does not. */
-    ru_pgp_claim candidates[RU_PGP_SIGNATURES_MAX];
+    ru_pgp_candidate_signature candidates[RU_PGP_SIGNATURES_MAX];
     size_t candidate_count;
-    rsautl_error rejection;
-    bool after_cr; /* the data so far ends in a carriage return */
+    rsautl_error rejection; /* why the last of the other signatures cannot count */
+    bool after_cr;          /* the data so far ends in a carriage return */
 } ru_pgp_signatures;
 
 /* Reads a one-pass packet or a signature that comes before the data. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_signatures_lead(ru_pgp_signatures *all, ru_pgp_body *body,
-                                                       rsautl_error *err);
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_signatures_read_before(ru_pgp_signatures *all,
+                                                              ru_pgp_body *body, rsautl_error *err);
 
 /* At the start of the data: fails if there are signers, and no signature can turn out good. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_signatures_start(const ru_pgp_signatures *all,
@@ -42,9 +41,9 @@ bool ru_pgp_signatures_binary(const ru_pgp_signatures *all);
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_signatures_hash(ru_pgp_signatures *all, ru_span data,
                                                        rsautl_error *err);
 
-/* Reads the signature that is due. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_signatures_trail(ru_pgp_signatures *all, ru_pgp_body *body,
-                                                        rsautl_error *err);
+/* Reads the signature of the innermost one-pass packet that still lacks one. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_signatures_read_after(ru_pgp_signatures *all,
+                                                             ru_pgp_body *body, rsautl_error *err);
 
 /* At the end of the message: fails if there are signers, and no signature is good. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_signatures_verify(const ru_pgp_signatures *all,
