@@ -95,6 +95,11 @@ printf '%s\n' 2 3 13 1123 301703 24358367891267 17014118346046923173168730371588
 says 1 list "BAD: p is prime, but not a safe prime" 7
 said "7 of 8 failed"
 
+check "a composite is no safe prime, even if (p - 1) / 2 is prime"
+# The last is 2 (2^127 + 45) + 1.
+printf '%s\n' 35 95 119 340282366920938463463374607431768211547 >list
+says 1 list "BAD: p is not prime" 4
+
 check "each flaw of a group is named"
 p=$(integer x942.pem 1) g=$(integer x942.pem 2) q=$(integer x942.pem 3)
 flawed() {

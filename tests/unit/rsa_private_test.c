@@ -123,6 +123,45 @@ static void one_block_never_meets_the_key_twice(void **state)
     ru_key_free(key);
 }
 
+/* A block of 1 is blinded to r^e, so it shows when r is squared and when it is drawn. */
+static void each_factor_is_drawn_anew_after_32_uses(void **state)
+{
+    (void)state;
+    static uint8_t blocks[BLINDED_CALLS * RU_MAX_LANES * SIZE];
+    ru_key *key = test_rsa_key("wholesale/test1024.der");
+    test_rsa opened = test_rsa_open(key, RU_RSA_SHA1, RU_RSA_DECRYPT, test_rsa_fastest());
+    const size_t lanes = test_rsa_fastest()->lanes;
+    for (size_t end = SIZE; end <= sizeof blocks; end += SIZE) {
+        blocks[end - 1] = 1;
+    }
+    ru_buffer bases = {0};
+    spy.bases = &bases;
+    apply(opened.rsa, blocks, BLINDED_CALLS * lanes);
+    spy.bases = NULL;
+
+    const size_t call_size = 2 * lanes * SIZE; /* each vector goes to both primes */
+    require(bases.length == BLINDED_CALLS * call_size);
+    BN_CTX *scratch = BN_CTX_new();
+    BIGNUM *n = BN_bin2bn(opened.rsa->modulus, SIZE, NULL);
+    BIGNUM *factor = BN_new();
+    for (size_t call = 1; call < BLINDED_CALLS; call++) {
+        for (size_t lane = 0; lane < lanes; lane++) {
+            const uint8_t *base = bases.data + call * call_size + lane * SIZE;
+            uint8_t square[SIZE];
+            require(BN_bin2bn(base - call_size, SIZE, factor) &&
+                    BN_mod_sqr(factor, factor, n, scratch) &&
+                    BN_bn2binpad(factor, square, SIZE) == SIZE);
+            assert_int_equal(memcmp(base, square, SIZE) == 0, call % 32 != 0);
+        }
+    }
+    BN_free(factor);
+    BN_free(n);
+    BN_CTX_free(scratch);
+    ru_buffer_free(&bases);
+    test_rsa_close(&opened);
+    ru_key_free(key);
+}
+
 enum {
     BLOCKS = RU_MAX_LANES + 1,
     PAYLOAD = SIZE - 66
@@ -186,6 +225,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(extreme_blocks_and_roots_agree_with_openssl),
         cmocka_unit_test(one_block_never_meets_the_key_twice),
+        cmocka_unit_test(each_factor_is_drawn_anew_after_32_uses),
         cmocka_unit_test(a_fault_under_any_prime_is_caught),
         cmocka_unit_test(a_factor_that_is_not_prime_is_blamed_on_the_key),
     };
