@@ -96,7 +96,7 @@ static rsautl_status check_existing(const ru_staging *staging, int folder_fd, co
                             "write to another folder, or replace it with --force",
                             "already exists");
     }
-    RU_TRY(staging->may_replace(old, err));
+    RU_TRY(staging->may_replace(folder_fd, name, old, err));
     return ru_check_replaceable(folder_fd, name, err);
 }
 

@@ -13,8 +13,9 @@
 
 typedef struct ru_staging ru_staging;
 
-/* Lets an existing file be replaced, or says why not. */
-typedef rsautl_status (*ru_replace_fn)(const struct stat *existing, rsautl_error *err);
+/* Lets the file or symbolic link `name` in that folder be replaced, or says why not. */
+typedef rsautl_status (*ru_replace_fn)(int folder_fd, const char *name, const struct stat *existing,
+                                       rsautl_error *err);
 
 /*
  * Makes `folder`, which must outlive the staging, if only its last part is missing. With NULL for

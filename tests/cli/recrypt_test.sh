@@ -159,6 +159,18 @@ decrypts_to out/text.gpg text
 cp in out/text.gpg
 changes_nothing 2 "same file" recrypt -i out/text.gpg -d out --force
 
+check "a private key is never replaced, though a link to one is"
+rsakey generate ed25519 -f pgp --uid other -o other.key
+for key in other.key "$FIXTURES/wholesale/test4096.der"; do
+    cp "$key" out/text.gpg
+    changes_nothing 2 "out/text.gpg: holds a private key" recrypt -i in -d out --force
+    changes_nothing 2 "holds a private key" recrypt -i in -o out/text.gpg
+done
+ln -sf ../other.key out/text.gpg
+quietly recrypt -i in -d out --force
+decrypts_to out/text.gpg text
+quietly rsakey info other.key >described
+
 check "file systems that cannot link, or cannot rename without replacing"
 quietly traced -e inject=linkat:error=EPERM rsarecrypt -k "$old" -r "$new" -i in -d out --force
 equal "$(tree out)" "$all"

@@ -29,16 +29,17 @@ static void take_file(const char *path, const char *text)
 }
 
 /* The file "z" is the last that a commit asks about before it starts to move files. */
-static rsautl_status may_replace(const struct stat *existing, rsautl_error *error)
+static rsautl_status may_replace(int folder_fd, const char *name, const struct stat *existing,
+                                 rsautl_error *error)
 {
-    (void)error;
+    (void)folder_fd, (void)name, (void)error;
     if (interfere != NULL && existing->st_size == sizeof "old z" - 1) {
         interfere();
     }
     return RSAUTL_OK;
 }
 
-static rsautl_status publish(void (*interference)(void))
+static rsautl_status commit_with(void (*interference)(void))
 {
     static const char *const paths[] = {"z", "m", "new/deep/er/file", "b", "new/file", "y", "x"};
     require(mkdir("out", 0777) == 0);
@@ -73,7 +74,7 @@ static void take_old_files(const char *y)
 static void all_is_published_and_nothing_else_stays(void **state)
 {
     (void)state;
-    assert_ok(publish(NULL));
+    assert_ok(commit_with(NULL));
     require(chdir("out") == 0);
     static const char *const files[] = {"b", "m", "x", "y", "z", "new/file", "new/deep/er/file"};
     for (size_t i = 0; i < RU_COUNT(files); i++) {
@@ -94,7 +95,7 @@ static void take_a_free_name(void)
 static void a_file_that_appears_is_not_overwritten(void **state)
 {
     (void)state;
-    assert_fails(publish(take_a_free_name), RSAUTL_ERR_SYSTEM, "taken meanwhile");
+    assert_fails(commit_with(take_a_free_name), RSAUTL_ERR_SYSTEM, "taken meanwhile");
     assert_string_equal(err.subject, "out/x");
     take_file("out/x", "theirs");
     take_old_files("old");
@@ -110,7 +111,7 @@ static void swap_an_old_file(void)
 static void only_the_file_that_was_checked_is_replaced(void **state)
 {
     (void)state;
-    assert_fails(publish(swap_an_old_file), RSAUTL_ERR_SYSTEM, "taken meanwhile");
+    assert_fails(commit_with(swap_an_old_file), RSAUTL_ERR_SYSTEM, "taken meanwhile");
     take_old_files("theirs");
 }
 
@@ -122,7 +123,7 @@ static void plant_a_link(void)
 static void a_link_that_appears_is_not_followed(void **state)
 {
     (void)state;
-    assert_fails(publish(plant_a_link), RSAUTL_ERR_USAGE, "symbolic link");
+    assert_fails(commit_with(plant_a_link), RSAUTL_ERR_USAGE, "symbolic link");
     require(rmdir("outside") == 0 && unlink("out/new") == 0);
     take_old_files("old");
 }

@@ -39,6 +39,14 @@ rsautl_status list_members(session *self, rsautl_error *err)
     return status;
 }
 
+/* A symbolic link is itself replaced, so what it points to is safe. */
+static rsautl_status may_replace(int folder_fd, const char *name, const struct stat *existing,
+                                 rsautl_error *err)
+{
+    RU_TRY(cli_guard_check(existing, err));
+    return S_ISREG(existing->st_mode) ? cli_refuse_private_key(folder_fd, name, err) : RSAUTL_OK;
+}
+
 static void sweep(void *staging)
 {
     ru_staging_sweep(staging);
@@ -51,7 +59,7 @@ rsautl_status recrypt_members(session *self, rsautl_error *err)
     cli_cleanup cleanup = {0};
     cli_signals_hold();
     rsautl_status status =
-        ru_staging_open(self->folder, self->force ? cli_guard_check : NULL, &staging, err);
+        ru_staging_open(self->folder, self->force ? may_replace : NULL, &staging, err);
     if (status == RSAUTL_OK) {
         cli_cleanup_add(&cleanup, sweep, staging);
         cli_signals_release();

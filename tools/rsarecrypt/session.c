@@ -10,12 +10,11 @@ static rsautl_status start_encrypting(session *self, rsautl_error *err)
     rsautl_encrypt_options *options = &self->encrypting.options;
     options->pool = self->pool;
     options->backend = self->backend;
-    if (options->format == RSAUTL_FORMAT_AUTO) {
-        options->format = RSAUTL_FORMAT_PGP;
-    }
+    options->prefer_fast = true;
     RU_TRY(cli_encrypting_start(&self->encrypting, "-r", "--new-pass", err));
     self->job.encryptor = self->encrypting.encryptor;
-    const rsautl_format_info *format = rsautl_format_describe(options->format);
+    const rsautl_format_info *format =
+        rsautl_format_describe(rsautl_encryptor_summary(self->job.encryptor)->format);
     self->job.suffix = options->armor ? format->armor_suffix : format->suffix;
     return RSAUTL_OK;
 }

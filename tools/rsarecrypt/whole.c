@@ -6,6 +6,7 @@ static rsautl_status write_whole(session *self, cli_output *output, rsautl_error
 {
     RU_TRY(cli_output_open(self->output_path, cli_encrypting_output_flags(&self->encrypting),
                            output, err));
+    cli_encrypting_check_name(&self->encrypting, self->output_path);
     RU_TRY(session_decrypt(self, err));
     self->progress.visible &= !output->is_terminal;
     RU_TRY(ru_recrypt_whole(&self->job, self->plain, output->sink, err));
