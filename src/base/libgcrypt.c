@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <unistd.h>
 
-/* The first release that can be told to accept a weak key. */
-#define OLDEST_VERSION "1.9.0"
+/* The first release that has Argon2. */
+#define OLDEST_VERSION "1.10.0"
 
 /* As it starts, libgcrypt opens a file in /proc, and aborts if no descriptor is free for that. */
 static rsautl_status check_free_descriptor(rsautl_error *err)

@@ -42,6 +42,7 @@ typedef enum ru_cipher_mode {
     /* These have a tag. */
     RU_CIPHER_OCB,
     RU_CIPHER_GCM,
+    RU_CIPHER_EAX,
     RU_CIPHER_POLY1305
 } ru_cipher_mode;
 

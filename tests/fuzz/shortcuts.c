@@ -16,6 +16,7 @@ rsautl_status __wrap_ru_pgp_s2k_derive(const ru_pgp_s2k *s2k, ru_span passphrase
 {
     ru_pgp_s2k quick = *s2k;
     quick.coded_count = (uint8_t)ru_min(s2k->coded_count, 96);
+    quick.argon2 = (ru_argon2_cost){.passes = 1, .lanes = 1, .memory_log = 3};
     return __real_ru_pgp_s2k_derive(&quick, passphrase, key, length, error);
 }
 

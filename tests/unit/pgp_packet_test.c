@@ -73,7 +73,8 @@ static void derivation_agrees_with_libgcrypt(void **state)
     assert_ok(ru_gcrypt_start(&err));
     for (size_t round = 0; round < 300; round++) {
         const unsigned coded = round < 30 ? 0 : (unsigned)test_random_below(&rng, 96);
-        ru_pgp_s2k s2k = {kinds[round % 3], hashes[round % 5], {0}, (uint8_t)coded};
+        ru_pgp_s2k s2k = {
+            .kind = kinds[round % 3], .hash = hashes[round % 5], .coded_count = (uint8_t)coded};
         test_random_fill(&rng, s2k.salt, sizeof s2k.salt);
         ru_buffer passphrase = test_random_buffer(&rng, 1 + test_random_below(&rng, 1500));
         const size_t length = 16 + 8 * test_random_below(&rng, 3);
@@ -81,8 +82,8 @@ static void derivation_agrees_with_libgcrypt(void **state)
         uint8_t theirs[32];
         assert_ok(ru_pgp_s2k_derive(&s2k, ru_buffer_span(&passphrase), ours, length, &err));
         require(gcry_kdf_derive(passphrase.data, passphrase.length, functions[round % 3],
-                                (int)s2k.hash, s2k.salt, sizeof s2k.salt,
-                                (16UL + coded % 16) << (coded / 16 + 6), length, theirs) == 0);
+                                (int)s2k.hash, s2k.salt, 8, (16UL + coded % 16) << (coded / 16 + 6),
+                                length, theirs) == 0);
         assert_memory_equal(ours, theirs, length);
         ru_buffer_free(&passphrase);
     }
@@ -100,9 +101,24 @@ static void other_derivations_are_named(void **state)
     (void)state;
     assert_ok(read_s2k(RU_SPAN_LITERAL("\3\10saltsalt\377")));
     assert_fails(read_s2k(RU_SPAN_LITERAL("\3\10saltsalt")), RSAUTL_ERR_DATA, "cut off");
-    assert_fails(read_s2k(RU_SPAN_LITERAL("\4")), RSAUTL_ERR_DATA, "Argon2");
     assert_fails(read_s2k(RU_SPAN_LITERAL("\2\10")), RSAUTL_ERR_DATA, "derivation 2");
     assert_fails(read_s2k(RU_SPAN_LITERAL("\0\5")), RSAUTL_ERR_DATA, "hash 5");
+}
+
+#define ARGON2(passes_lanes_memory) RU_SPAN_LITERAL("\4saltsaltsaltsalt" passes_lanes_memory)
+
+static void argon2_is_limited_in_memory_and_time(void **state)
+{
+    (void)state;
+    assert_ok(read_s2k(ARGON2("\x08\x04\x15")));
+    assert_fails(read_s2k(ARGON2("\x09\x04\x15")), RSAUTL_ERR_DATA, "limit is 16 GiB");
+    assert_fails(read_s2k(ARGON2("\x01\x04\x16")), RSAUTL_ERR_DATA, "limit is 2 GiB");
+    assert_fails(read_s2k(ARGON2("\x01\x04\xFF")), RSAUTL_ERR_DATA, "limit is 2 GiB");
+    assert_ok(read_s2k(ARGON2("\x01\x04\x05")));
+    assert_fails(read_s2k(ARGON2("\x01\x05\x05")), RSAUTL_ERR_DATA, "damaged");
+    assert_fails(read_s2k(ARGON2("\x00\x04\x10")), RSAUTL_ERR_DATA, "damaged");
+    assert_fails(read_s2k(ARGON2("\x01\x00\x10")), RSAUTL_ERR_DATA, "damaged");
+    assert_fails(read_s2k(ARGON2("\x01\x04")), RSAUTL_ERR_DATA, "cut off");
 }
 
 int main(void)
@@ -113,6 +129,7 @@ int main(void)
         cmocka_unit_test(integers_lose_and_regain_leading_zeros),
         cmocka_unit_test(derivation_agrees_with_libgcrypt),
         cmocka_unit_test(other_derivations_are_named),
+        cmocka_unit_test(argon2_is_limited_in_memory_and_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,11 +3,8 @@
 #include "base/memory.h"
 #include "base/random.h"
 
-enum {
-    ARGON2 = 4,
-    /* The hash is fed in pieces of at least this size, since short updates are slow. */
-    PIECE_SIZE = 8192
-};
+/* The hash is fed in pieces of at least this size, since short updates are slow. */
+#define PIECE_SIZE 8192
 
 rsautl_status ru_pgp_s2k_new(ru_pgp_s2k *s2k, rsautl_error *err)
 {
@@ -15,30 +12,62 @@ rsautl_status ru_pgp_s2k_new(ru_pgp_s2k *s2k, rsautl_error *err)
     return ru_random(s2k->salt, sizeof s2k->salt, err);
 }
 
+rsautl_status ru_pgp_s2k_new_argon2(ru_pgp_s2k *s2k, rsautl_error *err)
+{
+    *s2k = (ru_pgp_s2k){.kind = RU_PGP_S2K_ARGON2,
+                        .argon2 = {.passes = 3, .lanes = 4, .memory_log = 16}};
+    return ru_random(s2k->salt, sizeof s2k->salt, err);
+}
+
 static size_t salt_size(const ru_pgp_s2k *s2k)
 {
-    return s2k->kind == RU_PGP_S2K_SIMPLE ? 0 : sizeof s2k->salt;
+    return s2k->kind == RU_PGP_S2K_ARGON2 ? 16 : s2k->kind == RU_PGP_S2K_SIMPLE ? 0 : 8;
+}
+
+static rsautl_status check_argon2(const ru_pgp_s2k *s2k, rsautl_error *err)
+{
+    const ru_argon2_cost cost = s2k->argon2;
+    if (cost.memory_log > RU_ARGON2_MEMORY_LOG_MAX) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA,
+                       "Argon2 would take 2^%u KiB of memory, and the limit is 2 GiB",
+                       cost.memory_log);
+    }
+    if (ru_pgp_s2k_argon2_work(s2k) > RU_PGP_ARGON2_WORK_MAX) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA,
+                       "Argon2 would make %u passes over %u MiB, and the limit is 16 GiB in all",
+                       cost.passes, 1U << cost.memory_log >> 10);
+    }
+    if (cost.passes == 0 || cost.lanes == 0 || 1U << cost.memory_log < 8U * cost.lanes) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "the parameters of Argon2 are damaged");
+    }
+    return RSAUTL_OK;
 }
 
 rsautl_status ru_pgp_s2k_read(ru_cursor *in, ru_pgp_s2k *s2k, rsautl_error *err)
 {
     const unsigned kind = ru_cursor_u8(in);
-    if (kind == ARGON2) {
-        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "use a program that reads RFC 9580, such as sq",
-                            "the passphrase goes through Argon2, which is not supported");
-    }
-    if (kind != RU_PGP_S2K_SIMPLE && kind != RU_PGP_S2K_SALTED && kind != RU_PGP_S2K_ITERATED) {
+    if (kind > RU_PGP_S2K_ARGON2 || kind == 2) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "unknown passphrase derivation %u", kind);
     }
-    *s2k = (ru_pgp_s2k){.kind = (ru_pgp_s2k_kind)kind, .hash = (ru_pgp_hash)ru_cursor_u8(in)};
+    *s2k = (ru_pgp_s2k){.kind = (ru_pgp_s2k_kind)kind};
+    if (kind != RU_PGP_S2K_ARGON2) {
+        s2k->hash = (ru_pgp_hash)ru_cursor_u8(in);
+    }
     for (size_t i = 0; i < salt_size(s2k); i++) {
         s2k->salt[i] = ru_cursor_u8(in);
     }
     if (kind == RU_PGP_S2K_ITERATED) {
         s2k->coded_count = ru_cursor_u8(in);
+    } else if (kind == RU_PGP_S2K_ARGON2) {
+        s2k->argon2.passes = ru_cursor_u8(in);
+        s2k->argon2.lanes = ru_cursor_u8(in);
+        s2k->argon2.memory_log = ru_cursor_u8(in);
     }
     if (in->overrun) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "the passphrase derivation is cut off");
+    }
+    if (kind == RU_PGP_S2K_ARGON2) {
+        return check_argon2(s2k, err);
     }
     if (ru_pgp_hash_md(s2k->hash) == NULL) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "unknown hash %u in the passphrase derivation",
@@ -49,11 +78,16 @@ rsautl_status ru_pgp_s2k_read(ru_cursor *in, ru_pgp_s2k *s2k, rsautl_error *err)
 
 void ru_pgp_s2k_put(ru_buffer *out, const ru_pgp_s2k *s2k)
 {
+    const ru_argon2_cost cost = s2k->argon2;
     ru_buffer_put_be(out, s2k->kind, 1);
-    ru_buffer_put_be(out, s2k->hash, 1);
+    if (s2k->kind != RU_PGP_S2K_ARGON2) {
+        ru_buffer_put_be(out, s2k->hash, 1);
+    }
     ru_buffer_put(out, s2k->salt, salt_size(s2k));
     if (s2k->kind == RU_PGP_S2K_ITERATED) {
         ru_buffer_put_be(out, s2k->coded_count, 1);
+    } else if (s2k->kind == RU_PGP_S2K_ARGON2) {
+        ru_buffer_put(out, (uint8_t[]){cost.passes, cost.lanes, cost.memory_log}, 3);
     }
 }
 
@@ -80,6 +114,13 @@ static rsautl_status hash_repeated(ru_pgp_hash hash, size_t zeros, ru_span piece
 rsautl_status ru_pgp_s2k_derive(const ru_pgp_s2k *s2k, ru_span passphrase, uint8_t *key,
                                 size_t length, rsautl_error *err)
 {
+    if (s2k->kind == RU_PGP_S2K_ARGON2 && passphrase.length == 0) {
+        return RU_FAIL(err, RSAUTL_ERR_KEY, "Argon2 cannot take an empty passphrase");
+    }
+    if (s2k->kind == RU_PGP_S2K_ARGON2) {
+        return ru_argon2id(s2k->argon2, passphrase, (ru_span){s2k->salt, salt_size(s2k)}, key,
+                           length, err);
+    }
     size_t total = salt_size(s2k) + passphrase.length;
     if (s2k->kind == RU_PGP_S2K_ITERATED) {
         const unsigned coded = s2k->coded_count;
