@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2034
-# The Debian packages that each job needs, and their installation.
+# The packages that each job needs, and their installation.
 
 build_packages='gcc libc6-dev make cmake pkg-config libssl-dev libgcrypt20-dev zlib1g-dev
     libbz2-dev libzstd-dev libarchive-dev libgpgme-dev'
@@ -35,4 +35,26 @@ need_packages() {
     $as_root apt-get update -q || true
     # shellcheck disable=SC2086
     $as_root $install
+}
+
+# need_conda FOLDER PACKAGE...: puts programs from conda-forge into FOLDER/bin, unless it has them.
+need_conda() {
+    folder=$1
+    shift
+    [ "$(cat "$folder/.packages" 2>/dev/null)" != "$*" ] || return 0
+    if ! command -v micromamba >/dev/null; then
+        printf 'Install micromamba, which fetches these from conda-forge: %s\n' "$*" >&2
+        return 1
+    fi
+    rm -rf "$folder"
+    micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge \
+        "$@" && echo "$*" >"$folder/.packages"
+}
+
+# need_python FOLDER PACKAGE...: makes FOLDER/bin/python with packages from PyPI.
+need_python() {
+    folder=$1
+    shift
+    need_packages python3-venv && python3 -m venv "$folder" &&
+        "$folder/bin/pip" install --quiet --disable-pip-version-check "$@"
 }
