@@ -5,6 +5,7 @@
 #include "format/pgp/key/sign.h"
 #include "format/pgp/key/verify.h"
 #include "format/pgp/message/decrypt.h"
+#include "format/pgp/message/detect.h"
 #include "format/pgp/message/encrypt.h"
 
 /* A set has one such entry for all its certificates, because copies of one must be merged. */

@@ -6,13 +6,6 @@
 #include "rsautl/crypt.h"
 
 /*
- * Whether `in` starts with OpenPGP packets, or has armor within its first MiB of text. It consumes
- * nothing. Random bytes pass less than once in 100 times, so ask the formats that have a magic
- * number first.
- */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_detect(rsautl_source *in, bool *found, rsautl_error *err);
-
-/*
  * Reads `in`, which is binary or armored, up to the first byte of plaintext.
  * The rings stand in for the key sets in `options`; either may be NULL. They, the pool, the ui's
  * context, the summary and `in` must outlive *plain.

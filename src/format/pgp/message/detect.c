@@ -1,6 +1,5 @@
 #include "format/pgp/message/detect.h"
 
-#include "format/pgp/message/decrypt.h"
 #include "stream/armor/armor.h"
 
 /* How far we look past text or ignorable packets. */

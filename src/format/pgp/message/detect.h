@@ -5,6 +5,13 @@
 #include "format/pgp/packet.h"
 #include "stream/source.h"
 
+/*
+ * Whether `in` starts with OpenPGP packets, or has armor within its first MiB of text. It consumes
+ * nothing. Random bytes pass less than once in 100 times, so ask the formats that have a magic
+ * number first.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_detect(rsautl_source *in, bool *found, rsautl_error *err);
+
 /* As ru_pgp_detect, but armor does not count. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_detect_binary(rsautl_source *in, bool *found,
                                                      rsautl_error *err);
