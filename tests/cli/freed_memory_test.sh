@@ -16,7 +16,7 @@ watched() {
     if [ -n "$SANITIZE" ]; then "$@"; else SECRET=secret LD_PRELOAD=$AIDS/freed_preload.so "$@"; fi
 }
 
-for number in privateExponent prime1; do
+for number in privateExponent prime1 prime2; do
     openssl pkey -in key.der -text -noout | sed -n "/^$number:/{n;n;s/[ :]//g;p}" >digits
     printf %b "$(sed 's/../\\x&/g' digits)" >secret
     equal "$(size_of secret)" 15

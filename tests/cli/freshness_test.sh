@@ -29,6 +29,22 @@ for mode in ocb cfb; do
     differs "session key: '[0-9.]+:[0-9A-F]+"
 done
 
+# nonce_in FILE TAG OFFSET: the 15 bytes at that offset in the body of the packet with that tag.
+nonce_in() {
+    local body
+    body=$(gpg --list-only --list-packets "$1" |
+        sed -En "s/^# off=([0-9]+) .* tag=$2 hlen=([0-9]+) .*/\1 + \2/p")
+    slice "$1" $((body + $3)) 15 | od -An -tx1
+}
+
+check "OCB's nonces, for the session key and for the data"
+for listing in first second; do
+    rsaenc --symmetric --pass file:pass --mode ocb -i plain -o sealed
+    nonce_in sealed 3 14 >$listing
+    nonce_in sealed 20 4 >>$listing
+done
+differs '( ..){15}'
+
 for key in rsa elgamal ocb p256; do
     check "each number in the session key packet for $key.pub"
     gpg_import "$PGP/$key.sec"
