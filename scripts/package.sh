@@ -89,7 +89,7 @@ EOF
 stage librsautl-dev library
 make_deb librsautl-dev <<EOF
 Section: libdevel
-Depends: libc6-dev, libssl-dev (>= 3), libgcrypt20-dev, zlib1g-dev, libbz2-dev, libzstd-dev, pkg-config
+Depends: libc6-dev, libssl-dev (>= 3), libgcrypt20-dev, zlib1g-dev, libbz2-dev, libzstd-dev, libisal-dev, pkg-config
 Description: fast RSA and OpenPGP encryption for backups (static library)
  The library under the rsautl programs, with its headers, a pkg-config file and
  a CMake package.

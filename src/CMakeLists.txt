@@ -9,7 +9,7 @@ add_library(rsautl::rsautl ALIAS rsautl)
 # The programs and tests use the internal headers, and through them those of the dependencies.
 # A user of the installed library sees neither.
 set(dependencies OpenSSL::Crypto PkgConfig::RSAUTL_GCRYPT ZLIB::ZLIB BZip2::BZip2
-                 PkgConfig::RSAUTL_ZSTD Threads::Threads m)
+                 PkgConfig::RSAUTL_ZSTD PkgConfig::RSAUTL_ISAL Threads::Threads m)
 target_link_libraries(rsautl PRIVATE ${dependencies} INTERFACE "$<BUILD_INTERFACE:${dependencies}>")
 target_include_directories(rsautl PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                          $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)

@@ -1,10 +1,13 @@
+#include <isa-l/igzip_lib.h>
+#include <stdlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "base/memory.h"
 #include "compress/compress.h"
 #include "compress/heap.h"
 
-/* zlib and libbz2 count in unsigned int. */
+/* ISA-L and libbz2 count in unsigned int. */
 #define STEP_MAX (1024 * RU_MIB)
 
 typedef enum decompress_phase {
@@ -19,7 +22,7 @@ typedef struct decompress_source {
     rsautl_source *in;
     const struct decompressor *format;
     decompress_phase phase;
-    z_stream zlib;
+    struct inflate_state *inflate;
     bz_stream bzip2;
     ZSTD_DCtx *zstd;
 } decompress_source;
@@ -39,7 +42,9 @@ typedef struct decompressor {
     /* Prepares for a member, and returns false if memory ran out. */
     bool (*start)(decompress_source *self);
     rsautl_status (*step)(decompress_source *self, step *next, rsautl_error *err);
-    int window_bits; /* as inflateInit2 encodes the framing */
+    uint32_t framing; /* ISA-L's name for it */
+    /* ISA-L forgets its place in a header that comes in parts, so it first gets this much. */
+    size_t header_max;
 } decompressor;
 
 static rsautl_status damaged(const decompress_source *self, const char *reason, rsautl_error *err)
@@ -48,34 +53,58 @@ static rsautl_status damaged(const decompress_source *self, const char *reason, 
                    self->format->name, reason);
 }
 
-static rsautl_status step_zlib(decompress_source *self, step *next, rsautl_error *err)
+/* Neither ISA-L nor libbz2 writes to its input, but they do not say so. */
+static void *without_const(const uint8_t *data)
 {
-    z_stream *stream = &self->zlib;
-    stream->next_in = next->input.data;
-    stream->avail_in = (uInt)next->input.length;
-    stream->next_out = next->output;
-    stream->avail_out = (uInt)next->room;
-    const int result = inflate(stream, Z_NO_FLUSH);
-    next->input.length = stream->avail_in;
-    next->room = stream->avail_out;
-    next->ended = result == Z_STREAM_END;
-    if (result == Z_OK || result == Z_STREAM_END || result == Z_BUF_ERROR) {
-        return RSAUTL_OK;
+    const union {
+        const uint8_t *constant;
+        void *plain;
+    } pointer = {data};
+    return pointer.plain;
+}
+
+/*
+ * ISA-L reads up to 8 bytes ahead into a buffer of bits, and those may lie past the stream's end.
+ * So the whole bytes in that buffer go back to the input, unless it stopped for want of more.
+ */
+static void unread_bits(struct inflate_state *state, size_t taken)
+{
+    const bool within_header = state->tmp_in_size > 0;
+    const bool starved = state->block_state != ISAL_BLOCK_FINISH &&
+                         (within_header || (state->avail_in == 0 && state->avail_out > 0));
+    const size_t bytes = starved ? 0 : ru_min((size_t)state->read_in_length / 8, taken);
+    if (bytes > 0) {
+        state->avail_in += (uint32_t)bytes;
+        state->read_in_length -= (int32_t)(8 * bytes);
+        state->read_in &= (UINT64_C(1) << state->read_in_length) - 1;
     }
-    return result == Z_MEM_ERROR
-               ? RU_FAIL_MEMORY(err)
-               : damaged(self, stream->msg != NULL ? stream->msg : zError(result), err);
+}
+
+static rsautl_status step_deflate(decompress_source *self, step *next, rsautl_error *err)
+{
+    struct inflate_state *state = self->inflate;
+    state->next_in = without_const(next->input.data);
+    state->avail_in = (uint32_t)next->input.length;
+    state->next_out = next->output;
+    state->avail_out = (uint32_t)next->room;
+    const int result = isal_inflate(state);
+    if (result != ISAL_DECOMP_OK) {
+        return damaged(self,
+                       result == ISAL_INCORRECT_CHECKSUM ? "incorrect data check"
+                                                         : "a bad header or block",
+                       err);
+    }
+    unread_bits(state, next->input.length - state->avail_in);
+    next->input.length = state->avail_in;
+    next->room = state->avail_out;
+    next->ended = state->block_state == ISAL_BLOCK_FINISH;
+    return RSAUTL_OK;
 }
 
 static rsautl_status step_bzip2(decompress_source *self, step *next, rsautl_error *err)
 {
-    /* libbz2 only reads its input, but does not say so. */
-    const union {
-        const uint8_t *constant;
-        char *plain;
-    } input = {next->input.data};
     bz_stream *stream = &self->bzip2;
-    stream->next_in = input.plain;
+    stream->next_in = without_const(next->input.data);
     stream->avail_in = (unsigned)next->input.length;
     stream->next_out = (char *)next->output;
     stream->avail_out = (unsigned)next->room;
@@ -112,13 +141,14 @@ static rsautl_status step_zstd(decompress_source *self, step *next, rsautl_error
     }
 }
 
-static bool start_zlib(decompress_source *self)
+static bool start_deflate(decompress_source *self)
 {
-    if (self->zlib.state != NULL) {
-        return inflateReset(&self->zlib) == Z_OK;
+    self->inflate = self->inflate != NULL ? self->inflate : malloc(sizeof *self->inflate);
+    if (self->inflate != NULL) {
+        isal_inflate_init(self->inflate);
+        self->inflate->crc_flag = self->format->framing;
     }
-    self->zlib = ru_wiping_z_stream();
-    return inflateInit2(&self->zlib, self->format->window_bits) == Z_OK;
+    return self->inflate != NULL;
 }
 
 static bool start_bzip2(decompress_source *self)
@@ -158,11 +188,12 @@ static bool starts_zstd(ru_span head)
 }
 
 static const decompressor formats[] = {
-    [RU_COMPRESSION_RAW] = {"deflate", NULL, start_zlib, step_zlib, -MAX_WBITS},
-    [RU_COMPRESSION_ZLIB] = {"zlib", NULL, start_zlib, step_zlib, MAX_WBITS},
-    [RU_COMPRESSION_GZIP] = {"gzip", starts_gzip, start_zlib, step_zlib, MAX_WBITS + 16},
-    [RU_COMPRESSION_BZIP2] = {"bzip2", starts_bzip2, start_bzip2, step_bzip2, 0},
-    [RU_COMPRESSION_ZSTD] = {"zstd", starts_zstd, start_zstd, step_zstd, 0},
+    [RU_COMPRESSION_RAW] = {"deflate", NULL, start_deflate, step_deflate, ISAL_DEFLATE, 0},
+    [RU_COMPRESSION_ZLIB] = {"zlib", NULL, start_deflate, step_deflate, ISAL_ZLIB, 6},
+    [RU_COMPRESSION_GZIP] = {"gzip", starts_gzip, start_deflate, step_deflate, ISAL_GZIP,
+                             128 * RU_KIB},
+    [RU_COMPRESSION_BZIP2] = {"bzip2", starts_bzip2, start_bzip2, step_bzip2, 0, 0},
+    [RU_COMPRESSION_ZSTD] = {"zstd", starts_zstd, start_zstd, step_zstd, 0, 0},
 };
 
 bool ru_compression_starts(ru_compression format, ru_span head)
@@ -215,6 +246,7 @@ static rsautl_status decompress_read(rsautl_source *source, uint8_t *buffer, siz
             break;
         }
         if (self->phase == STARTING) {
+            RU_TRY(ru_source_peek(self->in, self->format->header_max, &(ru_span){0}, err));
             RU_TRY(self->format->start(self) ? RSAUTL_OK : RU_FAIL_MEMORY(err));
             self->phase = HUNGRY;
         }
@@ -233,7 +265,7 @@ static bool decompress_wait(rsautl_source *source, uint64_t deadline)
 static void decompress_clear(rsautl_source *source)
 {
     decompress_source *self = (decompress_source *)source;
-    inflateEnd(&self->zlib);
+    ru_free_wiped(self->inflate, sizeof *self->inflate);
     BZ2_bzDecompressEnd(&self->bzip2);
     ZSTD_freeDCtx(self->zstd);
 }

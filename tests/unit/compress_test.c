@@ -187,6 +187,42 @@ static void a_source_consumes_its_members_and_no_more(void **state)
     }
 }
 
+/* The decoder reads ahead, and where it stops depends on the blocks and on both buffers. */
+static void inflating_ends_exactly_whatever_the_blocks_and_pieces(void **state)
+{
+    (void)state;
+    static const int window_bits[] = {-15, 15, 31};
+    for (size_t round = 0; round < 1500; round++) {
+        const ru_compression format = round % 3;
+        ru_buffer data = compressible(1 + test_random_below(&rng, round % 16 ? 900 : 200000));
+        ru_buffer packed = {0};
+        const uInt room = (uInt)(2 * data.length + 1000);
+        z_stream stream = {
+            .next_in = data.data, .next_out = ru_buffer_extend(&packed, room), .avail_out = room};
+        gz_header header = {.name = (Bytef[]){"name"}, .comment = (Bytef[]){"text"}, .hcrc = 1};
+        require(deflateInit2(&stream, (int)test_random_below(&rng, 10), Z_DEFLATED,
+                             window_bits[format], 1 + (int)test_random_below(&rng, 9),
+                             (int)test_random_below(&rng, Z_FIXED + 1)) == Z_OK);
+        require(format != RU_COMPRESSION_GZIP || deflateSetHeader(&stream, &header) == Z_OK);
+        stream.avail_in = (uInt)test_random_below(&rng, data.length + 1);
+        require(deflate(&stream, (int)test_random_below(&rng, Z_FINISH)) != Z_STREAM_ERROR);
+        stream.avail_in = (uInt)(data.length - stream.total_in);
+        require(deflate(&stream, Z_FINISH) == Z_STREAM_END);
+        deflateEnd(&stream);
+        const size_t length = packed.length -= stream.avail_out;
+        ru_buffer_put(&packed, "more of the caller's", test_random_below(&rng, 20));
+        ru_buffer back = {0};
+        uint64_t used = 0;
+        const size_t largest = (size_t)1 << test_random_below(&rng, 17);
+        assert_ok(expand(format, ru_buffer_span(&packed), largest, &back, &used));
+        require(ru_span_equal(ru_buffer_span(&back), ru_buffer_span(&data)));
+        assert_int_equal(used, length);
+        ru_buffer_free(&data);
+        ru_buffer_free(&packed);
+        ru_buffer_free(&back);
+    }
+}
+
 static void every_cut_fails_and_no_flip_gives_other_data(void **state)
 {
     (void)state;
@@ -231,6 +267,7 @@ int main(void)
         cmocka_unit_test(a_flush_passes_everything_on_and_leaves_the_stream_open),
         cmocka_unit_test(a_failed_write_ends_the_work_in_flight),
         cmocka_unit_test(a_source_consumes_its_members_and_no_more),
+        cmocka_unit_test(inflating_ends_exactly_whatever_the_blocks_and_pieces),
         cmocka_unit_test(every_cut_fails_and_no_flip_gives_other_data),
     };
     return cmocka_run_group_tests(tests, make_pool, free_pool);
