@@ -4,7 +4,10 @@
 
 #include <gcrypt.h>
 
-#include "archive/archive.h"
+#include "archive/members.h"
+#include "stream/source.h"
+
+typedef struct ru_archive ru_archive;
 
 typedef struct ru_archive_format {
     /* Adds the next member and opens `data` on it, or leaves that NULL behind a verified end. */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "os/replace.h"
+#include "staging/staging.h"
 #include "staging/state.h"
 
 /*

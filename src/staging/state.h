@@ -3,10 +3,11 @@
 #define RU_STAGING_STATE_H
 
 #include <stdatomic.h>
+#include <sys/stat.h>
 
 #include "os/unnamed.h"
-#include "staging/staging.h"
 #include "staging/subfolder.h"
+#include "stream/sink.h"
 
 typedef struct ru_staged {
     char *path;
@@ -19,17 +20,17 @@ typedef struct ru_staged {
     bool is_placed;
 } ru_staged;
 
-struct ru_staging {
+typedef struct ru_staging {
     ru_folder_tree top;
     bool made_top; /* and it is not committed */
-    ru_replace_fn may_replace;
+    rsautl_status (*may_replace)(int, const char *, const struct stat *, rsautl_error *);
     char hidden_name[RU_HIDDEN_NAME_SIZE]; /* empty until the folder exists */
     int hidden_fd;
     atomic_size_t number_limit; /* above every file in the hidden folder */
     int file_fd;
     rsautl_sink *file_sink;
     ru_buffer entries; /* of ru_staged */
-};
+} ru_staging;
 
 /* A name in the hidden folder. */
 typedef struct ru_staged_name {
@@ -38,6 +39,10 @@ typedef struct ru_staged_name {
 
 /* Gives the hidden name of a new file, or of the old one that it has replaced. */
 ru_staged_name ru_staged_name_of(size_t number, bool old);
+
+/* Checks that `path` and its parts are not too long. */
+RSAUTL_MUST_CHECK rsautl_status ru_staging_check_name(const ru_staging *staging, const char *path,
+                                                      rsautl_error *err);
 
 /* Checks that a file could be put at `path`. old->st_mode is 0 unless it would replace one. */
 RSAUTL_MUST_CHECK rsautl_status ru_staging_check(ru_staging *staging, const char *path,
