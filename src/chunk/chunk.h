@@ -12,7 +12,7 @@
 
 #include "rsautl/pool.h"
 #include "stream/sink.h"
-#include "stream/source.h"
+#include "stream/view.h"
 
 typedef struct ru_chunk {
     uint64_t index; /* the first chunk of a stream has 0 */
@@ -35,6 +35,7 @@ typedef struct ru_batch {
     ru_buffer output;
     ru_buffer scratch; /* for whatever a format's steps pass to each other */
     bool damaged;      /* a check failed, so the reader gives `output` and then an error */
+    size_t good;       /* the chunks before the first that failed, for that error */
     /* A format whose messages show their own end sets these. The reader checks what follows. */
     bool ends_message;
     size_t surplus; /* the bytes of `input` after that end */
@@ -88,6 +89,12 @@ typedef struct ru_chunk_format {
     rsautl_status (*measure)(void *context, ru_span have, rsautl_source *in, size_t *missing,
                              rsautl_error *err);
 
+    /*
+     * For a view of a format with `process_batch`, in place of the later steps: sets `last`, the
+     * output and `damaged` of the chunk with this index. `damaged` starts as true.
+     */
+    void (*describe_chunk)(void *context, const ru_batch *batch, ru_chunk *chunk);
+
     /* The engine wipes both. The functions free what they point to, and may be NULL. */
     size_t context_size;
     size_t state_size;
@@ -106,6 +113,14 @@ RSAUTL_MUST_CHECK rsautl_status ru_chunk_reader(const ru_chunk_format *format, v
                                                 rsautl_pool *pool, rsautl_source *in,
                                                 rsautl_source **source, rsautl_error *err);
 
+/*
+ * The chunks that begin at offset `start` of *top, at any offset and past damage. The format is one
+ * for a reader whose chunks verify themselves, and all but the last give `plain_size` bytes.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_chunk_view(const ru_chunk_format *format, void *context,
+                                              size_t plain_size, rsautl_pool *pool, uint64_t start,
+                                              ru_view **top, rsautl_error *err);
+
 /* The chunk size of a sink that is a chunk writer, and 0 for any other. */
 size_t ru_chunk_writer_chunk_size(const rsautl_sink *sink);
 
@@ -114,9 +129,11 @@ uint64_t ru_chunk_writer_position(const rsautl_sink *sink);
 
 /*
  * Moves exactly `length` bytes, which `source` has said are there, into a chunk writer without a
- * copy. No worker reads the source once this has returned. After a failure, only free the writer.
+ * copy, and puts `separator` before each further `period` bytes, counted from the end.
+ * No worker reads the source once this has returned. After a failure, only free the writer.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_chunk_writer_pull(rsautl_sink *sink, rsautl_source *source,
-                                                     uint64_t length, rsautl_error *err);
+                                                     uint64_t length, size_t period,
+                                                     uint8_t separator, rsautl_error *err);
 
 #endif

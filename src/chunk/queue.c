@@ -26,7 +26,7 @@ static rsautl_status process_chunks(const ru_queue *queue, void *state, ru_slot 
     ru_buffer *output = &batch->output;
     RU_TRY(
         ru_buffer_reserve(output, batch->input.length + batch->count * format->expansion + 1, err));
-    for (size_t i = 0; i < batch->count && !batch->damaged; i++) {
+    for (size_t i = 0; i < batch->count && (!batch->damaged || queue->keeps_going); i++) {
         ru_chunk chunk = {.index = batch->index + i,
                           .last = batch->last && i + 1 == batch->count,
                           .output = output->data + output->length};
@@ -36,9 +36,13 @@ static rsautl_status process_chunks(const ru_queue *queue, void *state, ru_slot 
                             &chunk.input, err));
         RU_TRY(format->process_chunk(queue->context, state, &chunk, err));
         output->length += chunk.output_length;
-        batch->damaged = chunk.damaged;
+        batch->damaged |= chunk.damaged;
+        batch->good += !batch->damaged;
+        if (queue->keeps_going) {
+            ru_buffer_put(&batch->scratch, &chunk, sizeof chunk);
+        }
     }
-    return RSAUTL_OK;
+    return ru_buffer_check(&batch->scratch, err);
 }
 
 static rsautl_status work(const void *context, void *state, void *slot, rsautl_error *err)

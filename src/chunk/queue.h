@@ -4,7 +4,6 @@
 
 #include "chunk/chunk.h"
 #include "par/pipeline.h"
-#include "stream/region.h"
 
 typedef struct ru_slot {
     ru_batch batch;
@@ -13,12 +12,14 @@ typedef struct ru_slot {
     ru_extents extents;
     ru_buffer
         window; /* where the two are joined, if possible a chunk at a time to stay in the cache */
+    uint64_t overhead; /* ru_source_overhead of a reader's input, after this batch */
 } ru_slot;
 
 typedef struct ru_queue {
     ru_chunk_format format;
     void *context;
     ru_pipeline *pipeline;
+    bool keeps_going; /* past a damaged chunk, leaving each one's ru_chunk in `scratch` */
     ru_slot *filling; /* the slot that takes input, or NULL */
     uint64_t index;   /* of its first chunk */
     size_t history;   /* the length of its history */

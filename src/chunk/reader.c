@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "chunk/queue.h"
 #include "os/pipe.h"
 #include "stream/trailing.h"
@@ -10,6 +12,7 @@ typedef struct reader {
     bool exhausted;          /* no more batches will be submitted */
     rsautl_error read_error; /* why not, which is reported after the batches before it */
     uint64_t position;       /* in `in`, after the batches that have been taken */
+    uint64_t overhead;       /* ru_source_overhead at that position */
     ru_slot *lent;           /* the batch whose output has been given, or NULL */
     rsautl_error error;      /* what is to be said after that output */
 } reader;
@@ -79,7 +82,10 @@ static rsautl_status fill_pipeline(reader *self, uint64_t deadline, rsautl_error
         if (until != RU_NO_DEADLINE && !ru_source_wait(self->in, until)) {
             return due_first ? ru_queue_submit(&self->queue, RU_SUBMIT_EARLY, err) : RSAUTL_OK;
         }
-        RU_TRY(read_once(self, err));
+        ru_slot *slot = self->queue.filling;
+        const rsautl_status status = read_once(self, err);
+        slot->overhead = ru_source_overhead(self->in);
+        RU_TRY(status);
     }
     return RSAUTL_OK;
 }
@@ -143,6 +149,35 @@ static rsautl_status report(const rsautl_error *kept, rsautl_error *err)
     return kept->status;
 }
 
+/* Where chunks are verified one by one, an error about one says where it is and what can be done.
+ */
+static void locate(const reader *self, rsautl_error *error, const char *where, uint64_t offset)
+{
+    if (self->queue.format.verified && error->status == RSAUTL_ERR_DATA &&
+        error->subject[0] == '\0' && strcmp(error->hint, ru_salvage_hint) != 0) {
+        rsautl_error_set(error, RSAUTL_ERR_DATA,
+                         error->hint[0] != '\0' ? error->hint : ru_salvage_hint,
+                         "%s (%s offset %" PRIu64 ")", error->message, where, offset);
+    }
+}
+
+/* Lends the oldest batch's output, and keeps the error that is to follow it. */
+static void take(reader *self, ru_span *out)
+{
+    self->error.status = ru_queue_take(&self->queue, &self->lent, out, &self->error);
+    const ru_batch *batch = &self->lent->batch;
+    if (self->error.status == RSAUTL_OK && batch->damaged) {
+        rsautl_error_set(
+            &self->error, RSAUTL_ERR_DATA, "",
+            "the encrypted data fails its integrity check: it is damaged or was changed");
+    }
+    const uint64_t framing = (self->lent->overhead - self->overhead) * batch->good / batch->count;
+    locate(self, &self->error, "in the chunk near",
+           self->position + batch->good * self->queue.format.chunk_size + self->overhead + framing);
+    self->position += batch->input.length;
+    self->overhead = self->lent->overhead;
+}
+
 static rsautl_status reader_next(rsautl_source *source, ru_span *out, rsautl_error *err)
 {
     reader *self = (reader *)source;
@@ -154,15 +189,10 @@ static rsautl_status reader_next(rsautl_source *source, ru_span *out, rsautl_err
         }
         feed(self, RU_NO_DEADLINE);
         if (is_idle(self)) {
+            locate(self, &self->read_error, "after", self->position + self->overhead);
             return report(&self->read_error, err);
         }
-        self->error.status = ru_queue_take(&self->queue, &self->lent, out, &self->error);
-        self->position += self->lent->batch.input.length;
-        if (self->error.status == RSAUTL_OK && self->lent->batch.damaged) {
-            self->error.status = RU_FAIL(
-                &self->error, RSAUTL_ERR_DATA,
-                "the encrypted data fails its integrity check: it is damaged or was changed");
-        }
+        take(self, out);
     }
     return RSAUTL_OK;
 }
@@ -194,6 +224,7 @@ rsautl_status ru_chunk_reader(const ru_chunk_format *format, void *context, rsau
     }
     self->in = in;
     self->position = rsautl_source_position(in);
+    self->overhead = ru_source_overhead(in);
     return ru_source_deliver(&self->source,
                              ru_queue_start(&self->queue, format, context, pool, err), source);
 }

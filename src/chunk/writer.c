@@ -87,19 +87,20 @@ static rsautl_status read_once(writer *self, rsautl_source *source, size_t limit
                : RSAUTL_OK;
 }
 
-/* Leaves the reading of `left` bytes of a regular file to the workers, and waits for them. */
-static rsautl_status pull_file(writer *self, rsautl_source *source, ru_region file, uint64_t left,
-                               rsautl_error *err)
+/* Leaves up to `limit` bytes of a regular file for a worker to read. */
+static rsautl_status defer_once(writer *self, ru_region *file, size_t limit, size_t *length,
+                                rsautl_error *err)
 {
-    while (left > 0) {
-        RU_TRY(claim(self, err));
-        ru_slot *slot = self->queue.filling;
-        const size_t length = ru_clamp(ru_queue_missing(&self->queue), left);
-        RU_TRY(ru_source_skip(source, length, err));
-        ru_extents_add(&slot->extents, &file, slot->bytes.length, length);
-        left -= length;
-        RU_TRY(advance(self, length, err));
-    }
+    RU_TRY(claim(self, err));
+    ru_slot *slot = self->queue.filling;
+    *length = ru_min(limit, ru_queue_missing(&self->queue));
+    ru_extents_add(&slot->extents, file, slot->bytes.length, *length);
+    return advance(self, *length, err);
+}
+
+/* Afterwards nothing refers to a file any more. */
+static rsautl_status finish_deferred(writer *self, rsautl_error *err)
+{
     ru_slot *slot = self->queue.filling;
     if (slot != NULL && slot->extents.count > 0) {
         ru_span all;
@@ -113,26 +114,37 @@ static rsautl_status pull_file(writer *self, rsautl_source *source, ru_region fi
     return write_pending(self, err);
 }
 
-static rsautl_status pull(writer *self, rsautl_source *source, uint64_t left, rsautl_error *err)
+static rsautl_status pull(writer *self, rsautl_source *source, uint64_t left, size_t period,
+                          uint8_t separator, rsautl_error *err)
 {
     ru_region file;
-    if (ru_queue_defers(&self->queue) && ru_source_region(source, &file)) {
-        return pull_file(self, source, file, left, err);
-    }
-    for (size_t length = 0; left > 0; left -= length) {
-        RU_TRY(read_once(self, source, ru_clamp(SIZE_MAX, left), &length, err));
+    const bool defers = ru_queue_defers(&self->queue) && ru_source_region(source, &file);
+    uint64_t deferred = 0; /* and not yet skipped in the source, which takes a system call */
+    while (left > 0) {
+        size_t length = (size_t)((left - 1) % period) + 1;
+        RU_TRY(defers ? defer_once(self, &file, length, &length, err)
+                      : read_once(self, source, length, &length, err));
         if (length == 0) {
             return RU_FAIL_SHRANK(err, NULL);
         }
+        left -= length;
+        deferred += defers ? length : 0;
+        if (deferred > 0 && (left == 0 || self->queue.filling == NULL)) {
+            RU_TRY(ru_source_skip(source, deferred, err));
+            deferred = 0;
+        }
+        if (left > 0 && left % period == 0) {
+            RU_TRY(writer_write(&self->sink, (ru_span){&separator, 1}, err));
+        }
     }
-    return RSAUTL_OK;
+    return defers ? finish_deferred(self, err) : RSAUTL_OK;
 }
 
 rsautl_status ru_chunk_writer_pull(rsautl_sink *sink, rsautl_source *source, uint64_t length,
-                                   rsautl_error *err)
+                                   size_t period, uint8_t separator, rsautl_error *err)
 {
     writer *self = (writer *)sink;
-    const rsautl_status status = pull(self, source, length, err);
+    const rsautl_status status = pull(self, source, length, period, separator, err);
     if (status != RSAUTL_OK) {
         ru_queue_clear(&self->queue); /* stops the workers that read the source */
     }
@@ -144,7 +156,8 @@ static rsautl_status writer_absorb(rsautl_sink *sink, rsautl_source *source, boo
 {
     ru_region file;
     if (ru_source_region(source, &file) && file.length > 0) {
-        return ru_chunk_writer_pull(sink, source, file.length, err);
+        return ru_chunk_writer_pull(sink, source, ru_clamp(SIZE_MAX, file.length), SIZE_MAX, 0,
+                                    err);
     }
     size_t length = 0;
     RU_TRY(read_once((writer *)sink, source, SIZE_MAX, &length, err));

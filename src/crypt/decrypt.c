@@ -1,4 +1,6 @@
 /* Tells the formats apart and opens the one found. Once one is chosen there is no falling back. */
+#include "crypt/decrypt.h"
+
 #include "crypt/foreign.h"
 #include "crypt/formats.h"
 #include "crypt/keys.h"
@@ -42,7 +44,7 @@ static rsautl_status refuse_unknown(const rsautl_decrypt_options *options, rsaut
 }
 
 static rsautl_status open_detected(const rsautl_decrypt_options *options, rsautl_source *in,
-                                   rsautl_source **plain, rsautl_error *err)
+                                   ru_open_fn *open, void *result, rsautl_error *err)
 {
     ru_span start;
     RU_TRY(ru_source_peek(in, SHORTEST_FILE, &start, err));
@@ -59,10 +61,17 @@ static rsautl_status open_detected(const rsautl_decrypt_options *options, rsautl
                                 (*format)->info.name);
         }
         if (match != NULL) {
-            return (*format)->open_source(options, match, in, plain, err);
+            return open(*format, options, match, in, result, err);
         }
     }
     return refuse_unknown(options, in, err);
+}
+
+static rsautl_status open_source(const ru_format *format, const rsautl_decrypt_options *options,
+                                 const void *match, rsautl_source *in, void *plain,
+                                 rsautl_error *err)
+{
+    return format->open_source(options, match, in, plain, err);
 }
 
 /* Whether the keys open the start of `in` as they are. Nothing is consumed. */
@@ -75,7 +84,7 @@ static rsautl_status try_keys(rsautl_keys *keys, rsautl_source *in, bool *opens,
     RU_TRY(rsautl_memory_source(start.data, start.length, &copy, err));
     const rsautl_decrypt_options trial = {.keys = keys, .backend = RSAUTL_BACKEND_OPENSSL};
     rsautl_error ignored;
-    *opens = open_detected(&trial, copy, &plain, &ignored) == RSAUTL_OK;
+    *opens = open_detected(&trial, copy, open_source, (void *)&plain, &ignored) == RSAUTL_OK;
     rsautl_source_free(plain);
     rsautl_source_free(copy);
     return RSAUTL_OK;
@@ -96,8 +105,8 @@ static rsautl_status unlock_as_needed(rsautl_keys *keys, rsautl_source *in, rsau
     return RSAUTL_OK;
 }
 
-rsautl_status rsautl_decrypt_open(const rsautl_decrypt_options *options, rsautl_source *in,
-                                  rsautl_source **plain, rsautl_error *err)
+rsautl_status ru_decrypt_detect(const rsautl_decrypt_options *options, rsautl_source *in,
+                                ru_open_fn *open, void *result, rsautl_error *err)
 {
     const ru_format *wanted = ru_format_by_id(options->format);
     if (wanted != NULL && !is_accepted(options, wanted)) {
@@ -108,7 +117,7 @@ rsautl_status rsautl_decrypt_open(const rsautl_decrypt_options *options, rsautl_
     }
     RU_TRY(rsautl_backend_check(options->backend, err));
     RU_TRY(unlock_as_needed(options->keys, in, err));
-    const rsautl_status status = open_detected(options, in, plain, err);
+    const rsautl_status status = open_detected(options, in, open, result, err);
     const rsautl_error *locked = ru_keys_unlock_failure(options->keys);
     /* The key that stayed locked may be the one that is needed. */
     if (locked != NULL && (status == RSAUTL_ERR_KEY ||
@@ -117,4 +126,10 @@ rsautl_status rsautl_decrypt_open(const rsautl_decrypt_options *options, rsautl_
         return locked->status;
     }
     return status;
+}
+
+rsautl_status rsautl_decrypt_open(const rsautl_decrypt_options *options, rsautl_source *in,
+                                  rsautl_source **plain, rsautl_error *err)
+{
+    return ru_decrypt_detect(options, in, open_source, (void *)plain, err);
 }

@@ -4,6 +4,7 @@
 
 #include "key/set.h"
 #include "rsautl/crypt.h"
+#include "stream/view.h"
 
 typedef struct ru_format {
     rsautl_format_info info;
@@ -35,6 +36,13 @@ typedef struct ru_format {
     /* As rsautl_decrypt_open. */
     rsautl_status (*open_source)(const rsautl_decrypt_options *options, const void *match,
                                  rsautl_source *in, rsautl_source **plain, rsautl_error *err);
+    /*
+     * Puts a view of the plaintext on the view of the file, whose start `in` reads for this call.
+     * When `salvaging`, the names of the recipients may be damaged. NULL if the format has no
+     * chunks that are verified one by one.
+     */
+    rsautl_status (*open_view)(const rsautl_decrypt_options *options, rsautl_source *in,
+                               bool salvaging, ru_view **top, rsautl_error *err);
 } ru_format;
 
 #endif

@@ -77,6 +77,21 @@ static bool fd_region(const rsautl_source *source, ru_region *region)
     return true;
 }
 
+bool ru_fd_source_region(const rsautl_source *source, ru_region *region)
+{
+    const fd_source *self = (const fd_source *)source;
+    struct stat status;
+    if (source->ops->read != fd_read || fstat(self->fd, &status) != 0 ||
+        !(S_ISREG(status.st_mode) || S_ISBLK(status.st_mode))) {
+        return false;
+    }
+    const off_t here = lseek(self->fd, 0, SEEK_CUR);
+    const off_t end = lseek(self->fd, 0, SEEK_END);
+    const uint64_t start = (uint64_t)here - source->unread.length;
+    *region = (ru_region){self->fd, start, (uint64_t)end - start, self->name};
+    return here >= 0 && lseek(self->fd, here, SEEK_SET) == here && end >= here;
+}
+
 static rsautl_status fd_seek(rsautl_source *source, uint64_t length, rsautl_error *err)
 {
     fd_source *self = (fd_source *)source;

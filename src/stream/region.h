@@ -4,7 +4,19 @@
 
 #include <sys/uio.h>
 
-#include "stream/source.h"
+#include "base/bytes.h"
+#include "base/error.h"
+
+/* Bytes of a regular file that any thread may read at any offset. */
+typedef struct ru_region {
+    int fd;
+    uint64_t offset;
+    uint64_t length;
+    const char *name;
+} ru_region;
+
+#define RU_FAIL_SHRANK(err, name)                                                                  \
+    ru_about(name, RU_FAIL(err, RSAUTL_ERR_SYSTEM, "the file shrank while it was being read"), err)
 
 /*
  * Fills the pieces, which it modifies, from `offset` within the region. *length falls short only
@@ -28,12 +40,12 @@ typedef struct ru_extent {
     size_t length;
 } ru_extent;
 
-struct ru_extents {
+typedef struct ru_extents {
     ru_region file; /* only its descriptor and name count */
     size_t length;  /* of all extents together */
     size_t count;
     ru_extent items[RU_EXTENTS_MAX];
-};
+} ru_extents;
 
 /* Takes `length` bytes off the start of *region, to follow the buffer's first `held` bytes. */
 void ru_extents_add(ru_extents *extents, ru_region *region, size_t held, size_t length);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "stream/region.h"
 
 /* Reads smaller than DIRECT_READ_MIN are served from reads of STAGING_SIZE. */
 #define STAGING_SIZE (64 * RU_KIB)
@@ -265,6 +264,16 @@ rsautl_status ru_source_defer(rsautl_source *source, size_t held, size_t length,
         advance(source, extents->count > 0 ? length : 0);
     }
     return RSAUTL_OK;
+}
+
+uint64_t ru_source_overhead(const rsautl_source *source)
+{
+    uint64_t overhead = 0;
+    for (; source->encoded != NULL; source = source->encoded) {
+        overhead += source->encoded->position -
+                    (source->position + source->unread.length + source->behind.length);
+    }
+    return overhead;
 }
 
 uint64_t rsautl_source_length(const rsautl_source *source)

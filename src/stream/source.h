@@ -5,22 +5,10 @@
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "rsautl/stream.h"
+#include "stream/region.h"
 
 /* How long data may wait for more to fill a batch before it is passed on. */
 #define RU_PATIENCE (50 * RU_MILLISECOND)
-
-/* Bytes of a regular file that any thread may read at any offset (stream/region.h). */
-typedef struct ru_region {
-    int fd;
-    uint64_t offset;
-    uint64_t length;
-    const char *name;
-} ru_region;
-
-typedef struct ru_extents ru_extents;
-
-#define RU_FAIL_SHRANK(err, name)                                                                  \
-    ru_about(name, RU_FAIL(err, RSAUTL_ERR_SYSTEM, "the file shrank while it was being read"), err)
 
 /* A kind gives `next`, `read` or both, whichever spares a copy. The rest may be NULL. */
 typedef struct ru_source_ops {
@@ -54,6 +42,7 @@ struct rsautl_source {
     uint64_t position;
     bool ended;
     rsautl_source *owned;
+    const rsautl_source *encoded; /* set by a kind that only strips the framing of this source */
     rsautl_progress_fn observer;
     void *observer_context;
     rsautl_error error;
@@ -118,5 +107,8 @@ RSAUTL_MUST_CHECK rsautl_status ru_source_skip(rsautl_source *source, uint64_t l
  */
 RSAUTL_MUST_CHECK rsautl_status ru_source_defer(rsautl_source *source, size_t held, size_t length,
                                                 ru_extents *extents, rsautl_error *err);
+
+/* The bytes of framing so far. Added to a position, it gives about that offset in the file. */
+uint64_t ru_source_overhead(const rsautl_source *source);
 
 #endif

@@ -190,12 +190,13 @@ static void a_short_packet_avoids_a_short_chunk_too(void **state)
         ru_buffer padding = {0};
         forge_set(&padding, plain(CHUNK - lengths[i] - 10));
         forge_packet(&padding, RU_PGP_TAG_PADDING);
+        const ru_pgp_packet_shape shape = {.tag = RU_PGP_TAG_LITERAL,
+                                           .start = RU_SPAN_LITERAL("b\0\0\0\0\0")};
         rsautl_sink *sinks[3];
         sealed.length = 0;
         assert_ok(ru_buffer_sink(&sealed, &sinks[0], &err));
         assert_ok(ru_pgp_ocb.sink(&layer, NULL, 0, sinks[0], &sinks[1], &err));
-        assert_ok(ru_pgp_packet_sink(RU_PGP_TAG_LITERAL, RU_SPAN_LITERAL("b\0\0\0\0\0"), NULL,
-                                     sinks[1], &sinks[2], &err));
+        assert_ok(ru_pgp_packet_sink(&shape, sinks[1], &sinks[2], &err));
         ru_sink_adopt(sinks[2], sinks[1]);
         ru_sink_adopt(sinks[2], sinks[0]);
         assert_ok(rsautl_sink_write(sinks[1], padding.data, padding.length, &err));
@@ -383,8 +384,11 @@ static void a_file_that_changes_gives_a_message_or_an_error(void **state)
     }
 }
 
-/* The pipe stays open and empty, so a reader that waited for more would hang. */
-static void a_pause_holds_no_whole_chunk_back(void **state)
+/*
+ * A part of each packet waits until it is full, so a pause holds back up to three chunks' worth.
+ * The pipe stays open and empty, so a reader that waited for more would hang.
+ */
+static void a_pause_holds_no_whole_part_back(void **state)
 {
     (void)state;
     const rsautl_encrypt_options options = writing(RSAUTL_MODE_OCB, 1);
@@ -392,7 +396,7 @@ static void a_pause_holds_no_whole_chunk_back(void **state)
     const writer message = start_writing(&options);
     assert_ok(rsautl_sink_write(message.sink, noise.data, 2 * CHUNK + 100, &err));
     assert_ok(ru_sink_flush(message.sink, &err));
-    assert_in_range(sealed.length, 2 * (CHUNK + 16) + 100, 2 * CHUNK + 200);
+    assert_in_range(sealed.length, 2 * CHUNK + 50, 2 * CHUNK + 200);
     abandon(message);
 
     int ends[2];
@@ -425,7 +429,7 @@ int main(void)
         cmocka_unit_test(a_flip_or_a_cut_never_gives_other_plaintext),
         cmocka_unit_test(the_chunks_before_a_fault_are_given),
         cmocka_unit_test(a_file_that_changes_gives_a_message_or_an_error),
-        cmocka_unit_test(a_pause_holds_no_whole_chunk_back),
+        cmocka_unit_test(a_pause_holds_no_whole_part_back),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -7,6 +7,7 @@
 #include "format/pgp/message/decrypt.h"
 #include "format/pgp/message/detect.h"
 #include "format/pgp/message/encrypt.h"
+#include "format/pgp/message/view.h"
 
 /* A set has one such entry for all its certificates, because copies of one must be merged. */
 typedef struct keyring {
@@ -158,6 +159,14 @@ static rsautl_status holds_secret(ru_span file, bool *found, rsautl_error *err)
     return RSAUTL_OK;
 }
 
+static rsautl_status open_view(const rsautl_decrypt_options *options, rsautl_source *in,
+                               bool salvaging, ru_view **top, rsautl_error *err)
+{
+    const ru_pgp_ring *keys = NULL;
+    RU_TRY(ru_keys_as_ring(options->keys, &keys, err));
+    return ru_pgp_view(options, keys, in, salvaging, top, err);
+}
+
 static const ru_key_loader key_loader = {
     .detect = ru_pgp_is_key_file, .load = load, .holds_secret = holds_secret};
 
@@ -178,4 +187,5 @@ const ru_format ru_pgp_format = {
     .encryptor_free = encryptor_free,
     .detect = detect,
     .open_source = open_source,
+    .open_view = open_view,
 };

@@ -97,26 +97,46 @@ static rsautl_status decrypt_batch(const void *shared, void *state, ru_batch *ba
     return ru_rsa_decrypt(*worker, batch->input.data, count, openings, batch->output.data, err);
 }
 
+/* Describes block `i` of a batch, and fails unless it is valid and the version accepts it. */
+static rsautl_status accept_block(ru_block_reader *reader, const ru_batch *batch, size_t i,
+                                  ru_valid_block *block, rsautl_error *err)
+{
+    const size_t block_size = ru_rsa_block_size(reader->rsa);
+    const ru_rsa_opening *opening = (const ru_rsa_opening *)(const void *)batch->scratch.data + i;
+    *block = (ru_valid_block){
+        .index = block_index(&reader->context, batch, i),
+        .ciphertext = {batch->input.data + i * block_size, block_size},
+        .payload = {batch->output.data + i * ru_rsa_payload_size(reader->rsa), opening->length},
+        .last = expects_last(reader, batch, i) == (opening->label == 0)};
+    return opening->valid ? reader->accept(reader, block, err) : RU_FAIL_BLOCK(err, block->index);
+}
+
+static void describe_block(void *context, const ru_batch *batch, ru_chunk *chunk)
+{
+    const size_t i = (size_t)(chunk->index - batch->index);
+    ru_valid_block block;
+    if (i < whole_blocks(context, batch) &&
+        accept_block(context, batch, i, &block, &(rsautl_error){0}) == RSAUTL_OK) {
+        chunk->output = batch->output.data + (block.payload.data - batch->output.data);
+        chunk->output_length = block.payload.length;
+        chunk->last = block.last;
+        chunk->damaged = false;
+    }
+}
+
 /* Gathers the data of the good blocks in *output, up to the first bad one or the message's end. */
 static rsautl_status accept_batch(void *context, ru_batch *batch, ru_span *output,
                                   rsautl_error *err)
 {
     ru_block_reader *reader = context;
-    const size_t block_size = ru_rsa_block_size(reader->rsa);
-    const size_t payload_size = ru_rsa_payload_size(reader->rsa);
-    const ru_rsa_opening *openings = (const void *)batch->scratch.data;
-    for (size_t i = 0; i < whole_blocks(reader, batch) && !batch->ends_message; i++) {
-        ru_valid_block block = {
-            .index = block_index(&reader->context, batch, i),
-            .ciphertext = {batch->input.data + i * block_size, block_size},
-            .payload = {batch->output.data + i * payload_size, openings[i].length},
-            .last = expects_last(reader, batch, i) == (openings[i].label == 0)};
-        RU_TRY(openings[i].valid ? reader->accept(reader, &block, err)
-                                 : RU_FAIL_BLOCK(err, block.index));
+    while (batch->good < whole_blocks(reader, batch) && !batch->ends_message) {
+        ru_valid_block block;
+        RU_TRY(accept_block(reader, batch, batch->good, &block, err));
+        batch->good++;
         output->data = output->length == 0 ? block.payload.data : output->data;
         output->length += block.payload.length;
         batch->ends_message = block.last;
-        batch->surplus = batch->input.length - (i + 1) * block_size;
+        batch->surplus = batch->input.length - batch->good * block.ciphertext.length;
     }
     return batch->last && !batch->ends_message ? RU_FAIL_CUT_OFF(err) : RSAUTL_OK;
 }
@@ -128,18 +148,31 @@ static void clear_reader(void *context)
     EVP_MD_CTX_free(reader->digest);
 }
 
+static ru_chunk_format decrypting(const ru_block_reader *reader)
+{
+    return (ru_chunk_format){.chunk_size = ru_rsa_block_size(reader->rsa),
+                             .batch_chunks = ru_rsa_batch_size(reader->rsa),
+                             .verified = reader->context.labelled,
+                             .patient = true,
+                             .process_batch = decrypt_batch,
+                             .collect = accept_batch,
+                             .describe_chunk = describe_block,
+                             .context_size = sizeof *reader,
+                             .state_size = sizeof(ru_rsa_worker *),
+                             .clear_context = clear_reader,
+                             .clear_state = clear_worker};
+}
+
 rsautl_status ru_block_source(ru_block_reader *reader, rsautl_pool *pool, rsautl_source *in,
                               rsautl_source **source, rsautl_error *err)
 {
-    const ru_chunk_format format = {.chunk_size = ru_rsa_block_size(reader->rsa),
-                                    .batch_chunks = ru_rsa_batch_size(reader->rsa),
-                                    .verified = reader->context.labelled,
-                                    .patient = true,
-                                    .process_batch = decrypt_batch,
-                                    .collect = accept_batch,
-                                    .context_size = sizeof *reader,
-                                    .state_size = sizeof(ru_rsa_worker *),
-                                    .clear_context = clear_reader,
-                                    .clear_state = clear_worker};
+    const ru_chunk_format format = decrypting(reader);
     return ru_chunk_reader(&format, reader, pool, in, source, err);
+}
+
+rsautl_status ru_block_view(ru_block_reader *reader, rsautl_pool *pool, uint64_t start,
+                            ru_view **top, rsautl_error *err)
+{
+    const ru_chunk_format format = decrypting(reader);
+    return ru_chunk_view(&format, reader, ru_rsa_payload_size(reader->rsa), pool, start, top, err);
 }

@@ -41,4 +41,8 @@ RSAUTL_MUST_CHECK rsautl_status ru_block_source(ru_block_reader *reader, rsautl_
                                                 rsautl_source *in, rsautl_source **source,
                                                 rsautl_error *err);
 
+/* The same for version 2 at any offset, where block 1 is at offset `start` of *top. */
+RSAUTL_MUST_CHECK rsautl_status ru_block_view(ru_block_reader *reader, rsautl_pool *pool,
+                                              uint64_t start, ru_view **top, rsautl_error *err);
+
 #endif

@@ -156,14 +156,15 @@ static rsautl_status open_source1(const rsautl_decrypt_options *options, const v
     return open_source(&ru_wholesale1_format, options, key, in, plain, err);
 }
 
-static rsautl_status open_source2(const rsautl_decrypt_options *options, const void *match,
-                                  rsautl_source *in, rsautl_source **plain, rsautl_error *err)
+static rsautl_status need_key2(const rsautl_decrypt_options *options, rsautl_source *in,
+                               bool salvaging, const void **key, rsautl_error *err)
 {
-    (void)match;
-    const void *key = NULL;
-    RU_TRY(find_key(options->keys, in, ru_wholesale2_is_for, &key, err));
-    if (key != NULL) {
-        return open_source(&ru_wholesale2_format, options, key, in, plain, err);
+    RU_TRY(find_key(options->keys, in, ru_wholesale2_is_for, key, err));
+    if (salvaging) {
+        RU_TRY(find_key(options->keys, in, ru_wholesale2_opens, key, err));
+    }
+    if (*key != NULL) {
+        return RSAUTL_OK;
     }
     ru_span start;
     RU_TRY(ru_source_peek(in, RU_WHOLESALE_MAGIC_SIZE + sizeof(uint64_t), &start, err));
@@ -171,6 +172,30 @@ static rsautl_status open_source2(const rsautl_decrypt_options *options, const v
                         "give the matching private RSA key, in PEM or DER, with -k",
                         "is encrypted for %s RSA key, with the identifier %016" PRIx64,
                         ru_keys_any(options->keys) ? "another" : "an", ru_wholesale2_key_id(start));
+}
+
+static rsautl_status open_source2(const rsautl_decrypt_options *options, const void *match,
+                                  rsautl_source *in, rsautl_source **plain, rsautl_error *err)
+{
+    (void)match;
+    const void *key = NULL;
+    RU_TRY(need_key2(options, in, false, &key, err));
+    return open_source(&ru_wholesale2_format, options, key, in, plain, err);
+}
+
+static rsautl_status open_view2(const rsautl_decrypt_options *options, rsautl_source *in,
+                                bool salvaging, ru_view **top, rsautl_error *err)
+{
+    const void *key = NULL;
+    RU_TRY(need_key2(options, in, salvaging, &key, err));
+    const ru_wholesale_reading reading = {
+        .key = key, .backend = options->backend, .pool = options->pool};
+    ru_wholesale_facts facts;
+    RU_TRY(ru_wholesale2_view(&reading, in, &facts, top, err));
+    if (options->summary != NULL) {
+        summarize(&ru_wholesale2_format, key, &facts, options->summary);
+    }
+    return RSAUTL_OK;
 }
 
 const ru_format ru_wholesale1_format = {
@@ -194,4 +219,5 @@ const ru_format ru_wholesale2_format = {
     .encryptor_free = encryptor_free,
     .detect = detect2,
     .open_source = open_source2,
+    .open_view = open_view2,
 };

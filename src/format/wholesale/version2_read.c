@@ -1,4 +1,5 @@
 #include "base/cursor.h"
+#include "base/memory.h"
 #include "compress/compress.h"
 #include "format/wholesale/block_stream.h"
 #include "format/wholesale/version2.h"
@@ -101,6 +102,26 @@ static rsautl_status read_header(const ru_rsa *rsa, rsautl_source *in, ru_span p
     return RSAUTL_OK;
 }
 
+/* Reads up to block 1. After a success, the reader must go to a source or a view. */
+static rsautl_status start(const ru_wholesale_reading *reading, rsautl_source *in,
+                           ru_buffer *header, ru_wholesale_facts *facts, ru_block_reader *reader,
+                           rsautl_error *err)
+{
+    uint8_t preamble[RU_WHOLESALE2_PREAMBLE_SIZE];
+    ru_wholesale2_preamble(reading->key, preamble);
+    *reader = (ru_block_reader){.accept = accept};
+    RU_TRY(ru_rsa_new(reading->key, RU_RSA_SHA256, RU_RSA_DECRYPT, reading->backend, &reader->rsa,
+                      err));
+    const rsautl_status status =
+        read_header(reader->rsa, in, (ru_span){preamble, sizeof preamble}, header, facts, err);
+    if (status != RSAUTL_OK) {
+        ru_rsa_free(reader->rsa);
+        return status;
+    }
+    ru_block_context_init(&reader->context, reader->rsa, header->data);
+    return RSAUTL_OK;
+}
+
 /* Leaves in *top whatever it has built, also when it fails. */
 static rsautl_status build(const ru_wholesale_reading *reading, rsautl_source *in,
                            ru_buffer *header, ru_wholesale_facts *facts, rsautl_source **top,
@@ -109,16 +130,8 @@ static rsautl_status build(const ru_wholesale_reading *reading, rsautl_source *i
     uint8_t preamble_bytes[RU_WHOLESALE2_PREAMBLE_SIZE];
     const ru_span preamble = {preamble_bytes, sizeof preamble_bytes};
     ru_wholesale2_preamble(reading->key, preamble_bytes);
-
-    ru_block_reader reader = {.accept = accept};
-    RU_TRY(ru_rsa_new(reading->key, RU_RSA_SHA256, RU_RSA_DECRYPT, reading->backend, &reader.rsa,
-                      err));
-    const rsautl_status status = read_header(reader.rsa, in, preamble, header, facts, err);
-    if (status != RSAUTL_OK) {
-        ru_rsa_free(reader.rsa);
-        return status;
-    }
-    ru_block_context_init(&reader.context, reader.rsa, header->data);
+    ru_block_reader reader;
+    RU_TRY(start(reading, in, header, facts, &reader, err));
     RU_TRY(ru_block_source(&reader, reading->pool, in, top, err));
     if (facts->is_signed) {
         RU_TRY(read_signature(&reading->verifier, preamble, ru_buffer_span(header), *top, err));
@@ -155,4 +168,57 @@ rsautl_status ru_wholesale2_source(const ru_wholesale_reading *reading, rsautl_s
     const rsautl_status status = build(reading, in, &header, facts, &top, err);
     ru_buffer_free(&header);
     return ru_source_deliver(top, status, source);
+}
+
+rsautl_status ru_wholesale2_opens(rsautl_source *in, const ru_key *key, bool *matches,
+                                  rsautl_error *err)
+{
+    ru_span bytes;
+    rsautl_source *copy = NULL;
+    RU_TRY(ru_source_peek(in, RU_WHOLESALE2_PREAMBLE_SIZE + RU_RSA_BLOCK_MAX, &bytes, err));
+    if (bytes.length < RU_WHOLESALE2_PREAMBLE_SIZE) {
+        return RU_FAIL_CUT_OFF(err);
+    }
+    RU_TRY(rsautl_memory_source(bytes.data, bytes.length, &copy, err));
+    ru_buffer header = {0};
+    ru_wholesale_facts facts;
+    ru_block_reader reader;
+    rsautl_error ignored;
+    *matches = start(&(ru_wholesale_reading){.key = key}, copy, &header, &facts, &reader,
+                     &ignored) == RSAUTL_OK;
+    if (*matches) {
+        ru_rsa_free(reader.rsa);
+        ru_wipe(&reader, sizeof reader);
+    }
+    ru_buffer_free(&header);
+    rsautl_source_free(copy);
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_wholesale2_view(const ru_wholesale_reading *reading, rsautl_source *in,
+                                 ru_wholesale_facts *facts, ru_view **top, rsautl_error *err)
+{
+    ru_buffer header = {0};
+    ru_block_reader reader;
+    const rsautl_status status = start(reading, in, &header, facts, &reader, err);
+    ru_buffer_free(&header);
+    if (status == RSAUTL_ERR_DATA && err->hint[0] == '\0') {
+        rsautl_error_hint(err, "it holds the file's secret, without which nothing can be restored");
+    }
+    RU_TRY(status);
+    RU_TRY(ru_block_view(&reader, reading->pool, rsautl_source_position(in), top, err));
+    if (facts->compressed) {
+        return RU_FAIL_WHOLE_ONLY(err, "the file is compressed (-z)");
+    }
+    if (!facts->is_signed) {
+        return RSAUTL_OK;
+    }
+    uint8_t length[2];
+    size_t got = 0;
+    ru_piece piece;
+    RU_TRY(ru_view_fill(*top, 0, length, sizeof length, &got, &piece, err));
+    return got == sizeof length
+               ? ru_view_skip(sizeof length + ru_load_be(length, sizeof length), top, err)
+               : RU_FAIL(err, RSAUTL_ERR_DATA,
+                         "block 1 is lost, and with it the offset of the data");
 }

@@ -5,7 +5,7 @@
 #include "rsa/rsa.h"
 #include "rsautl/pool.h"
 #include "stream/sink.h"
-#include "stream/source.h"
+#include "stream/view.h"
 
 #define RU_WHOLESALE_MAGIC UINT32_C(0x00ABCDEF)
 /* The magic number and the version. */
@@ -76,5 +76,14 @@ RSAUTL_MUST_CHECK rsautl_status ru_wholesale1_source(const ru_wholesale_reading 
 RSAUTL_MUST_CHECK rsautl_status ru_wholesale2_source(const ru_wholesale_reading *reading,
                                                      rsautl_source *in, ru_wholesale_facts *facts,
                                                      rsautl_source **source, rsautl_error *err);
+
+/* Whether `key` opens block 0, whatever the key identifier says. It consumes nothing. */
+RSAUTL_MUST_CHECK rsautl_status ru_wholesale2_opens(rsautl_source *in, const ru_key *key,
+                                                    bool *matches, rsautl_error *err);
+
+/* The data at any offset. `in` reads the start of *top. The verifier is not used. */
+RSAUTL_MUST_CHECK rsautl_status ru_wholesale2_view(const ru_wholesale_reading *reading,
+                                                   rsautl_source *in, ru_wholesale_facts *facts,
+                                                   ru_view **top, rsautl_error *err);
 
 #endif

@@ -1,8 +1,29 @@
 #include "format/pgp/message/aead_data.h"
 
+#include "base/random.h"
 #include "chunk/chunk.h"
+#include "format/pgp/message/layout.h"
 
 #define TAG_SIZE ((size_t)RU_CIPHER_TAG_SIZE)
+
+rsautl_status ru_pgp_aead_new_iv(ru_pgp_layer *layer, size_t size, rsautl_error *err)
+{
+    RU_TRY(ru_random(layer->iv, size, err));
+    if (layer->marked) {
+        memcpy(layer->iv, RU_PGP_MARK.data, RU_PGP_MARK.length);
+        layer->iv[RU_PGP_MARK.length] = layer->literal_offset;
+    }
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_pgp_aead_read_iv(ru_pgp_sealed *sealed, size_t size, rsautl_error *err)
+{
+    ru_pgp_layer *layer = &sealed->layer;
+    RU_TRY(ru_pgp_sealed_fill(sealed, layer->iv, size, err));
+    layer->marked = ru_span_starts_with((ru_span){layer->iv, size}, RU_PGP_MARK);
+    layer->literal_offset = layer->iv[RU_PGP_MARK.length];
+    return RSAUTL_OK;
+}
 
 /* Begins a chunk or the final tag on the worker's own cipher, which it makes on first use. */
 static rsautl_status start(const ru_pgp_layer *layer, ru_direction direction, ru_cipher **cipher,
@@ -116,20 +137,34 @@ static rsautl_status blame_key(void *context, ru_batch *batch, ru_span *output, 
                : RSAUTL_OK;
 }
 
+static ru_chunk_format decrypting(const ru_pgp_sealed *sealed, size_t memory)
+{
+    const size_t size = ru_pgp_chunk_size(&sealed->layer);
+    return (ru_chunk_format){.chunk_size = size + TAG_SIZE,
+                             .batch_chunks = ru_div_up(RU_PGP_BATCH_SIZE, size),
+                             .lookahead = TAG_SIZE + 1,
+                             .memory = memory,
+                             .verified = true,
+                             .process_chunk = decrypt_chunk,
+                             .collect = blame_key,
+                             .context_size = sizeof *sealed,
+                             .state_size = sizeof(ru_cipher *),
+                             .clear_state = clear_cipher};
+}
+
 rsautl_status ru_pgp_aead_source(const ru_pgp_sealed *sealed, rsautl_pool *pool, size_t memory,
                                  rsautl_source **source, rsautl_error *err)
 {
-    const size_t size = ru_pgp_chunk_size(&sealed->layer);
-    const ru_chunk_format format = {.chunk_size = size + TAG_SIZE,
-                                    .batch_chunks = ru_div_up(RU_PGP_BATCH_SIZE, size),
-                                    .lookahead = TAG_SIZE + 1,
-                                    .memory = memory,
-                                    .verified = true,
-                                    .process_chunk = decrypt_chunk,
-                                    .collect = blame_key,
-                                    .context_size = sizeof *sealed,
-                                    .state_size = sizeof(ru_cipher *),
-                                    .clear_state = clear_cipher};
+    const ru_chunk_format format = decrypting(sealed, memory);
     ru_pgp_sealed context = *sealed;
     return ru_chunk_reader(&format, &context, pool, sealed->data, source, err);
+}
+
+rsautl_status ru_pgp_aead_view(const ru_pgp_sealed *sealed, rsautl_pool *pool, ru_view **top,
+                               rsautl_error *err)
+{
+    const ru_chunk_format format = decrypting(sealed, RU_PGP_MEMORY);
+    ru_pgp_sealed context = *sealed;
+    return ru_chunk_view(&format, &context, ru_pgp_chunk_size(&sealed->layer), pool,
+                         rsautl_source_position(sealed->data), top, err);
 }

@@ -1,7 +1,5 @@
 #include "format/pgp/message/body.h"
 
-#include "stream/region.h"
-
 /* Reads the length that follows a partial one. False when `bytes` is too short for it. */
 static bool read_part(ru_span bytes, ru_pgp_header *part, size_t *used)
 {
@@ -221,6 +219,7 @@ rsautl_status ru_pgp_body_source(const ru_pgp_body *body, rsautl_source **source
         return RU_FAIL_MEMORY(err);
     }
     self->body = *body;
+    self->source.encoded = body->in;
     *source = &self->source;
     return RSAUTL_OK;
 }

@@ -13,6 +13,7 @@
 #include "format/pgp/key/key.h"
 #include "format/pgp/key/session.h"
 #include "format/pgp/message/choice.h"
+#include "format/pgp/message/layout.h"
 #include "format/pgp/message/literal.h"
 #include "format/pgp/message/packet_sink.h"
 #include "format/pgp/message/skesk.h"
@@ -132,6 +133,7 @@ typedef struct chain {
     rsautl_sink *out;
     rsautl_sink *top;  /* `out`, or the latest sink, which owns all between the two */
     rsautl_sink *made; /* the sink that is being made */
+    bool flushes; /* no layer so far has chunks, so a quiet pipe can get all its data through */
     ru_pgp_layer layer;
     ru_pgp_session_key session;
     ru_pgp_derived derived;
@@ -152,7 +154,8 @@ static rsautl_status push(chain *message, rsautl_status status)
 
 static rsautl_status push_packet(chain *message, ru_pgp_tag tag, ru_span start, rsautl_error *err)
 {
-    return push(message, ru_pgp_packet_sink(tag, start, NULL, message->top, &message->made, err));
+    const ru_pgp_packet_shape shape = {tag, start, NULL, message->flushes};
+    return push(message, ru_pgp_packet_sink(&shape, message->top, &message->made, err));
 }
 
 static rsautl_status write_session_keys(chain *message, size_t index, rsautl_error *err)
@@ -184,6 +187,10 @@ static rsautl_status push_layer(chain *message, size_t index, rsautl_error *err)
     RU_TRY(ru_cipher_random_key(layer->suite.cipher, layer->key, err));
     RU_TRY(write_session_keys(message, index, err));
     const ru_pgp_mode *mode = layer->suite.mode;
+    message->flushes &= !mode->is_aead;
+    layer->marked = self->choice.count == 1 && self->choice.compression == RU_PGP_UNCOMPRESSED &&
+                    self->signing.recipient_count <= RU_PGP_MARKED_RECIPIENTS_MAX;
+    RU_TRY(ru_pgp_literal_offset(&self->signing, &layer->literal_offset, err));
     RU_TRY(push_packet(message, mode->tag, (ru_span){0}, err));
     return push(message, mode->sink(layer, self->pool, RU_PGP_MEMORY / self->choice.count,
                                     message->top, &message->made, err));
@@ -212,13 +219,14 @@ static rsautl_status build(chain *message, rsautl_error *err)
     if (self->choice.compression != RU_PGP_UNCOMPRESSED) {
         RU_TRY(push_compression(message, err));
     }
-    return push(message, ru_pgp_literal_sink(&self->signing, message->top, &message->made, err));
+    return push(message, ru_pgp_literal_sink(&self->signing, message->flushes, message->top,
+                                             &message->made, err));
 }
 
 rsautl_status ru_pgp_encryptor_open(const ru_pgp_encryptor *encryptor, rsautl_sink *out,
                                     rsautl_sink **plain, rsautl_error *err)
 {
-    chain message = {.encryptor = encryptor, .out = out, .top = out};
+    chain message = {.encryptor = encryptor, .out = out, .top = out, .flushes = true};
     const rsautl_status status = build(&message, err);
     if (status == RSAUTL_OK) {
         *plain = message.top;

@@ -5,6 +5,7 @@
 #include "format/pgp/key/session.h"
 
 #define HIDDEN_DOUBT "the message hides its recipients, and is for another key or damaged"
+#define DAMAGED_ID_DOUBT "the file is for another key, or its session key is lost"
 
 static rsautl_status add_skesk(ru_pgp_envelope *envelope, ru_pgp_body *body, rsautl_error *err)
 {
@@ -38,6 +39,20 @@ rsautl_status ru_pgp_envelope_add(ru_pgp_envelope *envelope, ru_pgp_body *body, 
     return ru_pgp_body_slurp(body, RU_PGP_SESSION_PACKET_MAX, &envelope->pkesks, err);
 }
 
+/* Rewrites a packet of version 3 or 6, in the envelope's memory, as one for a hidden recipient. */
+static ru_span without_key_id(ru_pgp_envelope *envelope, ru_span body)
+{
+    uint8_t *bytes = envelope->pkesks.data + (body.data - envelope->pkesks.data);
+    if (body.length > RU_PGP_KEY_ID_SIZE && bytes[0] == 3) {
+        memset(bytes + 1, 0, RU_PGP_KEY_ID_SIZE);
+    } else if (body.length > 2 && bytes[0] == 6 && body.length - 2 > bytes[1]) {
+        const size_t id_size = bytes[1];
+        memcpy(bytes + id_size, (const uint8_t[]){6, 0}, 2);
+        return ru_span_after(body, id_size);
+    }
+    return body;
+}
+
 static rsautl_status open_with_keys(ru_pgp_envelope *envelope, ru_pgp_sealed *sealed,
                                     rsautl_error *err)
 {
@@ -49,13 +64,22 @@ static rsautl_status open_with_keys(ru_pgp_envelope *envelope, ru_pgp_sealed *se
     ru_pgp_layer *layer = &sealed->layer;
     const rsautl_cipher named = layer->suite.mode->is_aead ? layer->suite.cipher->id : 0;
     ru_pgp_unwrapped found;
-    RU_TRY(ru_pgp_session_unwrap(envelope->ring, bodies, count, named, &found, err));
+    const rsautl_status status =
+        ru_pgp_session_unwrap(envelope->ring, bodies, count, named, &found, err);
+    const bool retries = status == RSAUTL_ERR_KEY && envelope->distrusts_key_ids;
+    for (size_t i = 0; retries && i < count; i++) {
+        bodies[i] = without_key_id(envelope, bodies[i]);
+    }
+    if (!retries || ru_pgp_session_unwrap(envelope->ring, bodies, count, named, &found,
+                                          &(rsautl_error){0}) != RSAUTL_OK) {
+        RU_TRY(status);
+    }
     /* A forged packet can name any cipher. If we lack it, only the data's check may fail. */
     const ru_cipher_info *cipher = ru_cipher_by_id(found.session.cipher);
     layer->suite.cipher =
         named != 0 || ru_cipher_available(cipher) ? cipher : ru_cipher_by_id(RSAUTL_CIPHER_AES128);
     memcpy(layer->key, found.session.bytes, sizeof layer->key);
-    sealed->doubt = found.hidden ? HIDDEN_DOUBT : NULL;
+    sealed->doubt = retries ? DAMAGED_ID_DOUBT : found.hidden ? HIDDEN_DOUBT : NULL;
     envelope->keys[envelope->key_count] = found.key;
     envelope->opened_by = found.description;
     ru_wipe(&found, sizeof found);

@@ -6,10 +6,12 @@
 #include "format/pgp/message/limits.h"
 #include "format/pgp/message/skesk.h"
 
-/* Set the first two fields and zero the rest. One envelope serves all layers, one after another. */
+/* Set the first three fields and zero the rest. One envelope serves all layers, one after another.
+ */
 typedef struct ru_pgp_envelope {
     const ru_pgp_ring *ring;
     const rsautl_ui *ui;
+    bool distrusts_key_ids; /* if no packet names one of our keys, try them all */
     /* The packets of the current layer. */
     size_t count;
     ru_buffer pkesks; /* each body behind its length in two bytes */

@@ -7,6 +7,7 @@
 #include "format/pgp/message/body.h"
 #include "rsautl/pool.h"
 #include "stream/sink.h"
+#include "stream/view.h"
 
 #define RU_PGP_BATCH_SIZE (512 * RU_KIB)
 /* The layers of a cascade share this much for their batches, however many threads there are. */
@@ -29,6 +30,9 @@ typedef struct ru_pgp_layer {
     ru_cipher_mode aead;
     uint8_t chunk_code;
     uint8_t iv[RU_PGP_OCB_NONCE_SIZE];
+    /* Whether `iv` starts with the mark of layout.h, and what that says. */
+    bool marked;
+    uint8_t literal_offset;
 } ru_pgp_layer;
 
 /* A data packet whose header has been read. */
@@ -57,6 +61,9 @@ struct ru_pgp_mode {
     /* The layer's plaintext. `memory` bounds its batches, and `data` must outlive it. */
     rsautl_status (*source)(const ru_pgp_sealed *sealed, rsautl_pool *pool, size_t memory,
                             rsautl_source **source, rsautl_error *err);
+    /* AEAD only: the same at any offset, over a view of the packet's whole body. */
+    rsautl_status (*view)(const ru_pgp_sealed *sealed, rsautl_pool *pool, ru_view **top,
+                          rsautl_error *err);
     /* Writes the packet's body, from its version on, for a layer that has its suite and key. */
     rsautl_status (*sink)(ru_pgp_layer *layer, rsautl_pool *pool, size_t memory, rsautl_sink *out,
                           rsautl_sink **sink, rsautl_error *err);

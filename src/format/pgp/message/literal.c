@@ -1,5 +1,6 @@
 #include "format/pgp/message/literal.h"
 
+#include "format/pgp/message/layout.h"
 #include "format/pgp/message/packet_sink.h"
 
 typedef struct literal {
@@ -39,14 +40,14 @@ static void signed_clear(rsautl_sink *sink)
     ru_buffer_free(&self->signature);
 }
 
-static rsautl_status start_packet(const ru_buffer *trailer, rsautl_sink *out, rsautl_sink **sink,
-                                  rsautl_error *err)
+static rsautl_status start_packet(bool flushes, const ru_buffer *trailer, rsautl_sink *out,
+                                  rsautl_sink **sink, rsautl_error *err)
 {
-    return ru_pgp_packet_sink(RU_PGP_TAG_LITERAL, RU_SPAN_LITERAL("b\0\0\0\0\0"), trailer, out,
-                              sink, err);
+    const ru_pgp_packet_shape shape = {RU_PGP_TAG_LITERAL, RU_PGP_LITERAL_START, trailer, flushes};
+    return ru_pgp_packet_sink(&shape, out, sink, err);
 }
 
-static rsautl_status start_signed(literal *self, rsautl_sink *out, rsautl_error *err)
+static rsautl_status start_signed(literal *self, bool flushes, rsautl_sink *out, rsautl_error *err)
 {
     ru_buffer *one_pass = &self->signature;
     ru_pgp_one_pass_put(one_pass, &self->signing->signer);
@@ -54,10 +55,23 @@ static rsautl_status start_signed(literal *self, rsautl_sink *out, rsautl_error 
     RU_TRY(rsautl_sink_write(out, one_pass->data, one_pass->length, err));
     one_pass->length = 0;
     RU_TRY(ru_pgp_hash_start(self->signing->signer.hash, &self->hash, err));
-    return start_packet(&self->signature, out, &self->packet, err);
+    return start_packet(flushes, &self->signature, out, &self->packet, err);
 }
 
-rsautl_status ru_pgp_literal_sink(const ru_pgp_signing *signing, rsautl_sink *out,
+rsautl_status ru_pgp_literal_offset(const ru_pgp_signing *signing, uint8_t *offset,
+                                    rsautl_error *err)
+{
+    ru_buffer one_pass = {0};
+    if (signing->signer.key != NULL) {
+        ru_pgp_one_pass_put(&one_pass, &signing->signer);
+    }
+    *offset = (uint8_t)one_pass.length;
+    const rsautl_status status = ru_buffer_check(&one_pass, err);
+    ru_buffer_free(&one_pass);
+    return status;
+}
+
+rsautl_status ru_pgp_literal_sink(const ru_pgp_signing *signing, bool flushes, rsautl_sink *out,
                                   rsautl_sink **sink, rsautl_error *err)
 {
     static const ru_sink_ops ops = {.write = signed_write,
@@ -65,13 +79,13 @@ rsautl_status ru_pgp_literal_sink(const ru_pgp_signing *signing, rsautl_sink *ou
                                     .finish = signed_finish,
                                     .clear = signed_clear};
     if (signing->signer.key == NULL) {
-        return start_packet(NULL, out, sink, err);
+        return start_packet(flushes, NULL, out, sink, err);
     }
     literal *self = ru_sink_new(&ops, sizeof *self);
     if (self == NULL) {
         return RU_FAIL_MEMORY(err);
     }
     self->signing = signing;
-    const rsautl_status status = start_signed(self, out, err);
+    const rsautl_status status = start_signed(self, flushes, out, err);
     return ru_sink_deliver(&self->sink, status, sink);
 }

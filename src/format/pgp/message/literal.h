@@ -11,8 +11,13 @@ typedef struct ru_pgp_signing {
     size_t recipient_count;
 } ru_pgp_signing;
 
-/* Binary data without a name or date. `signing` is borrowed. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_literal_sink(const ru_pgp_signing *signing, rsautl_sink *out,
-                                                    rsautl_sink **sink, rsautl_error *err);
+/* Binary data without a name or date. `signing` is borrowed, and `flushes` is as for any packet. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_literal_sink(const ru_pgp_signing *signing, bool flushes,
+                                                    rsautl_sink *out, rsautl_sink **sink,
+                                                    rsautl_error *err);
+
+/* How much that sink writes before the literal packet. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_literal_offset(const ru_pgp_signing *signing,
+                                                      uint8_t *offset, rsautl_error *err);
 
 #endif

@@ -5,7 +5,6 @@
  *     nonce = IV, with be64 index XORed into its last 8 bytes
  *     AD    = D4 | the first 4 bytes of the body | be64 index [| be64 total, for the final tag]
  */
-#include "base/random.h"
 #include "format/pgp/message/aead_data.h"
 #include "format/pgp/message/limits.h"
 
@@ -41,7 +40,7 @@ static rsautl_status read_header(ru_pgp_sealed *sealed, rsautl_error *err)
                        "the message has chunks of 2^%u bytes, and the limit is %zu MiB",
                        layer->chunk_code + 6U, RU_PGP_CHUNK_MAX / RU_MIB);
     }
-    return ru_pgp_sealed_fill(sealed, layer->iv, RU_PGP_OCB_NONCE_SIZE, err);
+    return ru_pgp_aead_read_iv(sealed, RU_PGP_OCB_NONCE_SIZE, err);
 }
 
 static rsautl_status start_chunk(const ru_pgp_layer *layer, ru_cipher *cipher, uint64_t index,
@@ -67,7 +66,7 @@ static rsautl_status open_sink(ru_pgp_layer *layer, rsautl_pool *pool, size_t me
     layer->aead = RU_CIPHER_OCB;
     layer->chunk_code = RU_PGP_CHUNK_CODE;
     store_parameters(layer, parameters);
-    RU_TRY(ru_random(layer->iv, RU_PGP_OCB_NONCE_SIZE, err));
+    RU_TRY(ru_pgp_aead_new_iv(layer, RU_PGP_OCB_NONCE_SIZE, err));
     RU_TRY(rsautl_sink_write(out, parameters, sizeof parameters, err));
     RU_TRY(rsautl_sink_write(out, layer->iv, RU_PGP_OCB_NONCE_SIZE, err));
     return ru_pgp_aead_sink(layer, pool, memory, out, sink, err);
@@ -82,5 +81,6 @@ const ru_pgp_mode ru_pgp_ocb = {.id = RSAUTL_MODE_OCB,
                                 .read_header = read_header,
                                 .try_key = ru_pgp_aead_try_key,
                                 .source = ru_pgp_aead_source,
+                                .view = ru_pgp_aead_view,
                                 .sink = open_sink,
                                 .start_chunk = start_chunk};

@@ -1,94 +1,85 @@
-/*
- * A body goes out in parts whose sizes are powers of two, each as large as the data in hand
- * allows, so that large writes pass through uncopied. Only the last few KiB are held.
- */
+/* A part goes out as soon as enough data is in hand to show that it is not the last. */
 #include "format/pgp/message/packet_sink.h"
 
 #include "chunk/chunk.h"
+#include "format/pgp/message/layout.h"
 
 /*
  * gpg rejects some OCB packets in which a whole chunk is followed by a last one of up to this many
  * bytes. Which of them depends on its buffers, so we write none.
  */
-#define SHORT_TAIL 16
-#define FIRST_PART_MIN 512 /* the format's rule */
-#define PART_MIN (4 * RU_KIB)
-#define PART_LOG_MAX 30
+#define SHORT_TAIL ((size_t)16)
 /* Always held, so that there are bytes to lengthen the packet with and some left after them. */
 #define RESERVE (2 * SHORT_TAIL)
-/* Less is cheaper to copy than to have the chunk writer read. */
-#define PULL_MIN (80 * RU_KIB)
+#define FIRST_PART_LOG 9 /* the format allows no smaller first part */
+#define FIRST_PART_MIN ((size_t)1 << FIRST_PART_LOG)
+/* What is read after the parts that the chunk writer has pulled. Less would go through a buffer. */
+#define PULL_REST (4 * RU_KIB)
+
+_Static_assert(RU_PGP_PART_SIZE + RESERVE + SHORT_TAIL + RU_PGP_HEADER_MAX + 1 <= RU_PGP_TAIL_MAX,
+               "the tail is within what the mark promises");
 
 typedef struct packet_sink {
     rsautl_sink sink;
     rsautl_sink *out;
-    ru_pgp_tag tag;
-    const ru_buffer *trailer;
+    ru_pgp_packet_shape shape;
     size_t chunk_size; /* of `out`, or 0 if that is no chunk writer */
     bool started;
-    size_t held;
-    uint8_t hold[PART_MIN + RESERVE];
+    ru_buffer held;
 } packet_sink;
-
-static void hold(packet_sink *self, ru_span data)
-{
-    if (data.length > 0) {
-        memcpy(self->hold + self->held, data.data, data.length);
-        self->held += data.length;
-    }
-}
 
 static rsautl_status put_header(packet_sink *self, const uint8_t *length, size_t size,
                                 rsautl_error *err)
 {
-    uint8_t header[RU_PGP_HEADER_MAX] = {(uint8_t)(RU_PGP_NEW_HEADER | self->tag)};
+    uint8_t header[RU_PGP_HEADER_MAX] = {(uint8_t)(RU_PGP_NEW_HEADER | self->shape.tag)};
     memcpy(header + 1, length, size);
     const size_t skip = self->started ? 1 : 0;
     self->started = true;
     return rsautl_sink_write(self->out, header + skip, 1 + size - skip, err);
 }
 
-/* Starts the largest part within `available` with the held bytes. *missing more must follow. */
-static rsautl_status start_part(packet_sink *self, uint64_t available, size_t *missing,
-                                rsautl_error *err)
+/* Starts a part of 2^log bytes with those that are held. *missing more must follow. */
+static rsautl_status start_part(packet_sink *self, unsigned log, size_t *missing, rsautl_error *err)
 {
-    unsigned log = 0;
-    while (log < PART_LOG_MAX && (UINT64_C(2) << log) <= available) {
-        log++;
-    }
-    const uint8_t length = (uint8_t)(RU_PGP_PARTIAL_LENGTH | log);
-    const size_t size = (size_t)1 << log;
-    const size_t used = ru_min(size, self->held);
-    RU_TRY(put_header(self, &length, 1, err));
-    RU_TRY(rsautl_sink_write(self->out, self->hold, used, err));
-    self->held -= used;
-    memmove(self->hold, self->hold + used, self->held);
-    *missing = size - used;
+    ru_buffer *held = &self->held;
+    const size_t used = ru_min((size_t)1 << log, held->length);
+    RU_TRY(put_header(self, &(uint8_t){(uint8_t)(RU_PGP_PARTIAL_LENGTH | log)}, 1, err));
+    RU_TRY(rsautl_sink_write(self->out, held->data, used, err));
+    held->length -= used;
+    memmove(held->data, held->data + used, held->length);
+    *missing = ((size_t)1 << log) - used;
     return RSAUTL_OK;
 }
 
 static rsautl_status packet_write(rsautl_sink *sink, ru_span data, rsautl_error *err)
 {
     packet_sink *self = (packet_sink *)sink;
-    ru_cursor in = ru_cursor_over(data);
-    while (in.rest.length >= sizeof self->hold - self->held) {
+    while (self->held.length + data.length >= RU_PGP_PART_SIZE + RESERVE) {
         size_t missing = 0;
-        RU_TRY(start_part(self, (uint64_t)self->held + in.rest.length - RESERVE, &missing, err));
-        RU_TRY(rsautl_sink_write(self->out, ru_cursor_take(&in, missing).data, missing, err));
+        RU_TRY(start_part(self, RU_PGP_PART_LOG, &missing, err));
+        RU_TRY(rsautl_sink_write(self->out, data.data, missing, err));
+        data = ru_span_after(data, missing);
     }
-    hold(self, in.rest);
-    return RSAUTL_OK;
+    ru_buffer_put_span(&self->held, data);
+    return ru_buffer_check(&self->held, err);
 }
 
-/* Promises as large a part as `length` allows. If a file shrinks meanwhile, that is an error. */
-static rsautl_status pull_part(packet_sink *self, rsautl_source *source, uint64_t length,
-                               rsautl_error *err)
+/* Has the chunk writer read `count` parts itself. If a file shrinks meanwhile, that is an error. */
+static rsautl_status pull_parts(packet_sink *self, rsautl_source *source, uint64_t count,
+                                rsautl_error *err)
 {
     size_t missing = 0;
-    RU_TRY(start_part(self, self->held + length - PART_MIN, &missing, err));
-    RU_TRY(ru_chunk_writer_pull(self->out, source, missing, err));
-    RU_TRY(ru_source_fill(source, self->hold, PART_MIN, &self->held, err));
-    return self->held == PART_MIN ? RSAUTL_OK : RU_FAIL_SHRANK(err, NULL);
+    while (count > 0 && missing == 0) {
+        RU_TRY(start_part(self, RU_PGP_PART_LOG, &missing, err));
+        count--;
+    }
+    RU_TRY(ru_chunk_writer_pull(self->out, source, missing + count * RU_PGP_PART_SIZE,
+                                RU_PGP_PART_SIZE, RU_PGP_PART_LENGTH, err));
+    uint8_t *room = ru_buffer_extend(&self->held, PULL_REST);
+    size_t got = 0;
+    RU_TRY(ru_buffer_check(&self->held, err));
+    RU_TRY(ru_source_fill(source, room, PULL_REST, &got, err));
+    return got == PULL_REST ? RSAUTL_OK : RU_FAIL_SHRANK(err, NULL);
 }
 
 static rsautl_status packet_absorb(rsautl_sink *sink, rsautl_source *source, bool *ended,
@@ -99,23 +90,25 @@ static rsautl_status packet_absorb(rsautl_sink *sink, rsautl_source *source, boo
         ru_region region;
         const uint64_t length =
             ru_source_region(source, &region) ? region.length : ru_source_queued(source);
-        if (length >= PULL_MIN) {
-            return pull_part(self, source, length, err);
+        if (length >= RU_PGP_PART_SIZE + PULL_REST) {
+            return pull_parts(self, source,
+                              (self->held.length + length - PULL_REST) / RU_PGP_PART_SIZE, err);
         }
     }
     ru_span data;
     RU_TRY(ru_source_next(source, SIZE_MAX, &data, err));
     *ended = data.length == 0;
-    return *ended ? RSAUTL_OK : packet_write(sink, data, err);
+    return packet_write(sink, data, err);
 }
 
 static rsautl_status packet_flush(rsautl_sink *sink, rsautl_error *err)
 {
     packet_sink *self = (packet_sink *)sink;
-    const size_t keep = self->chunk_size > 1 ? RESERVE : 0;
-    while (self->held >= keep + (self->started ? 1 : FIRST_PART_MIN)) {
+    for (unsigned log = RU_PGP_PART_LOG + 1; self->shape.flushes && log-- > 0;) {
         size_t missing = 0;
-        RU_TRY(start_part(self, self->held - keep, &missing, err));
+        if (self->held.length >> log > 0 && (self->started || log >= FIRST_PART_LOG)) {
+            RU_TRY(start_part(self, log, &missing, err));
+        }
     }
     return ru_sink_flush(self->out, err);
 }
@@ -134,16 +127,16 @@ static bool ends_short(const packet_sink *self, size_t more)
 static rsautl_status lengthen(packet_sink *self, rsautl_error *err)
 {
     size_t missing = 0;
-    if (!self->started && self->held < FIRST_PART_MIN + RESERVE) {
+    if (!self->started && self->held.length < FIRST_PART_MIN + RESERVE) {
         /* Too short for parts, which can be behind very many recipients. Readers skip markers. */
         static const char markers[] = "\xCA\3PGP\xCA\3PGP\xCA\3PGP\xCA\3PGP";
         return rsautl_sink_write(self->out, markers, sizeof markers - 1, err);
     }
     if (!self->started) {
-        RU_TRY(start_part(self, FIRST_PART_MIN, &missing, err));
+        RU_TRY(start_part(self, FIRST_PART_LOG, &missing, err));
     }
     for (size_t i = 0; i < SHORT_TAIL; i++) {
-        RU_TRY(start_part(self, 1, &missing, err));
+        RU_TRY(start_part(self, 0, &missing, err));
     }
     return RSAUTL_OK;
 }
@@ -151,38 +144,42 @@ static rsautl_status lengthen(packet_sink *self, rsautl_error *err)
 static rsautl_status packet_finish(rsautl_sink *sink, rsautl_error *err)
 {
     packet_sink *self = (packet_sink *)sink;
-    const ru_span after = self->trailer != NULL ? ru_buffer_span(self->trailer) : (ru_span){0};
+    const ru_buffer *trailer = self->shape.trailer;
+    const ru_span after = trailer != NULL ? ru_buffer_span(trailer) : (ru_span){0};
     uint8_t length[RU_PGP_LENGTH_MAX];
-    size_t size = ru_pgp_length_write(length, (uint32_t)self->held);
-    const size_t more = (self->started ? 0 : 1) + size + self->held + after.length;
-    if (ends_short(self, more)) {
+    size_t size = ru_pgp_length_write(length, (uint32_t)self->held.length);
+    if (ends_short(self, (self->started ? 0 : 1) + size + self->held.length + after.length)) {
         RU_TRY(lengthen(self, err));
         /* The longest form, so that a shorter length cannot take back what was added. */
         length[0] = RU_PGP_FIVE_BYTE_LENGTH;
-        ru_store_be(length + 1, self->held, 4);
+        ru_store_be(length + 1, self->held.length, 4);
         size = sizeof length;
     }
     RU_TRY(put_header(self, length, size, err));
-    RU_TRY(rsautl_sink_write(self->out, self->hold, self->held, err));
+    RU_TRY(rsautl_sink_write(self->out, self->held.data, self->held.length, err));
     return rsautl_sink_write(self->out, after.data, after.length, err);
 }
 
-rsautl_status ru_pgp_packet_sink(ru_pgp_tag tag, ru_span start, const ru_buffer *trailer,
-                                 rsautl_sink *out, rsautl_sink **sink, rsautl_error *err)
+static void packet_clear(rsautl_sink *sink)
+{
+    ru_buffer_free(&((packet_sink *)sink)->held);
+}
+
+rsautl_status ru_pgp_packet_sink(const ru_pgp_packet_shape *shape, rsautl_sink *out,
+                                 rsautl_sink **sink, rsautl_error *err)
 {
     static const ru_sink_ops ops = {.write = packet_write,
                                     .flush = packet_flush,
                                     .absorb = packet_absorb,
-                                    .finish = packet_finish};
+                                    .finish = packet_finish,
+                                    .clear = packet_clear};
     packet_sink *self = ru_sink_new(&ops, sizeof *self);
     if (self == NULL) {
         return RU_FAIL_MEMORY(err);
     }
     self->out = out;
-    self->tag = tag;
-    self->trailer = trailer;
+    self->shape = *shape;
     self->chunk_size = ru_chunk_writer_chunk_size(out);
-    hold(self, start);
-    *sink = &self->sink;
-    return RSAUTL_OK;
+    ru_buffer_put_span(&self->held, shape->start);
+    return ru_sink_deliver(&self->sink, ru_buffer_check(&self->held, err), sink);
 }

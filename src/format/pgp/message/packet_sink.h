@@ -5,15 +5,21 @@
 #include "format/pgp/packet.h"
 #include "stream/sink.h"
 
+typedef struct ru_pgp_packet_shape {
+    ru_pgp_tag tag;
+    ru_span start; /* the first few bytes of the body */
+    /* The packets that follow this one, or NULL. They need to be there only when it is finished. */
+    const ru_buffer *trailer;
+    /* A flush passes all data on, in smaller parts. Otherwise the parts are those of layout.h. */
+    bool flushes;
+} ru_pgp_packet_shape;
+
 /*
- * The body begins with `start`, which is a few bytes. `trailer` is NULL or holds the packets that
- * follow this one, which need to be there only when it is finished.
- *
  * If `out` is a layer of encryption, this packet and its trailer must be the last in it. The packet
  * is then lengthened where the layer would end on a chunk that is too short for gpg.
  */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_packet_sink(ru_pgp_tag tag, ru_span start,
-                                                   const ru_buffer *trailer, rsautl_sink *out,
-                                                   rsautl_sink **sink, rsautl_error *err);
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_packet_sink(const ru_pgp_packet_shape *shape,
+                                                   rsautl_sink *out, rsautl_sink **sink,
+                                                   rsautl_error *err);
 
 #endif

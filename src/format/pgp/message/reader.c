@@ -20,10 +20,11 @@ static rsautl_status skip_ignorable(ru_pgp_body *body, bool *skipped, rsautl_err
 }
 
 /* Opens the next packet that is not ignorable, unless `in` ends first. */
-static rsautl_status next_packet(rsautl_source *in, ru_pgp_body *body, bool *found,
-                                 rsautl_error *err)
+static rsautl_status next_packet(ru_pgp_reader *reader, rsautl_source *in, ru_pgp_body *body,
+                                 bool *found, rsautl_error *err)
 {
     for (bool skipped = true; skipped;) {
+        reader->packet_offset = rsautl_source_position(in);
         RU_TRY(ru_pgp_body_open(in, body, found, err));
         skipped = false;
         if (*found) {
@@ -54,6 +55,10 @@ static rsautl_status check_layer(ru_pgp_reader *reader, const ru_pgp_layer *laye
                        "the chunks of the message's layers take more than %zu MiB together",
                        RU_PGP_CHUNKS_TOTAL_MAX / RU_MIB);
     }
+    if (reader->first_layer != NULL && mode->view == NULL) {
+        return RU_FAIL_WHOLE_ONLY(
+            err, "the message is in %s mode, which is verified only at its end", mode->title);
+    }
     if (reader->mode != RSAUTL_MODE_AUTO && reader->mode != mode->id) {
         const ru_pgp_mode *wanted = ru_pgp_mode_by_id(reader->mode);
         return RU_FAIL(err, RSAUTL_ERR_DATA, "the message is in %s mode, and only %s is accepted",
@@ -75,6 +80,10 @@ static rsautl_status open_layer(ru_pgp_reader *reader, const ru_pgp_body *body,
     /* How many layers there are is not known, so each gets half as much as the one around it. */
     const size_t memory = ru_max(RU_PGP_MEMORY >> reader->suite_count, 4 * RU_PGP_BATCH_SIZE);
     reader->suites[reader->suite_count++] = sealed->layer.suite;
+    if (reader->first_layer != NULL && reader->depth == 1) {
+        *reader->first_layer = *sealed;
+        return RSAUTL_OK;
+    }
     const ru_pgp_mode *mode = sealed->layer.suite.mode;
     RU_TRY(mode->source(sealed, reader->pool, memory, &level->packets, err));
     level->unverified = !mode->is_aead;
@@ -122,6 +131,7 @@ static rsautl_status enter_literal(ru_pgp_reader *reader, ru_pgp_body *body, rsa
     RU_TRY(ru_pgp_body_fill(body, &name_length, 1, err));
     RU_TRY(ru_pgp_body_fill(body, name_and_date, name_length + 4U, err));
     reader->literal = *body;
+    reader->literal_header_size = 2U + name_length + 4U;
     /* Anyone can change the format, so it must not alter what a binary signature vouches for. */
     reader->is_text =
         (format == 't' || format == 'u') && !ru_pgp_signatures_binary(&reader->signatures);
@@ -197,6 +207,22 @@ static void summarize(const ru_pgp_reader *reader, rsautl_summary *summary)
     snprintf(summary->key, sizeof summary->key, "%s", reader->envelope.opened_by);
 }
 
+rsautl_status ru_pgp_reader_descend(ru_pgp_reader *reader, rsautl_error *err)
+{
+    while (reader->literal.in == NULL) {
+        rsautl_source *packets = reader->levels[reader->depth].packets;
+        if (packets == NULL) {
+            return RSAUTL_OK;
+        }
+        ru_pgp_body body;
+        bool found = false;
+        RU_TRY(next_packet(reader, packets, &body, &found, err));
+        RU_TRY(found ? take_packet(reader, &body, err) : RU_PGP_FAIL_CUT(err));
+    }
+    ru_pgp_envelope_clear(&reader->envelope);
+    return RSAUTL_OK;
+}
+
 rsautl_status ru_pgp_reader_start(ru_pgp_reader *reader, const rsautl_decrypt_options *options,
                                   const ru_pgp_ring *keys, const ru_pgp_ring *signers,
                                   rsautl_source *in, rsautl_error *err)
@@ -207,13 +233,7 @@ rsautl_status ru_pgp_reader_start(ru_pgp_reader *reader, const rsautl_decrypt_op
     reader->envelope.ring = keys;
     reader->envelope.ui = options->ui;
     reader->signatures.signers = signers;
-    while (reader->literal.in == NULL) {
-        ru_pgp_body body;
-        bool found = false;
-        RU_TRY(next_packet(reader->levels[reader->depth].packets, &body, &found, err));
-        RU_TRY(found ? take_packet(reader, &body, err) : RU_PGP_FAIL_CUT(err));
-    }
-    ru_pgp_envelope_clear(&reader->envelope);
+    RU_TRY(ru_pgp_reader_descend(reader, err));
     if (options->summary != NULL) {
         summarize(reader, options->summary);
     }
@@ -235,13 +255,13 @@ static rsautl_status leave_level(ru_pgp_reader *reader, const ru_pgp_level *leve
     ru_pgp_body body;
     bool found = false;
     for (size_t i = 0; i < level->signatures_due; i++) {
-        RU_TRY(next_packet(level->packets, &body, &found, err));
+        RU_TRY(next_packet(reader, level->packets, &body, &found, err));
         if (!found || body.part.tag != RU_PGP_TAG_SIGNATURE) {
             return RU_PGP_FAIL_MALFORMED(err, "no signature follows the signed data");
         }
         RU_TRY(ru_pgp_signatures_read_after(&reader->signatures, &body, err));
     }
-    RU_TRY(next_packet(level->packets, &body, &found, err));
+    RU_TRY(next_packet(reader, level->packets, &body, &found, err));
     if (found) {
         return RU_PGP_FAIL_TRAILING(err);
     }
@@ -294,6 +314,10 @@ rsautl_status ru_pgp_reader_settle(ru_pgp_reader *reader, rsautl_status status, 
                 rsautl_error_hint(err, "in FIPS mode, a cipher other than AES fails this way too");
             }
         }
+    }
+    /* Salvage cannot get through a cascade or compression. */
+    if (status != RSAUTL_OK && reader->depth > 1 && strcmp(err->hint, ru_salvage_hint) == 0) {
+        err->hint[0] = '\0';
     }
     return status;
 }

@@ -39,8 +39,12 @@ typedef struct ru_pgp_reader {
     size_t suite_count;
     size_t chunks_total;
     ru_pgp_compression compression;
+    uint64_t packet_offset; /* of the latest packet, in its level */
+    /* If set, the first layer is copied here, and the caller must give that level its packets. */
+    ru_pgp_sealed *first_layer;
     /* The data. */
     ru_pgp_body literal;
+    size_t literal_header_size;
     bool is_text;
 } ru_pgp_reader;
 
@@ -50,6 +54,9 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_reader_start(ru_pgp_reader *reader,
                                                     const ru_pgp_ring *keys,
                                                     const ru_pgp_ring *signers, rsautl_source *in,
                                                     rsautl_error *err);
+
+/* Goes on to the literal packet's data, after a start that stopped at `first_layer`. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_reader_descend(ru_pgp_reader *reader, rsautl_error *err);
 
 /* Reads from the end of the literal packet to that of the input, and checks the signatures. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_reader_finish(ru_pgp_reader *reader, rsautl_error *err);
