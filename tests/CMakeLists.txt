@@ -37,6 +37,10 @@ function(rsautl_add_test name source)
                   SANITIZE=${RSAUTL_SANITIZE})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77
                                           TIMEOUT 600)
+  # The slowest start first, so that none of them runs alone at the end.
+  if(name MATCHES "^cli/(failing|large|faults_|terminal|recipes|pgp_message)")
+    set_tests_properties(${name} PROPERTIES COST 1000)
+  endif()
   file(READ ${source} text)
   if(text MATCHES "Runs under ThreadSanitizer")
     set_property(TEST ${name} APPEND PROPERTY LABELS threads)
