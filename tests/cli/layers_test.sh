@@ -10,7 +10,7 @@ output chunk
 prime cipher compress staging
 key
 rsa
-archive format
+archive recovery format
 format/pgp format/wholesale
 crypt'
 

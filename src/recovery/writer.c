@@ -1,0 +1,172 @@
+#include "recovery/writer.h"
+
+#include "chunk/async_sink.h"
+#include "recovery/parity.h"
+#include "stream/sink.h"
+
+/* It uses no pool, because the sink that writes to it may itself be running on one. */
+typedef struct writer {
+    rsautl_sink sink;
+    rsautl_sink *data; /* or NULL */
+    rsautl_sink *out;
+    ru_index_header header; /* its length counts the sectors that have been added */
+    uint64_t groups_written;
+    ru_parity parity;
+    ru_buffer checksums; /* of the group so far */
+    size_t partial_length;
+    uint8_t partial[RU_SECTOR];
+} writer;
+
+static size_t sectors_in_group(const writer *self)
+{
+    return self->checksums.length / RU_CHECKSUM_SIZE;
+}
+
+static rsautl_status write_index(writer *self, uint64_t position, rsautl_error *err)
+{
+    for (ru_span rest = ru_buffer_span(&self->checksums); rest.length > 0; position++) {
+        const size_t length = ru_min(rest.length, RU_INDEX_ENTRIES * RU_CHECKSUM_SIZE);
+        uint8_t sector[RU_SECTOR];
+        ru_index_write(&self->header, position, (ru_span){rest.data, length}, sector);
+        RU_TRY(rsautl_sink_write(self->out, sector, sizeof sector, err));
+        rest = ru_span_after(rest, length);
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status write_group(writer *self, rsautl_error *err)
+{
+    ru_index_header *header = &self->header;
+    const ru_group_layout group =
+        ru_group_layout_of(&header->geometry, header->length, self->groups_written);
+    if (self->groups_written++ == 0) {
+        header->id = ru_checksum(self->checksums.data, self->checksums.length);
+    }
+    uint8_t *parity = self->parity.sectors;
+    for (size_t i = 0; i < group.parity_sectors; i++) {
+        ru_buffer_put_be(&self->checksums, ru_checksum(parity + i * RU_SECTOR, RU_SECTOR),
+                         RU_CHECKSUM_SIZE);
+    }
+    RU_TRY(ru_buffer_check(&self->checksums, err));
+    RU_TRY(write_index(self, group.index_positions[0], err));
+    RU_TRY(rsautl_sink_write(self->out, parity, group.parity_sectors * RU_SECTOR, err));
+    RU_TRY(write_index(self, group.index_positions[1], err));
+    memset(parity, 0, group.parity_sectors * RU_SECTOR);
+    self->checksums.length = 0;
+    return RSAUTL_OK;
+}
+
+/* A full group is written only when more follows, since its index says whether it is the last. */
+static rsautl_status add_sector(writer *self, const uint8_t sector[RU_SECTOR], size_t length,
+                                rsautl_error *err)
+{
+    const ru_geometry *geometry = &self->header.geometry;
+    if (sectors_in_group(self) == geometry->columns * geometry->data_rows) {
+        RU_TRY(write_group(self, err));
+    }
+    ru_parity_add(&self->parity, sectors_in_group(self), sector);
+    ru_buffer_put_be(&self->checksums, ru_checksum(sector, length), RU_CHECKSUM_SIZE);
+    self->header.length += length;
+    return ru_buffer_check(&self->checksums, err);
+}
+
+static rsautl_status writer_write(rsautl_sink *sink, ru_span data, rsautl_error *err)
+{
+    writer *self = (writer *)sink;
+    if (self->data != NULL) {
+        RU_TRY(rsautl_sink_write(self->data, data.data, data.length, err));
+    }
+    while (data.length > 0) {
+        const size_t step = ru_min(data.length, RU_SECTOR - self->partial_length);
+        if (step == RU_SECTOR) {
+            RU_TRY(add_sector(self, data.data, RU_SECTOR, err));
+        } else {
+            memcpy(self->partial + self->partial_length, data.data, step);
+            self->partial_length = (self->partial_length + step) % RU_SECTOR;
+            if (self->partial_length == 0) {
+                RU_TRY(add_sector(self, self->partial, RU_SECTOR, err));
+            }
+        }
+        data = ru_span_after(data, step);
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status writer_flush(rsautl_sink *sink, rsautl_error *err)
+{
+    const writer *self = (writer *)sink;
+    return self->data != NULL ? ru_sink_flush(self->data, err) : RSAUTL_OK;
+}
+
+static rsautl_status writer_finish(rsautl_sink *sink, rsautl_error *err)
+{
+    writer *self = (writer *)sink;
+    if (self->partial_length > 0) {
+        memset(self->partial + self->partial_length, 0, RU_SECTOR - self->partial_length);
+        RU_TRY(add_sector(self, self->partial, self->partial_length, err));
+    }
+    ru_index_header *header = &self->header;
+    if (self->groups_written == 0) {
+        header->geometry = ru_geometry_narrowed(&header->geometry, sectors_in_group(self));
+        ru_parity_narrow(&self->parity, &header->geometry, sectors_in_group(self));
+    }
+    header->last = true;
+    return write_group(self, err);
+}
+
+static void writer_clear(rsautl_sink *sink)
+{
+    writer *self = (writer *)sink;
+    ru_parity_clear(&self->parity);
+    ru_buffer_free(&self->checksums);
+}
+
+rsautl_status ru_recovery_sink(unsigned percent, const ru_geometry *geometry, rsautl_sink *data,
+                               rsautl_sink *out, rsautl_sink **sink, rsautl_error *err)
+{
+    static const ru_sink_ops ops = {.write = writer_write,
+                                    .flush = writer_flush,
+                                    .finish = writer_finish,
+                                    .clear = writer_clear};
+    writer *made = ru_sink_new(&ops, sizeof *made);
+    if (made == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    made->data = data;
+    made->out = out;
+    made->header = (ru_index_header){.percent = percent, .geometry = *geometry};
+    return ru_sink_deliver(&made->sink, ru_parity_start(&made->parity, geometry, err), sink);
+}
+
+rsautl_status rsautl_recovery_sink(unsigned percent, rsautl_sink *data, rsautl_sink *out,
+                                   rsautl_sink **sink, rsautl_error *err)
+{
+    if (percent > RSAUTL_RECOVERY_PERCENT_MAX) {
+        return RU_FAIL(err, RSAUTL_ERR_USAGE, "a recovery file takes from 1 to %d percent",
+                       RSAUTL_RECOVERY_PERCENT_MAX);
+    }
+    percent = percent != 0 ? percent : RSAUTL_RECOVERY_PERCENT_DEFAULT;
+    const ru_geometry geometry = ru_geometry_for_percent(percent);
+    return ru_recovery_sink(percent, &geometry, data, out, sink, err);
+}
+
+static rsautl_status write_through(rsautl_source *data, rsautl_pool *pool, rsautl_sink *parity,
+                                   rsautl_sink **async, rsautl_error *err)
+{
+    RU_TRY(ru_async_sink(pool, parity, async, err));
+    RU_TRY(rsautl_copy(data, *async, err));
+    RU_TRY(rsautl_sink_finish(*async, err));
+    return rsautl_sink_finish(parity, err);
+}
+
+rsautl_status rsautl_recovery_write(unsigned percent, rsautl_source *data, rsautl_pool *pool,
+                                    rsautl_sink *out, rsautl_error *err)
+{
+    rsautl_sink *parity = NULL;
+    rsautl_sink *async = NULL;
+    RU_TRY(rsautl_recovery_sink(percent, NULL, out, &parity, err));
+    const rsautl_status status = write_through(data, pool, parity, &async, err);
+    rsautl_sink_free(async);
+    rsautl_sink_free(parity);
+    return status;
+}

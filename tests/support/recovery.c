@@ -1,0 +1,131 @@
+#include "support/recovery.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+test_file test_file_new(ru_span content)
+{
+    test_file file = {.fd = memfd_create("test", MFD_CLOEXEC)};
+    require(file.fd >= 0);
+    require(content.length == 0 ||
+            write(file.fd, content.data, content.length) == (ssize_t)content.length);
+    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.fd);
+    return file;
+}
+
+ru_buffer test_file_content(const test_file *file)
+{
+    ru_buffer content = {0};
+    const off_t length = lseek(file->fd, 0, SEEK_END);
+    require(length >= 0);
+    if (length > 0) {
+        uint8_t *room = ru_buffer_extend(&content, (size_t)length);
+        require(room != NULL && pread(file->fd, room, (size_t)length, 0) == length);
+    }
+    return content;
+}
+
+void test_file_free(test_file *file)
+{
+    close(file->fd);
+}
+
+static ru_buffer make(ru_span data, unsigned percent, const ru_geometry *geometry, uint64_t seed)
+{
+    test_rng rng = {seed};
+    ru_buffer made = {0};
+    rsautl_sink *out = NULL;
+    rsautl_sink *sink = NULL;
+    assert_ok(ru_buffer_sink(&made, &out, &err));
+    assert_ok(geometry != NULL ? ru_recovery_sink(percent, geometry, NULL, out, &sink, &err)
+                               : rsautl_recovery_sink(percent, NULL, out, &sink, &err));
+    while (data.length > 0) {
+        const size_t most = test_random_below(&rng, 2) == 0 ? 5000 : 100000;
+        const size_t length = ru_min(data.length, test_random_below(&rng, most));
+        assert_ok(rsautl_sink_write(sink, data.data, length, &err));
+        data = ru_span_after(data, length);
+    }
+    assert_ok(rsautl_sink_finish(sink, &err));
+    rsautl_sink_free(sink);
+    rsautl_sink_free(out);
+    return made;
+}
+
+ru_buffer test_recovery_file(ru_span data, unsigned percent, uint64_t seed)
+{
+    return make(data, percent, NULL, seed);
+}
+
+ru_buffer test_small_groups(ru_span data, const ru_geometry *geometry)
+{
+    return make(data, RSAUTL_RECOVERY_PERCENT_DEFAULT, geometry, data.length);
+}
+
+rsautl_status test_scrub(const test_file *file, const test_file *recovery,
+                         const rsautl_scrub_options *options, rsautl_scrub_result *result)
+{
+    rsautl_recovery *pair = NULL;
+    RU_TRY(rsautl_recovery_open(file->path, recovery->path, &pair, &err));
+    const rsautl_status status = rsautl_recovery_scrub(pair, options, result, &err);
+    rsautl_recovery_free(pair);
+    return status;
+}
+
+rsautl_status test_read_mended(const test_file *file, const test_file *recovery,
+                               rsautl_mending mending, ru_buffer *out)
+{
+    rsautl_recovery *pair = NULL;
+    rsautl_source *source = NULL;
+    RU_TRY(rsautl_recovery_open(file->path, recovery->path, &pair, &err));
+    rsautl_status status = rsautl_recovery_source(pair, mending, NULL, &source, &err);
+    if (status == RSAUTL_OK) {
+        status = test_drain(source, out);
+    }
+    rsautl_source_free(source);
+    rsautl_recovery_free(pair);
+    return status;
+}
+
+/* Every sector is either as it was before the repair, or right. */
+static void assert_no_worse(ru_span original, ru_span damaged, ru_span now)
+{
+    require(now.length >= damaged.length && now.length <= original.length);
+    for (size_t start = 0; start < now.length; start += RU_SECTOR) {
+        const size_t length = ru_min(RU_SECTOR, now.length - start);
+        require(memcmp(now.data + start, original.data + start, length) == 0 ||
+                (start + length <= damaged.length &&
+                 memcmp(now.data + start, damaged.data + start, length) == 0));
+    }
+}
+
+bool test_comes_back(ru_span original, ru_span damaged, ru_span recovery_file)
+{
+    test_file file = test_file_new(damaged);
+    test_file recovery = test_file_new(recovery_file);
+
+    rsautl_scrub_result found = {0};
+    rsautl_status status = test_scrub(&file, &recovery, &(rsautl_scrub_options){0}, &found);
+    require(status == RSAUTL_OK || status == RSAUTL_ERR_DATA);
+    const bool mendable = status == RSAUTL_OK && found.lost + found.unchecked == 0;
+
+    ru_buffer read = {0};
+    status = test_read_mended(&file, &recovery, RSAUTL_MEND_EXACTLY, &read);
+    require(status == (mendable ? RSAUTL_OK : RSAUTL_ERR_DATA));
+    require(ru_span_starts_with(original, ru_buffer_span(&read)));
+    require(!mendable || read.length == original.length);
+
+    rsautl_scrub_result repaired = {0};
+    status = test_scrub(&file, &recovery, &(rsautl_scrub_options){.repair = true}, &repaired);
+    require(mendable == (status == RSAUTL_OK && repaired.lost + repaired.unchecked == 0));
+    require(repaired.mendable == found.mendable);
+    ru_buffer now = test_file_content(&file);
+    assert_no_worse(original, damaged, ru_buffer_span(&now));
+    require(!mendable || ru_span_equal(ru_buffer_span(&now), original));
+
+    ru_buffer_free(&now);
+    ru_buffer_free(&read);
+    test_file_free(&file);
+    test_file_free(&recovery);
+    return mendable;
+}
