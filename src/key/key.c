@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "key/numbers.h"
 
 static int import_as_rsa(const OSSL_PARAM numbers[], void *plain)
 {
@@ -38,7 +37,10 @@ static rsautl_status classify(ru_key *key, rsautl_error *err)
 {
     if (EVP_PKEY_is_a(key->pkey, "RSA")) {
         key->kind = RU_KEY_RSA;
-        return ru_key_check_numbers(key, err);
+        RU_TRY(ru_key_check_numbers(&key->pkey, &key->primes, err));
+        key->bits = (size_t)EVP_PKEY_get_bits(key->pkey);
+        key->is_private = key->primes > 0;
+        return RSAUTL_OK;
     }
     if (EVP_PKEY_is_a(key->pkey, "ED25519")) {
         uint8_t secret[32];

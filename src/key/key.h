@@ -6,10 +6,9 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "key/numbers.h"
 #include "rsautl/keys.h"
 
-#define RU_RSA_BITS_MIN 1024
-#define RU_RSA_BITS_MAX 16384
 #define RU_KEY_DIGEST_SIZE 32
 
 typedef enum ru_key_kind {

@@ -163,42 +163,41 @@ static bool has_small_factor(numbers *key, const BIGNUM *n)
 }
 
 /* What is wrong with the key, or NULL. */
-static const char *find_flaw(numbers *key, ru_key *facts)
+static const char *find_flaw(numbers *key, EVP_PKEY **pkey, size_t *primes)
 {
     const BIGNUM *n = key->parts.n;
     const BIGNUM *e = key->parts.e;
-    fetch_all(facts->pkey, &key->parts);
-    facts->is_private = !BN_is_zero(key->parts.d);
+    fetch_all(*pkey, &key->parts);
+    const bool is_private = !BN_is_zero(key->parts.d);
     if (!BN_is_odd(n)) {
         return "the key is damaged: its modulus is even";
     }
-    if (!facts->is_private && is_group(key, n, e)) {
+    if (!is_private && is_group(key, n, e)) {
         return "these are Diffie-Hellman parameters, not a key";
     }
     if (!BN_is_odd(e) || BN_is_one(e) || BN_num_bits(e) > EXPONENT_BITS_MAX) {
         return "the public exponent must be odd, at least 3 and at most 64 bits long";
     }
-    if (facts->is_private && !check_private(key, &facts->pkey)) {
+    if (is_private && !check_private(key, pkey)) {
         return "the private key is damaged: its numbers do not fit together";
     }
-    if (!facts->is_private && has_small_factor(key, n)) {
+    if (!is_private && has_small_factor(key, n)) {
         return "the key is damaged: its modulus has a small factor";
     }
-    facts->primes = key->parts.count;
+    *primes = is_private ? key->parts.count : 0;
     return NULL;
 }
 
-rsautl_status ru_key_check_numbers(ru_key *key, rsautl_error *err)
+rsautl_status ru_key_check_numbers(EVP_PKEY **pkey, size_t *primes, rsautl_error *err)
 {
-    const int bits = EVP_PKEY_get_bits(key->pkey);
+    const int bits = EVP_PKEY_get_bits(*pkey);
     if (bits < RU_RSA_BITS_MIN || bits > RU_RSA_BITS_MAX) {
         return RU_FAIL(err, RSAUTL_ERR_KEY, "the RSA key has %d bits; it must have %d to %d", bits,
                        RU_RSA_BITS_MIN, RU_RSA_BITS_MAX);
     }
-    key->bits = (size_t)bits;
     numbers checked = {0};
     checked.failed = !ru_rsa_parts_init(&checked.parts);
-    const char *flaw = checked.failed ? NULL : find_flaw(&checked, key);
+    const char *flaw = checked.failed ? NULL : find_flaw(&checked, pkey, primes);
     BN_CTX_free(checked.parts.scratch);
     if (checked.failed) {
         return RU_FAIL_OPENSSL(err, "cannot check the key");

@@ -2,8 +2,11 @@
 #ifndef RU_KEY_NUMBERS_H
 #define RU_KEY_NUMBERS_H
 
-#include "key/key.h"
+#include "base/error.h"
 #include "key/parts.h"
+
+#define RU_RSA_BITS_MIN 1024
+#define RU_RSA_BITS_MAX 16384
 
 /* What OpenSSL calls the numbers of each prime, in the order of PKCS #1. */
 typedef struct ru_prime_names {
@@ -15,11 +18,12 @@ typedef struct ru_prime_names {
 extern const ru_prime_names ru_key_prime_names[RU_RSA_PRIMES_MAX];
 
 /*
- * Checks key->pkey and fills in `bits`, `primes` and `is_private`. It refuses a key past our limits
- * and one whose modulus or public exponent shows damage, since whatever is encrypted to such a key
- * is lost. A private key repeats its secret in several numbers. If some are wrong but the others
- * confirm the public half, key->pkey is replaced by a key in which all are right.
+ * Checks *pkey and counts its primes, of which a public key has none. It refuses a key past our
+ * limits and one whose modulus or public exponent shows damage, since whatever is encrypted to such
+ * a key is lost. A private key repeats its secret in several numbers. If some are wrong but the
+ * others confirm the public half, *pkey is replaced by a key in which all are right.
  */
-RSAUTL_MUST_CHECK rsautl_status ru_key_check_numbers(ru_key *key, rsautl_error *err);
+RSAUTL_MUST_CHECK rsautl_status ru_key_check_numbers(EVP_PKEY **pkey, size_t *primes,
+                                                     rsautl_error *err);
 
 #endif

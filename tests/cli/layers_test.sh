@@ -28,6 +28,25 @@ while read -r from to; do
     fi
 done <edges
 
+# includes: prints "FROM TO" for each include in the current folder. A module is x.c with x.h,
+# and a header that is named without a folder lies beside the file that includes it.
+includes() {
+    grep -r --include='*.[ch]' --include='*.cu' -E '^# *include "' . |
+        sed -E 's|^\./(.*)\.[a-z]+:[^"]*"(.*)\.h".*|\1 \2|; s|^(.*/)([^/ ]+) ([^/]+)$|\1\2 \1\3|'
+}
+
+check "no module includes itself by way of others"
+for folder in src tools include; do
+    (cd "$ROOT/$folder" && includes)
+done | tsort >order
+
+check "such a circle would be found"
+mkdir -p sample/a
+echo '#include "a/y.h"' >sample/a/x.c
+echo '#include "x.h"' >sample/a/y.h
+(cd sample && includes) | exits 1 tsort >order
+said 'contains a loop'
+
 check "public headers include nothing internal"
 if grep -rE '^# *include "' "$ROOT/include" | grep -v '"rsautl/'; then
     fail "see above"
