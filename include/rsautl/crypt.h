@@ -75,6 +75,16 @@ RSAUTL_MUST_CHECK rsautl_status rsautl_decrypt_open(const rsautl_decrypt_options
                                                     rsautl_source *in, rsautl_source **plain,
                                                     rsautl_error *err);
 
+/*
+ * The same, for a reader that acts on the data before its end. With `signers`, or a file that is
+ * checked only at its end, this first verifies the whole file and then starts again. That needs
+ * `in` to be an unread source over a regular file or a block device. Otherwise it warns.
+ */
+RSAUTL_MUST_CHECK rsautl_status rsautl_decrypt_open_verified(const rsautl_decrypt_options *options,
+                                                             rsautl_source *in,
+                                                             rsautl_source **plain,
+                                                             rsautl_error *err);
+
 #ifdef __cplusplus
 }
 #endif

@@ -22,7 +22,7 @@ typedef enum rsautl_status {
     RSAUTL_ERR_USAGE = 2,   /* the arguments make no sense */
     RSAUTL_ERR_KEY = 3,     /* key or passphrase: missing, unreadable, wrong, expired */
     RSAUTL_ERR_SYSTEM = 4,  /* I/O or resources */
-    RSAUTL_ERR_COMMAND = 5, /* the producing command failed */
+    RSAUTL_ERR_COMMAND = 5, /* the producing or consuming command failed */
     RSAUTL_ERR_TIMEOUT = 6, /* time ran out */
     RSAUTL_ERR_PARTIAL = 7  /* salvage has restored only a part */
 } rsautl_status;

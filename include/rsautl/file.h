@@ -34,12 +34,9 @@ RSAUTL_MUST_CHECK rsautl_status rsautl_command_source(char *const argv[], const 
  * For a signal handler that is about to end the program: stops the command of such a source and
  * waits for that. It does nothing to NULL or to another kind of source.
  */
-void rsautl_command_source_stop(const rsautl_source *source);
+void rsautl_command_source_stop(rsautl_source *source);
 
-/*
- * An output file that appears whole or not at all. A FIFO, a device or /dev/stdout is written
- * through instead, and a symbolic link is followed.
- */
+/* A file or a command for which the data counts only once it is committed. */
 typedef struct rsautl_output rsautl_output;
 
 typedef enum rsautl_output_flags {
@@ -52,9 +49,31 @@ typedef enum rsautl_output_flags {
     RSAUTL_OUTPUT_NEW = 2
 } rsautl_output_flags;
 
-/* Fails at once for a file that could not be replaced later. */
+/*
+ * A file that appears whole or not at all. A FIFO, a device or /dev/stdout is written through
+ * instead, and a symbolic link is followed. Fails at once for a file that could not be replaced.
+ */
 RSAUTL_MUST_CHECK rsautl_status rsautl_output_open(const char *path, unsigned flags,
                                                    rsautl_output **output, rsautl_error *err);
+
+/*
+ * The standard input of `command`, which /bin/sh runs. It sees the end of its input only if the
+ * output is committed. Otherwise it and all its children are killed before the pipe is closed, even
+ * if this process dies. If it fails or stops reading early, the error is RSAUTL_ERR_COMMAND about
+ * `name`; SIGPIPE must be ignored or caught.
+ *
+ * The last `hold_back` bytes are written only by the commit, for commands such as tar that
+ * recognise the end of their data without waiting for the end of their input.
+ */
+RSAUTL_MUST_CHECK rsautl_status rsautl_command_output(const char *command, const char *name,
+                                                      size_t hold_back, rsautl_output **output,
+                                                      rsautl_error *err);
+
+/*
+ * Makes a read of `input`, a pipe or a command's output, fail if the output's command ends while it
+ * waits. Otherwise that would show only at the next write. Read no more once the output is freed.
+ */
+void rsautl_output_watch(const rsautl_output *output, rsautl_source *input);
 
 /* Belongs to the output. */
 rsautl_sink *rsautl_output_sink(rsautl_output *output);
@@ -65,10 +84,19 @@ rsautl_sink *rsautl_output_sink(rsautl_output *output);
  */
 const char *rsautl_output_hidden_path(const rsautl_output *output);
 
-/* Finishes the sink, syncs the file, gives it its name and syncs the directory. */
+/*
+ * Finishes the sink. For a file it then syncs it, gives it its name and syncs the directory. For a
+ * command it closes the pipe and waits for the command to succeed.
+ */
 RSAUTL_MUST_CHECK rsautl_status rsautl_output_commit(rsautl_output *output, rsautl_error *err);
 
-/* Discards the file unless it was committed. */
+/*
+ * Unless the output was committed, removes its hidden file or stops its command, and says whether
+ * that worked. A signal handler may call this. After it the output can only be freed.
+ */
+bool rsautl_output_abandon(rsautl_output *output);
+
+/* Abandons the output unless it was committed. */
 void rsautl_output_free(rsautl_output *output);
 
 #ifdef __cplusplus

@@ -2,6 +2,8 @@
 #ifndef RSAUTL_FORMAT_H
 #define RSAUTL_FORMAT_H
 
+#include <stdbool.h>
+
 #include "rsautl/backend.h"
 
 #ifdef __cplusplus
@@ -71,6 +73,7 @@ typedef struct rsautl_summary {
     rsautl_backend backend; /* RSAUTL_BACKEND_AUTO where none is used */
     char method[128];       /* such as "RSA-OAEP, SHA-256" or "aes256, ocb, zlib" */
     char key[256];          /* the key that encrypts or decrypted */
+    bool checked_at_end;    /* data is given before it is verified, as with rsa1 and CFB */
 } rsautl_summary;
 
 #ifdef __cplusplus

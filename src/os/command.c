@@ -91,16 +91,20 @@ static bool terminal_is_asking(bool restore)
     return asking;
 }
 
-static rsautl_status receive(const ru_command *command, int *value, rsautl_error *err)
+/* Reads one of the supervisor's reports, with the flags of recv. False if there is none. */
+static bool receive(const ru_command *command, int flags, int *value)
 {
     /* A supervisor that exits with our byte unread resets the link, ahead of what it has sent. */
     ssize_t length = 0;
     do {
-        length = recv(command->link, value, sizeof *value, 0);
+        length = recv(command->link, value, sizeof *value, flags);
     } while (length < 0 && (errno == EINTR || errno == ECONNRESET));
-    return length == sizeof *value
-               ? RSAUTL_OK
-               : RU_FAIL(err, RSAUTL_ERR_COMMAND, "the command's supervising process was killed");
+    return length == sizeof *value;
+}
+
+static rsautl_status refuse_lost_supervisor(rsautl_error *err)
+{
+    return RU_FAIL(err, RSAUTL_ERR_COMMAND, "the command's supervising process was killed");
 }
 
 static rsautl_status start_supervisor(ru_command *command, ru_supervision *job, rsautl_error *err)
@@ -155,8 +159,8 @@ rsautl_status ru_command_start(ru_command *command, ru_command_role role, char *
     rsautl_status status = start_supervisor(command, &job, err);
     close(job.command_end);
     int failure = 0;
-    if (status == RSAUTL_OK) {
-        status = receive(command, &failure, err);
+    if (status == RSAUTL_OK && !receive(command, 0, &failure)) {
+        status = refuse_lost_supervisor(err);
     }
     if (failure != 0) {
         status = refuse_start(argv[0], path, failure, err);
@@ -181,34 +185,37 @@ bool ru_command_wait(const ru_command *command, uint64_t deadline)
     return ru_fd_wait(command->link, POLLIN, deadline);
 }
 
-rsautl_status ru_command_result(ru_command *command, rsautl_error *err)
+rsautl_status ru_command_result(const ru_command *command, int *exit_code, rsautl_error *err)
 {
     int status = 0;
-    RU_TRY(receive(command, &status, err));
+    if (!receive(command, MSG_PEEK, &status)) {
+        return refuse_lost_supervisor(err);
+    }
     if (WIFSIGNALED(status)) {
         return RU_FAIL(err, RSAUTL_ERR_COMMAND, "the command was killed by signal %d (%s)",
                        WTERMSIG(status), strsignal(WTERMSIG(status)));
     }
-    command->exit_code = WEXITSTATUS(status);
-    command->succeeded = command->ok_code[command->exit_code];
-    return command->succeeded
+    *exit_code = WEXITSTATUS(status);
+    return command->ok_code[*exit_code]
                ? RSAUTL_OK
                : RU_FAIL(err, RSAUTL_ERR_COMMAND, "the command failed with exit status %d",
-                         command->exit_code);
+                         *exit_code);
 }
 
-bool ru_command_stop(const ru_command *command)
+bool ru_command_stop(ru_command *command)
 {
-    if (command->supervisor == 0) {
-        return true;
+    if (command->supervisor == 0 || command->is_unstoppable) {
+        return !command->is_unstoppable;
     }
     /* With no events asked for, poll waits for the hang-up, which is the supervisor's exit. */
     shutdown(command->link, SHUT_WR);
-    const bool stopped = ru_fd_wait(command->link, 0, ru_now() + STOPPING_TIME_MAX);
-    if (!command->terminal_was_asking && !command->succeeded) {
+    command->is_unstoppable = !ru_fd_wait(command->link, 0, ru_now() + STOPPING_TIME_MAX);
+    int status = 0;
+    const bool succeeded = receive(command, MSG_PEEK | MSG_DONTWAIT, &status) && status == 0;
+    if (!command->terminal_was_asking && !succeeded) {
         terminal_is_asking(true);
     }
-    return stopped;
+    return !command->is_unstoppable;
 }
 
 void ru_command_clear(ru_command *command)

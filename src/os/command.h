@@ -12,8 +12,7 @@ typedef struct ru_command {
     bool ok_code[UINT8_MAX + 1]; /* exit codes beside 0 that mean success; set before the start */
     pid_t supervisor;
     int link;
-    int exit_code; /* once ru_command_result has seen the command exit */
-    bool succeeded;
+    bool is_unstoppable; /* so it is not waited for again */
     bool terminal_was_asking;
 } ru_command;
 
@@ -27,14 +26,18 @@ void ru_command_complete(const ru_command *command);
 /* Whether the command has ended by the deadline, which is on ru_now's clock. */
 bool ru_command_wait(const ru_command *command, uint64_t deadline);
 
-/* Waits for the command to end, and fails unless it succeeded. It can be called once. */
-RSAUTL_MUST_CHECK rsautl_status ru_command_result(ru_command *command, rsautl_error *err);
+/*
+ * Waits for the command to end, and fails unless it succeeded. *exit_code is set if it exited. Any
+ * thread may call this, any number of times.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_command_result(const ru_command *command, int *exit_code,
+                                                  rsautl_error *err);
 
 /*
  * Stops the command and all its children, unless it has succeeded with complete data, and says
  * whether that was done within a few seconds. A signal handler may call this, and more than once.
  */
-bool ru_command_stop(const ru_command *command);
+bool ru_command_stop(ru_command *command);
 
 /* Stops the command as above and releases what it held. */
 void ru_command_clear(ru_command *command);

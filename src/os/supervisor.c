@@ -14,6 +14,10 @@
 #include "os/descendants.h"
 #include "os/pipe.h"
 
+enum {
+    COMPLETION_PATIENCE_MS = 1000
+};
+
 typedef struct supervisor {
     const ru_supervision *job;
     pid_t parent;
@@ -141,7 +145,15 @@ static bool watch(supervisor *self)
     while (!self->failed && (self->child != 0 || !self->data_is_complete)) {
         struct pollfd events[] = {{.fd = self->job->link, .events = POLLIN},
                                   {.fd = self->signals, .events = POLLIN}};
-        if (poll(events, 2, -1) > 0 && events[0].revents != 0) {
+        /*
+         * A consumer such as tar exits at the last byte, just before we learn that it was the last.
+         * One that exits earlier may leave a child that holds the pipe and never reads.
+         */
+        const bool has_left = self->job->role == RU_COMMAND_CONSUMER && self->child == 0;
+        if (poll(events, 2, has_left ? COMPLETION_PATIENCE_MS : -1) == 0) {
+            return false;
+        }
+        if (events[0].revents != 0) {
             char byte = 0;
             if (read(self->job->link, &byte, 1) != 1) {
                 return false;

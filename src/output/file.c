@@ -9,19 +9,19 @@
 #include "os/access.h"
 #include "os/replace.h"
 #include "os/unnamed.h"
+#include "output/output.h"
 #include "output/target.h"
 #include "stream/fd.h"
 
-struct rsautl_output {
-    rsautl_sink *sink;
+typedef struct file_output {
+    rsautl_output base;
     unsigned flags;
     int fd;
     int folder_fd; /* -1 when the target is written through */
     ru_target target;
     char hidden_name[RU_HIDDEN_NAME_SIZE]; /* empty while no such file exists */
     char hidden_path[PATH_MAX + RU_HIDDEN_NAME_SIZE];
-    char path[];
-};
+} file_output;
 
 static rsautl_status refuse_existing(rsautl_error *err)
 {
@@ -29,19 +29,19 @@ static rsautl_status refuse_existing(rsautl_error *err)
                         "already exists");
 }
 
-static rsautl_status open_through(rsautl_output *output, rsautl_error *err)
+static rsautl_status open_through(file_output *output, rsautl_error *err)
 {
     const ru_target *target = &output->target;
     if (target->kind == RU_TARGET_DESCRIPTOR) {
         output->fd = fcntl(target->descriptor, F_DUPFD_CLOEXEC, 0);
     } else {
         const int append = S_ISREG(target->status.st_mode) ? O_APPEND : 0;
-        output->fd = open(output->path, O_WRONLY | O_CLOEXEC | O_NOCTTY | append);
+        output->fd = open(output->base.name, O_WRONLY | O_CLOEXEC | O_NOCTTY | append);
     }
     return output->fd >= 0 ? RSAUTL_OK : RU_FAIL_ERRNO(err, NULL, "cannot open");
 }
 
-static rsautl_status open_hidden(rsautl_output *output, mode_t mode, rsautl_error *err)
+static rsautl_status open_hidden(file_output *output, mode_t mode, rsautl_error *err)
 {
     char name[RU_HIDDEN_NAME_SIZE];
     RU_TRY(ru_check_folder_unlocked(output->folder_fd, err));
@@ -52,10 +52,11 @@ static rsautl_status open_hidden(rsautl_output *output, mode_t mode, rsautl_erro
     }
     memcpy(output->hidden_name, name, sizeof name);
     snprintf(output->hidden_path, sizeof output->hidden_path, "%s%s", output->target.folder, name);
+    output->base.hidden_path = output->hidden_path;
     return RSAUTL_OK;
 }
 
-static rsautl_status inherit_access(const rsautl_output *output, const struct stat *old,
+static rsautl_status inherit_access(const file_output *output, const struct stat *old,
                                     rsautl_error *err)
 {
     if ((output->flags & RSAUTL_OUTPUT_PRIVATE) != 0) {
@@ -66,7 +67,7 @@ static rsautl_status inherit_access(const rsautl_output *output, const struct st
     return ru_inherit_access(output->fd, path, old, err);
 }
 
-static rsautl_status open_beside(rsautl_output *output, rsautl_error *err)
+static rsautl_status open_beside(file_output *output, rsautl_error *err)
 {
     const bool replaces = output->target.kind == RU_TARGET_FILE;
     if (replaces && (output->flags & RSAUTL_OUTPUT_NEW) != 0) {
@@ -79,7 +80,7 @@ static rsautl_status open_beside(rsautl_output *output, rsautl_error *err)
     if (replaces) {
         RU_TRY(ru_check_replaceable(output->folder_fd, output->target.name, err));
         /* A rename would pass over the old file's write protection. */
-        if (faccessat(AT_FDCWD, output->path, W_OK, AT_EACCESS) != 0) {
+        if (faccessat(AT_FDCWD, output->base.name, W_OK, AT_EACCESS) != 0) {
             return RU_FAIL_ERRNO(err, NULL, "cannot replace");
         }
     }
@@ -91,56 +92,26 @@ static rsautl_status open_beside(rsautl_output *output, rsautl_error *err)
     return replaces ? inherit_access(output, &output->target.status, err) : RSAUTL_OK;
 }
 
-static rsautl_status open_output(rsautl_output *output, rsautl_error *err)
+static rsautl_status open_output(file_output *output, rsautl_error *err)
 {
-    RU_TRY(ru_target_find(output->path, &output->target, err));
+    RU_TRY(ru_target_find(output->base.name, &output->target, err));
     const ru_target_kind kind = output->target.kind;
     RU_TRY(kind == RU_TARGET_MISSING || kind == RU_TARGET_FILE ? open_beside(output, err)
                                                                : open_through(output, err));
-    return rsautl_fd_sink(output->fd, output->path, &output->sink, err);
+    return rsautl_fd_sink(output->fd, output->base.name, &output->base.sink, err);
 }
 
-rsautl_status rsautl_output_open(const char *path, unsigned flags, rsautl_output **output,
-                                 rsautl_error *err)
-{
-    const size_t path_size = strlen(path) + 1;
-    rsautl_output *made = calloc(1, sizeof *made + path_size);
-    if (made == NULL) {
-        return RU_FAIL_MEMORY(err);
-    }
-    made->flags = flags;
-    made->fd = -1;
-    made->folder_fd = -1;
-    memcpy(made->path, path, path_size);
-    const rsautl_status status = open_output(made, err);
-    if (status != RSAUTL_OK) {
-        rsautl_output_free(made);
-        return ru_about(path, status, err);
-    }
-    *output = made;
-    return RSAUTL_OK;
-}
-
-rsautl_sink *rsautl_output_sink(rsautl_output *output)
-{
-    return output->sink;
-}
-
-const char *rsautl_output_hidden_path(const rsautl_output *output)
-{
-    return output->hidden_name[0] != '\0' ? output->hidden_path : NULL;
-}
-
-static void remove_hidden(rsautl_output *output)
+static void remove_hidden(file_output *output)
 {
     if (output->hidden_name[0] != '\0') {
         unlinkat(output->folder_fd, output->hidden_name, 0);
         output->hidden_name[0] = '\0';
+        output->base.hidden_path = NULL;
     }
 }
 
 /* Returns 0, or -1 with errno set. */
-static int rename_hidden(rsautl_output *output)
+static int rename_hidden(file_output *output)
 {
     const int folder = output->folder_fd;
     const char *name = output->target.name;
@@ -155,7 +126,7 @@ static rsautl_status naming_failed(rsautl_error *err)
                            : RU_FAIL_ERRNO(err, NULL, "cannot put the file in place");
 }
 
-static rsautl_status give_name(rsautl_output *output, rsautl_error *err)
+static rsautl_status give_name(file_output *output, rsautl_error *err)
 {
     if (output->hidden_name[0] == '\0') {
         if (ru_unnamed_link(output->fd, output->folder_fd, output->target.name) == 0) {
@@ -176,7 +147,7 @@ static rsautl_status give_name(rsautl_output *output, rsautl_error *err)
 }
 
 /* Signals are blocked, so that none can end the program while the file has its hidden name. */
-static rsautl_status give_name_with_signals_blocked(rsautl_output *output, rsautl_error *err)
+static rsautl_status give_name_with_signals_blocked(file_output *output, rsautl_error *err)
 {
     sigset_t all;
     sigset_t previous;
@@ -188,7 +159,7 @@ static rsautl_status give_name_with_signals_blocked(rsautl_output *output, rsaut
     return status;
 }
 
-static rsautl_status sync_folder(const rsautl_output *output, rsautl_error *err)
+static rsautl_status sync_folder(const file_output *output, rsautl_error *err)
 {
     /* A folder that we may write but not read cannot be opened, so its file system is synced. */
     const int fd = openat(output->folder_fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -203,7 +174,7 @@ static rsautl_status sync_folder(const rsautl_output *output, rsautl_error *err)
 }
 
 /* A backup can take hours, and access that was withdrawn meanwhile must not come back with it. */
-static rsautl_status update_access(const rsautl_output *output, rsautl_error *err)
+static rsautl_status update_access(const file_output *output, rsautl_error *err)
 {
     struct stat old;
     if (output->folder_fd < 0 || output->target.kind != RU_TARGET_FILE ||
@@ -217,9 +188,9 @@ static rsautl_status update_access(const rsautl_output *output, rsautl_error *er
     return changed && old.st_ino == before->st_ino ? inherit_access(output, &old, err) : RSAUTL_OK;
 }
 
-static rsautl_status commit(rsautl_output *output, rsautl_error *err)
+static rsautl_status file_commit(rsautl_output *base, rsautl_error *err)
 {
-    RU_TRY(rsautl_sink_finish(output->sink, err));
+    file_output *output = (file_output *)base;
     RU_TRY(update_access(output, err));
     if (!ru_sync_fd(output->fd)) {
         return RU_FAIL_ERRNO(err, NULL, "cannot sync");
@@ -231,17 +202,16 @@ static rsautl_status commit(rsautl_output *output, rsautl_error *err)
     return sync_folder(output, err);
 }
 
-rsautl_status rsautl_output_commit(rsautl_output *output, rsautl_error *err)
+static bool file_abandon(rsautl_output *base)
 {
-    return ru_about(output->path, commit(output, err), err);
+    const file_output *output = (const file_output *)base;
+    return output->hidden_name[0] == '\0' ||
+           unlinkat(output->folder_fd, output->hidden_name, 0) == 0;
 }
 
-void rsautl_output_free(rsautl_output *output)
+static void file_clear(rsautl_output *base)
 {
-    if (output == NULL) {
-        return;
-    }
-    rsautl_sink_free(output->sink);
+    file_output *output = (file_output *)base;
     if (output->fd >= 0) {
         close(output->fd);
     }
@@ -249,5 +219,19 @@ void rsautl_output_free(rsautl_output *output)
     if (output->folder_fd >= 0) {
         close(output->folder_fd);
     }
-    free(output);
+}
+
+rsautl_status rsautl_output_open(const char *path, unsigned flags, rsautl_output **output,
+                                 rsautl_error *err)
+{
+    static const ru_output_ops ops = {
+        .commit = file_commit, .abandon = file_abandon, .clear = file_clear};
+    file_output *made = ru_output_new(&ops, sizeof *made, path);
+    if (made == NULL) {
+        return RU_FAIL_MEMORY(err);
+    }
+    made->flags = flags;
+    made->fd = -1;
+    made->folder_fd = -1;
+    return ru_output_deliver(&made->base, open_output(made, err), output, err);
 }

@@ -13,9 +13,10 @@ typedef struct command_source {
 static rsautl_status await_result(command_source *self, rsautl_error *err)
 {
     ru_command_complete(&self->command);
-    const rsautl_status status = ru_command_result(&self->command, err);
+    int exit_code = 0;
+    const rsautl_status status = ru_command_result(&self->command, &exit_code, err);
     const char *program = basename(self->name);
-    if (status != RSAUTL_OK && self->command.exit_code == 1 &&
+    if (status != RSAUTL_OK && exit_code == 1 &&
         (strcmp(program, "tar") == 0 || strcmp(program, "gtar") == 0)) {
         rsautl_error_hint(err, "GNU tar exits with 1 when a file changed as it was read: "
                                "--ok-status 1 accepts that");
@@ -76,9 +77,9 @@ rsautl_status rsautl_command_source(char *const argv[], const uint8_t *ok_codes,
     return ru_source_deliver(&made->source, ru_about(argv[0], start(made, argv, err), err), source);
 }
 
-void rsautl_command_source_stop(const rsautl_source *source)
+void rsautl_command_source_stop(rsautl_source *source)
 {
     if (source != NULL && source->ops == &command_ops) {
-        ru_command_stop(&((const command_source *)source)->command);
+        ru_command_stop(&((command_source *)source)->command);
     }
 }

@@ -15,6 +15,7 @@ typedef struct fd_source {
     bool is_pipe;
     bool true_size; /* the file holds as much as it claims, which those in /proc and /sys do not */
     off_t size;     /* the largest that a regular file has been seen to have */
+    off_t start;    /* where a file or a block device stood when the source was made */
     char name[];
 } fd_source;
 
@@ -103,6 +104,14 @@ static rsautl_status fd_seek(rsautl_source *source, uint64_t length, rsautl_erro
     return RSAUTL_OK;
 }
 
+static rsautl_status fd_rewind(rsautl_source *source, rsautl_error *err)
+{
+    const fd_source *self = (fd_source *)source;
+    return lseek(self->fd, self->start, SEEK_SET) >= 0
+               ? RSAUTL_OK
+               : RU_FAIL_ERRNO(err, self->name, "cannot seek");
+}
+
 static void fd_clear(rsautl_source *source)
 {
     const fd_source *self = (fd_source *)source;
@@ -118,6 +127,7 @@ rsautl_status rsautl_fd_source(int fd, const char *name, rsautl_source **source,
                                       .queued = fd_queued,
                                       .region = fd_region,
                                       .seek = fd_seek,
+                                      .rewind = fd_rewind,
                                       .clear = fd_clear};
     struct stat status;
     if (fstat(fd, &status) != 0) {
@@ -137,6 +147,8 @@ rsautl_status rsautl_fd_source(int fd, const char *name, rsautl_source **source,
     made->true_size =
         made->regular && made->size > 0 && pread(fd, &(char){0}, 1, made->size - 1) != 0;
     memcpy(made->name, name, name_size);
+    made->start = made->regular || S_ISBLK(status.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
+    made->source.rewindable = made->start >= 0;
     made->is_pipe = S_ISFIFO(status.st_mode);
     if (made->is_pipe) {
         ru_pipe_enlarge(fd);

@@ -8,6 +8,8 @@
 #define STAGING_SIZE (64 * RU_KIB)
 #define DIRECT_READ_MIN (4 * RU_KIB)
 
+#define CHECK_INTERVAL (200 * RU_MILLISECOND)
+
 void *ru_source_new(const ru_source_ops *ops, size_t size)
 {
     rsautl_source *source = calloc(1, size);
@@ -68,6 +70,10 @@ static rsautl_status call_read(rsautl_source *source, uint8_t *buffer, size_t ca
                                size_t *length, rsautl_error *err)
 {
     *length = 0;
+    while (source->check != NULL && source->ops->wait != NULL &&
+           !source->ops->wait(source, ru_now() + CHECK_INTERVAL)) {
+        RU_TRY(source->check(source->check_context, err));
+    }
     RU_TRY(source->ops->read(source, buffer, capacity, length, err));
     source->ended = *length == 0;
     return RSAUTL_OK;
@@ -219,6 +225,26 @@ bool ru_source_wait(rsautl_source *source, uint64_t deadline)
     return source->unread.length > 0 || source->behind.length > 0 || source->ended ||
            source->error.status != RSAUTL_OK || source->ops->wait == NULL ||
            source->ops->wait(source, deadline);
+}
+
+void ru_source_check_while_waiting(rsautl_source *source, ru_check_fn check, const void *context)
+{
+    source->check = check;
+    source->check_context = context;
+}
+
+bool ru_source_can_rewind(const rsautl_source *source)
+{
+    return source->rewindable && source->position == 0;
+}
+
+rsautl_status ru_source_rewind(rsautl_source *source, rsautl_error *err)
+{
+    RU_TRY(earlier_error(source, err));
+    source->unread.length = source->behind.length = 0;
+    source->position = 0;
+    source->ended = false;
+    return remember(source, source->ops->rewind(source, err), err);
 }
 
 size_t ru_source_queued(const rsautl_source *source)

@@ -27,9 +27,13 @@ typedef struct ru_source_ops {
     /* As ru_source_defer, for a kind whose bytes lie in a file with others between them. */
     rsautl_status (*defer)(rsautl_source *source, size_t held, size_t length, ru_extents *extents,
                            rsautl_error *err);
+    /* Goes back to the first byte. It is called only if the kind has set `rewindable`. */
+    rsautl_status (*rewind)(rsautl_source *source, rsautl_error *err);
     /* Frees what the source points to, also when it is only half set up. */
     void (*clear)(rsautl_source *source);
 } ru_source_ops;
+
+typedef rsautl_status (*ru_check_fn)(const void *context, rsautl_error *err);
 
 /* The first member of each kind's own structure. The fields belong to stream/source.c. */
 struct rsautl_source {
@@ -41,10 +45,13 @@ struct rsautl_source {
     size_t copied;     /* the bytes before `behind`, in the same span, that went to `staging` */
     uint64_t position;
     bool ended;
+    bool rewindable;
     rsautl_source *owned;
     const rsautl_source *encoded; /* set by a kind that only strips the framing of this source */
     rsautl_progress_fn observer;
     void *observer_context;
+    ru_check_fn check;
+    const void *check_context;
     rsautl_error error;
 };
 
@@ -90,6 +97,14 @@ RSAUTL_MUST_CHECK rsautl_status ru_source_slurp(rsautl_source *source, size_t li
  * ru_now's clock; 0 only asks. A kind that cannot tell says true.
  */
 bool ru_source_wait(rsautl_source *source, uint64_t deadline);
+
+/* While a kind's `read` would wait, `check` is called again and again, and may fail the read. */
+void ru_source_check_while_waiting(rsautl_source *source, ru_check_fn check, const void *context);
+
+/* Whether nothing has been consumed yet, and ru_source_rewind could later come back here. */
+bool ru_source_can_rewind(const rsautl_source *source);
+
+RSAUTL_MUST_CHECK rsautl_status ru_source_rewind(rsautl_source *source, rsautl_error *err);
 
 /* How many bytes are sure to come without waiting, such as those in a pipe. There may be more. */
 size_t ru_source_queued(const rsautl_source *source);

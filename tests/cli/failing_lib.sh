@@ -124,6 +124,8 @@ crypt_jobs() {
         rsaencmt -j 2 -k rsa -f rsa1 -o out/new -- cat small
     sweep 'rsadec --pass env:SESAME -i printed | cmp - large' \
         rsaencmt -j 2 --symmetric --pass file:passphrase -- cat large
+    rsaenc -k rsa --mode cfb -i small -o sealed
+    sweep 'cmp printed small' rsadecmt -j 2 -k rsa -i sealed --to cat
     # A failure must not be lost behind the key or the signature that does not match.
     cp "$FIXTURES/pgp-messages/two-signers.gpg" sealed
     noise 3000 1 >expected

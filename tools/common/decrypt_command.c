@@ -7,10 +7,14 @@
 #include "common/formats.h"
 #include "common/progress.h"
 
+/* What the command of --to gets only when all is verified. tar, for one, ends at its last byte. */
+#define HELD_BACK ((size_t)64 * 1024)
+
 typedef struct job {
     cli_decrypting decrypting;
     const char *input_path;
     const char *output_path;
+    const char *consumer; /* of --to, or NULL */
     size_t threads;
     bool verify;
 
@@ -24,6 +28,8 @@ static const cli_option file_options[] = {
     {'i', "input", "FILE", cli_set_text, offsetof(job, input_path), "default: standard input"},
     {'o', "output", "FILE", cli_set_text, offsetof(job, output_path),
      "appears with mode 0600 once all is verified\n(default: standard output)"},
+    {0, "to", "COMMAND", cli_set_text, offsetof(job, consumer),
+     "write to this shell command, which sees the end of\nthe data only once all is verified"},
     {0, "verify", NULL, cli_set_flag, offsetof(job, verify), "check everything, write nothing"},
     {0}};
 
@@ -35,13 +41,13 @@ static const cli_option format_options[] = {
     {0}};
 
 #define USAGE(name)                                                                                \
-    "Usage: " name " [-k KEY] [OPTION...] [-i FILE] [-o FILE | --verify]\n"                        \
+    "Usage: " name " [-k KEY] [OPTION...] [-i FILE] [-o FILE | --to CMD | --verify]\n"             \
     "Decrypts what rsaenc, rsaencmt or gpg wrote; the format is detected.\n"                       \
     "Only exit status 0 says that the output is whole and verified.\n"
 
 #define EXAMPLES(name)                                                                             \
     "  " name " -k private.pem -i message.enc -o message\n"                                        \
-    "  " name " -k private.pem --pass file:passphrase -i etc.gpg | tar x\n"                        \
+    "  " name " -k private.pem --pass file:passphrase -i etc.gpg --to 'tar x'\n"                   \
     "  " name " -k private.pem --signer host.pem --verify -i db.gpg\n"
 
 static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsautl_error *err)
@@ -60,6 +66,9 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
     if (self->verify && self->output_path != NULL) {
         return CLI_FAIL_USAGE(err, "--verify writes nothing, so it takes no -o");
     }
+    if (self->consumer != NULL && (self->verify || self->output_path != NULL)) {
+        return CLI_FAIL_USAGE(err, "give only one of -o, --to and --verify");
+    }
     if (options->mode != RSAUTL_MODE_AUTO) {
         RSAUTL_TRY(cli_need_feature(options->format, RSAUTL_FEATURE_MODE, "--mode", err));
     }
@@ -70,9 +79,27 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
     return RSAUTL_OK;
 }
 
+/* The command starts only when the key has been found, so that a wrong one leaves no trace. */
+static rsautl_status open_for_command(job *self, rsautl_error *err)
+{
+    RSAUTL_TRY(
+        rsautl_decrypt_open_verified(&self->decrypting.options, self->input, &self->plain, err));
+    RSAUTL_TRY(cli_output_open_command(self->consumer, HELD_BACK, &self->output, err));
+    cli_output_watch(&self->output, self->input);
+    return RSAUTL_OK;
+}
+
+static rsautl_status open_for_file(job *self, rsautl_error *err)
+{
+    RSAUTL_TRY(self->verify
+                   ? rsautl_callback_sink(NULL, NULL, &self->output.sink, err)
+                   : cli_output_open(self->output_path, RSAUTL_OUTPUT_PRIVATE, &self->output, err));
+    return rsautl_decrypt_open(&self->decrypting.options, self->input, &self->plain, err);
+}
+
 static rsautl_status decrypt_input(job *self, rsautl_error *err)
 {
-    RSAUTL_TRY(rsautl_decrypt_open(&self->decrypting.options, self->input, &self->plain, err));
+    RSAUTL_TRY(self->consumer != NULL ? open_for_command(self, err) : open_for_file(self, err));
     cli_progress_watch(&self->progress, self->input);
     self->progress.visible &= !self->output.is_terminal;
     return rsautl_copy(self->plain, self->output.sink, err);
@@ -85,9 +112,6 @@ static rsautl_status run(job *self, bool threaded, int argc, char **argv, rsautl
     RSAUTL_TRY(cli_pool_new(threaded ? self->threads : 1, pool, err));
     RSAUTL_TRY(cli_input_open(self->input_path, &self->input, err));
     RSAUTL_TRY(cli_decrypting_start(&self->decrypting, err));
-    RSAUTL_TRY(self->verify
-                   ? rsautl_callback_sink(NULL, NULL, &self->output.sink, err)
-                   : cli_output_open(self->output_path, RSAUTL_OUTPUT_PRIVATE, &self->output, err));
     RSAUTL_TRY(rsautl_about(cli_input_name(self->input_path), decrypt_input(self, err), err));
     RSAUTL_TRY(cli_output_commit(&self->output, err));
     cli_note_summary(&self->decrypting.summary, *pool, rsautl_source_position(self->plain),

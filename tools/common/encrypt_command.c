@@ -20,6 +20,7 @@ typedef struct job {
     cli_encrypting encrypting;
     const char *input_path;
     const char *output_path;
+    const char *consumer; /* of --to, or NULL */
     size_t threads;
     exit_codes ok;
     char **command; /* or NULL */
@@ -52,8 +53,10 @@ static const cli_option file_options[] = {
     {'i', "input", "FILE", cli_set_text, offsetof(job, input_path), "default: standard input"},
     {'o', "output", "FILE", cli_set_text, offsetof(job, output_path),
      "appears whole or not at all (default: standard\noutput); .gpg, .pgp and .asc mean -f pgp"},
+    {0, "to", "COMMAND", cli_set_text, offsetof(job, consumer),
+     "write to this shell command, which sees the end of\nits input only if all succeeds"},
     {0, "ok-status", "N[,N...]", set_exit_codes, offsetof(job, ok),
-     "exit codes of COMMAND that count as success too"},
+     "further exit codes that mean success, for the\ncommand after --"},
     {0}};
 
 static const cli_option key_options[] = {
@@ -64,7 +67,7 @@ static const cli_option key_options[] = {
     {0}};
 
 #define USAGE(name)                                                                                \
-    "Usage: " name " -k KEY [OPTION...] [-i FILE] [-o FILE]\n"                                     \
+    "Usage: " name " -k KEY [OPTION...] [-i FILE] [-o FILE | --to COMMAND]\n"                      \
     "       " name " -k KEY [OPTION...] [-o FILE] -- COMMAND [ARGUMENT...]\n"                      \
     "Encrypts a file, a pipe, or the output of COMMAND if that succeeds.\n"                        \
     "One bare RSA key gives the format rsa. An OpenPGP key, several keys or an\n"                  \
@@ -94,6 +97,9 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
     if (operands.has_dashes && self->input_path != NULL) {
         return CLI_FAIL_USAGE(err, "the input is either -i or a command, not both");
     }
+    if (self->consumer != NULL && self->output_path != NULL) {
+        return CLI_FAIL_USAGE(err, "the output is either -o or --to, not both");
+    }
     if (!operands.has_dashes && self->ok.count > 0) {
         return CLI_FAIL_USAGE(err, "--ok-status needs a command after --");
     }
@@ -118,10 +124,11 @@ static rsautl_status prepare(job *self, rsautl_error *err)
     if (encrypting->options.format == RSAUTL_FORMAT_AUTO) {
         encrypting->options.format = cli_format_of_name(self->output_path);
     }
+    encrypting->options.prefer_fast |= self->consumer != NULL;
     const unsigned flags = cli_encrypting_output_flags(encrypting);
     /* Nobody should type a passphrase, or be asked for data, only to hear that the output is a
      * terminal. */
-    if (encrypting->symmetric || encrypting->key_files.count > 0) {
+    if (self->consumer == NULL && (encrypting->symmetric || encrypting->key_files.count > 0)) {
         RSAUTL_TRY(cli_output_check(self->output_path, flags, err));
     }
     RSAUTL_TRY(cli_encrypting_start(encrypting, "-k", "--pass", err));
@@ -132,7 +139,9 @@ static rsautl_status prepare(job *self, rsautl_error *err)
     if (self->command == NULL) {
         RSAUTL_TRY(cli_input_open(self->input_path, &self->input, err));
     }
-    RSAUTL_TRY(cli_output_open(self->output_path, flags, &self->output, err));
+    RSAUTL_TRY(self->consumer != NULL
+                   ? cli_output_open_command(self->consumer, 0, &self->output, err)
+                   : cli_output_open(self->output_path, flags, &self->output, err));
     cli_encrypting_check_name(encrypting, self->output_path);
     /* The command starts last, when its output has a place to go. */
     if (self->command != NULL) {
@@ -140,6 +149,7 @@ static rsautl_status prepare(job *self, rsautl_error *err)
         RSAUTL_TRY(
             cli_producer_start(self->command, self->ok.codes, self->ok.count, &self->input, err));
     }
+    cli_output_watch(&self->output, self->input);
     self->length = rsautl_source_length(self->input);
     return RSAUTL_OK;
 }

@@ -146,20 +146,22 @@ rsautl_status cli_output_check(const char *path, unsigned flags, rsautl_error *e
     return check_target(path, flags, &target, err);
 }
 
-static void remove_hidden_file(void *file)
+static void abandon(void *file)
 {
-    const char *path = rsautl_output_hidden_path(file);
-    if (path != NULL) {
-        unlink(path);
-    }
+    rsautl_output_abandon(file);
+}
+
+static void register_output(cli_output *output)
+{
+    output->sink = rsautl_output_sink(output->file);
+    cli_cleanup_add(&output->cleanup, abandon, output->file);
 }
 
 static rsautl_status open_file(const char *path, unsigned flags, cli_output *output,
                                rsautl_error *err)
 {
     RSAUTL_TRY(rsautl_output_open(path, flags & ~CLI_OUTPUT_BINARY, &output->file, err));
-    output->sink = rsautl_output_sink(output->file);
-    cli_cleanup_add(&output->cleanup, remove_hidden_file, output->file);
+    register_output(output);
     return RSAUTL_OK;
 }
 
@@ -189,6 +191,29 @@ rsautl_status cli_output_open(const char *path, unsigned flags, cli_output *outp
     return status;
 }
 
+rsautl_status cli_output_open_command(const char *command, size_t hold_back, cli_output *output,
+                                      rsautl_error *err)
+{
+    *output = (cli_output){.is_command = true};
+    cli_status_clear();
+    cli_signals_hold();
+    /* Messages name the option, since the command may hold a password. */
+    const rsautl_status status =
+        rsautl_command_output(command, "--to", hold_back, &output->file, err);
+    if (status == RSAUTL_OK) {
+        register_output(output);
+    }
+    cli_signals_release();
+    return status;
+}
+
+void cli_output_watch(const cli_output *output, rsautl_source *input)
+{
+    if (output->is_command) {
+        rsautl_output_watch(output->file, input);
+    }
+}
+
 rsautl_status cli_output_commit(cli_output *output, rsautl_error *err)
 {
     if (output->file != NULL) {
@@ -206,6 +231,10 @@ void cli_output_close(cli_output *output)
     if (output->file == NULL) {
         rsautl_sink_free(output->sink);
     } else {
+        if (output->is_command && !rsautl_output_abandon(output->file)) {
+            cli_warn("--to", "a process of the command could not be killed, as under sudo; its "
+                             "input is held open until someone kills it");
+        }
         cli_signals_hold();
         cli_cleanup_remove(&output->cleanup);
         rsautl_output_free(output->file);

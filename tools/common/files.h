@@ -36,7 +36,8 @@ typedef struct cli_output {
     rsautl_sink *sink;
     bool is_terminal;
     bool is_standard;
-    rsautl_output *file; /* NULL for standard output */
+    bool is_command;
+    rsautl_output *file; /* or the command; NULL for standard output */
     cli_cleanup cleanup;
 } cli_output;
 
@@ -48,10 +49,17 @@ RSAUTL_MUST_CHECK rsautl_status cli_output_check(const char *path, unsigned flag
 RSAUTL_MUST_CHECK rsautl_status cli_output_open(const char *path, unsigned flags,
                                                 cli_output *output, rsautl_error *err);
 
-/* Finishes the sink and gives a file its name. */
+/* Opens the command of --to instead. `hold_back` is as for rsautl_command_output. */
+RSAUTL_MUST_CHECK rsautl_status cli_output_open_command(const char *command, size_t hold_back,
+                                                        cli_output *output, rsautl_error *err);
+
+/* Has a read of `input` fail if the command of --to ends while the read waits. */
+void cli_output_watch(const cli_output *output, rsautl_source *input);
+
+/* Finishes the sink, and gives a file its name or waits for a command to succeed. */
 RSAUTL_MUST_CHECK rsautl_status cli_output_commit(cli_output *output, rsautl_error *err);
 
-/* Discards a file that was not committed. */
+/* Discards a file, or stops a command, that was not committed. */
 void cli_output_close(cli_output *output);
 
 #endif

@@ -17,6 +17,8 @@ static const cli_option file_options[] = {
      "encrypt each member of the ZIP or tar in it to\nDIR/NAME.gpg"},
     {'o', "output", "FILE", cli_set_text, offsetof(session, output_path),
      "encrypt it as a whole (default: standard output)"},
+    {0, "to", "COMMAND", cli_set_text, offsetof(session, consumer),
+     "the same, to a shell command, which sees the end of\nits input only if all succeeds"},
     {0, "list", NULL, cli_set_flag, offsetof(session, list),
      "verify it, and print each member's size and name"},
     {0, "force", NULL, cli_set_flag, offsetof(session, force), "replace files in DIR"},
@@ -43,7 +45,7 @@ rsautl_status parse_options(session *self, int argc, char **argv, rsautl_error *
                                 {0}};
     const cli_syntax syntax = {
         .usage = "Usage: rsarecrypt -k KEY -r RECIPIENT [-i FILE] -d DIR\n"
-                 "       rsarecrypt -k KEY -r RECIPIENT [-i FILE] [-o FILE]\n"
+                 "       rsarecrypt -k KEY -r RECIPIENT [-i FILE] [-o FILE | --to COMMAND]\n"
                  "       rsarecrypt -k KEY [-i FILE] --list\n"
                  "Decrypt a file and encrypt it again, with no plaintext on disk.\n",
         .groups = groups,
@@ -52,11 +54,12 @@ rsautl_status parse_options(session *self, int argc, char **argv, rsautl_error *
                     "  rsarecrypt -k private.pem -i delivery.zip.gpg --list\n",
         .stray_hint = "name the input with -i"};
     RU_TRY(cli_parse(&syntax, argc, argv, NULL, err));
-    if ((self->folder != NULL) + (self->output_path != NULL) + self->list > 1) {
-        return CLI_FAIL_USAGE(err, "give only one of -d, -o and --list");
+    const int outputs = (self->folder != NULL) + (self->output_path != NULL) +
+                        (self->consumer != NULL) + self->list;
+    if (outputs > 1) {
+        return CLI_FAIL_USAGE(err, "give only one of -d, -o, --to and --list");
     }
-    if (self->folder == NULL && self->output_path == NULL && !self->list && isatty(STDOUT_FILENO) &&
-        !self->encrypting.options.armor) {
+    if (outputs == 0 && isatty(STDOUT_FILENO) && !self->encrypting.options.armor) {
         return CLI_FAIL_USAGE(err, "the output is a terminal: give -d DIR, -o FILE or --list");
     }
     return RSAUTL_OK;

@@ -12,6 +12,7 @@ typedef struct session {
     /* The command line sets these. */
     const char *input_path;
     const char *output_path;
+    const char *consumer; /* of --to */
     const char *folder;
     bool list;
     bool force;

@@ -4,10 +4,17 @@
 
 static rsautl_status write_whole(session *self, cli_output *output, rsautl_error *err)
 {
-    RU_TRY(cli_output_open(self->output_path, cli_encrypting_output_flags(&self->encrypting),
-                           output, err));
-    cli_encrypting_check_name(&self->encrypting, self->output_path);
+    if (self->consumer == NULL) {
+        RU_TRY(cli_output_open(self->output_path, cli_encrypting_output_flags(&self->encrypting),
+                               output, err));
+        cli_encrypting_check_name(&self->encrypting, self->output_path);
+    }
     RU_TRY(session_decrypt(self, err));
+    /* The command starts only when the key has been found, so that a wrong one leaves no trace. */
+    if (self->consumer != NULL) {
+        RU_TRY(cli_output_open_command(self->consumer, 0, output, err));
+        cli_output_watch(output, self->input);
+    }
     self->progress.visible &= !output->is_terminal;
     RU_TRY(ru_recrypt_whole(&self->job, self->plain, output->sink, err));
     return cli_output_commit(output, err);

@@ -10,6 +10,7 @@ static void summarize(const ru_format *format, const ru_key *key, const ru_whole
                       rsautl_summary *summary)
 {
     summary->format = format->info.id;
+    summary->checked_at_end = format == &ru_wholesale1_format;
     summary->backend = facts->backend;
     snprintf(summary->method, sizeof summary->method, "RSA-OAEP, %s%s%s",
              format == &ru_wholesale1_format ? "SHA-1" : "SHA-256",

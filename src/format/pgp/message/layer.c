@@ -48,7 +48,9 @@ void ru_pgp_summarize(rsautl_summary *summary, const ru_pgp_suite *suites, size_
     summary->format = RSAUTL_FORMAT_PGP;
     summary->backend = RSAUTL_BACKEND_AUTO;
     summary->method[0] = '\0';
+    summary->checked_at_end = false;
     for (size_t i = 0; i < count; i++) {
+        summary->checked_at_end |= !suites[i].mode->is_aead;
         const size_t used = strlen(summary->method);
         snprintf(summary->method + used, sizeof summary->method - used, "%s, %s%s",
                  suites[i].cipher->name, suites[i].mode->name,

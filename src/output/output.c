@@ -1,0 +1,63 @@
+#include "output/output.h"
+
+#include <stdlib.h>
+
+#include "stream/source.h"
+
+void *ru_output_new(const ru_output_ops *ops, size_t size, const char *name)
+{
+    const size_t name_size = strlen(name) + 1;
+    rsautl_output *output = calloc(1, size + name_size);
+    if (output != NULL) {
+        output->ops = ops;
+        output->name = memcpy((char *)output + size, name, name_size);
+    }
+    return output;
+}
+
+rsautl_status ru_output_deliver(rsautl_output *made, rsautl_status status, rsautl_output **output,
+                                rsautl_error *err)
+{
+    if (status == RSAUTL_OK) {
+        *output = made;
+    } else {
+        rsautl_error_name(err, made->name);
+        rsautl_output_free(made);
+    }
+    return status;
+}
+
+rsautl_sink *rsautl_output_sink(rsautl_output *output)
+{
+    return output->sink;
+}
+
+const char *rsautl_output_hidden_path(const rsautl_output *output)
+{
+    return output->hidden_path;
+}
+
+void rsautl_output_watch(const rsautl_output *output, rsautl_source *input)
+{
+    ru_source_check_while_waiting(input, output->ops->check, output);
+}
+
+rsautl_status rsautl_output_commit(rsautl_output *output, rsautl_error *err)
+{
+    RU_TRY(ru_about(output->name, rsautl_sink_finish(output->sink, err), err));
+    return ru_about(output->name, output->ops->commit(output, err), err);
+}
+
+bool rsautl_output_abandon(rsautl_output *output)
+{
+    return output->ops->abandon(output);
+}
+
+void rsautl_output_free(rsautl_output *output)
+{
+    if (output != NULL) {
+        rsautl_sink_free(output->sink);
+        output->ops->clear(output);
+        free(output);
+    }
+}

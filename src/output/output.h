@@ -1,0 +1,34 @@
+/* The kinds of output. Each gives its receiver all of the data or, as far as it can, none. */
+#ifndef RU_OUTPUT_OUTPUT_H
+#define RU_OUTPUT_OUTPUT_H
+
+#include "base/error.h"
+#include "rsautl/file.h"
+
+typedef struct ru_output_ops {
+    /* Makes the data count. The sink has been finished. */
+    rsautl_status (*commit)(rsautl_output *output, rsautl_error *err);
+    /* As rsautl_output_abandon. */
+    bool (*abandon)(rsautl_output *output);
+    /* Fails if the receiver has gone. It is NULL where that cannot happen. */
+    rsautl_status (*check)(const void *output, rsautl_error *err);
+    /* Discards data that was not committed, also when the output is only half set up. */
+    void (*clear)(rsautl_output *output);
+} ru_output_ops;
+
+/* The first member of each kind's own structure. */
+struct rsautl_output {
+    const ru_output_ops *ops;
+    rsautl_sink *sink;
+    const char *name;        /* for errors */
+    const char *hidden_path; /* or NULL */
+};
+
+/* A zeroed structure of `size` bytes that starts with an output, or NULL. The name is copied. */
+void *ru_output_new(const ru_output_ops *ops, size_t size, const char *name);
+
+/* The end of a constructor: hands `made` over if `status` is good, and else frees it. */
+RSAUTL_MUST_CHECK rsautl_status ru_output_deliver(rsautl_output *made, rsautl_status status,
+                                                  rsautl_output **output, rsautl_error *err);
+
+#endif
