@@ -17,30 +17,28 @@ typedef struct fd_sink {
     char name[];
 } fd_sink;
 
-/* Writes what is held and then `data`, in one call where the system takes it all. */
-static rsautl_status write_out(fd_sink *self, ru_span data, rsautl_error *err)
+/* Writes what is held and then the spans, in one call where the system takes it all. */
+static rsautl_status fd_write_spans(rsautl_sink *sink, const ru_span *spans, size_t count,
+                                    rsautl_error *err)
 {
-    ru_span spans[2] = {ru_buffer_span(&self->held), data};
+    fd_sink *self = (fd_sink *)sink;
+    struct iovec all[1 + RU_SINK_SPANS_MAX] = {{self->held.data, self->held.length}};
     self->held.length = 0;
-    while (spans[0].length + spans[1].length > 0) {
-        struct iovec pieces[2];
-        for (size_t i = 0; i < 2; i++) {
-            /* writev only reads, but its structure has no const. */
-            memcpy(&pieces[i].iov_base, &spans[i].data, sizeof spans[i].data);
-            pieces[i].iov_len = spans[i].length;
-        }
-        const ssize_t written = writev(self->fd, pieces, 2);
+    for (size_t i = 0; i < count; i++) {
+        /* writev only reads, but its structure has no const. */
+        memcpy(&all[1 + i].iov_base, &spans[i].data, sizeof spans[i].data);
+        all[1 + i].iov_len = spans[i].length;
+    }
+    struct iovec *pieces = all;
+    for (size_t left = ru_pieces_advance(&pieces, 1 + count, 0); left > 0;) {
+        const ssize_t written = writev(self->fd, pieces, (int)left);
         if (written == 0) {
             errno = ENOSPC;
         }
         if (written <= 0 && !ru_fd_retry(self->fd, POLLOUT)) {
             return RU_FAIL_ERRNO(err, self->name, "cannot write");
         }
-        for (size_t i = 0, left = written > 0 ? (size_t)written : 0; i < 2; i++) {
-            const size_t step = ru_min(left, spans[i].length);
-            spans[i] = ru_span_after(spans[i], step);
-            left -= step;
-        }
+        left = ru_pieces_advance(&pieces, left, written > 0 ? (size_t)written : 0);
     }
     return RSAUTL_OK;
 }
@@ -49,7 +47,7 @@ static rsautl_status fd_write(rsautl_sink *sink, ru_span data, rsautl_error *err
 {
     fd_sink *self = (fd_sink *)sink;
     if (data.length >= self->gather - self->held.length) {
-        return write_out(self, data, err);
+        return fd_write_spans(sink, &data, 1, err);
     }
     ru_buffer_put_span(&self->held, data);
     return ru_buffer_check(&self->held, err);
@@ -57,7 +55,7 @@ static rsautl_status fd_write(rsautl_sink *sink, ru_span data, rsautl_error *err
 
 static rsautl_status fd_flush(rsautl_sink *sink, rsautl_error *err)
 {
-    return write_out((fd_sink *)sink, (ru_span){0}, err);
+    return fd_write_spans(sink, NULL, 0, err);
 }
 
 static void fd_clear(rsautl_sink *sink)
@@ -68,8 +66,11 @@ static void fd_clear(rsautl_sink *sink)
 rsautl_status ru_fd_sink(int fd, const char *name, size_t gather, rsautl_sink **sink,
                          rsautl_error *err)
 {
-    static const ru_sink_ops ops = {
-        .write = fd_write, .flush = fd_flush, .finish = fd_flush, .clear = fd_clear};
+    static const ru_sink_ops ops = {.write = fd_write,
+                                    .write_spans = fd_write_spans,
+                                    .flush = fd_flush,
+                                    .finish = fd_flush,
+                                    .clear = fd_clear};
     /* Asked now, so that it fails before the work, and even if there is nothing to write. */
     const int flags = fcntl(fd, F_GETFL);
     if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY) {

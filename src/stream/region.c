@@ -3,23 +3,28 @@
 #include <errno.h>
 #include <limits.h>
 
+size_t ru_pieces_advance(struct iovec **pieces, size_t count, size_t done)
+{
+    struct iovec *first = *pieces;
+    for (; count > 0 && done >= first->iov_len; first++, count--) {
+        done -= first->iov_len;
+    }
+    if (count > 0) {
+        *first = (struct iovec){(uint8_t *)first->iov_base + done, first->iov_len - done};
+    }
+    *pieces = first;
+    return count;
+}
+
 rsautl_status ru_region_read(const ru_region *region, uint64_t offset, struct iovec *pieces,
                              size_t count, size_t *length, rsautl_error *err)
 {
     *length = 0;
-    for (size_t filled = 0;;) {
-        for (; count > 0 && filled >= pieces->iov_len; pieces++, count--) {
-            filled -= pieces->iov_len;
-        }
-        if (count == 0) {
-            return RSAUTL_OK;
-        }
-        pieces->iov_base = (uint8_t *)pieces->iov_base + filled;
-        pieces->iov_len -= filled;
+    for (size_t filled = 0; (count = ru_pieces_advance(&pieces, count, filled)) > 0;) {
         const ssize_t got = preadv(region->fd, pieces, (int)ru_min(count, IOV_MAX),
                                    (off_t)(region->offset + offset + *length));
         if (got == 0) {
-            return RSAUTL_OK;
+            break;
         }
         if (got < 0 && errno != EINTR) {
             return RU_FAIL_ERRNO(err, region->name, "cannot read");
@@ -27,6 +32,7 @@ rsautl_status ru_region_read(const ru_region *region, uint64_t offset, struct io
         filled = got > 0 ? (size_t)got : 0;
         *length += filled;
     }
+    return RSAUTL_OK;
 }
 
 void ru_extents_add(ru_extents *extents, ru_region *region, size_t held, size_t length)

@@ -18,6 +18,9 @@ typedef struct ru_region {
 #define RU_FAIL_SHRANK(err, name)                                                                  \
     ru_about(name, RU_FAIL(err, RSAUTL_ERR_SYSTEM, "the file shrank while it was being read"), err)
 
+/* Takes `done` bytes off the start of `count` pieces. Returns how many are left, at *pieces. */
+size_t ru_pieces_advance(struct iovec **pieces, size_t count, size_t done);
+
 /*
  * Fills the pieces, which it modifies, from `offset` within the region. *length falls short only
  * where the file ends, which for a file that shrank is before the region does.

@@ -66,6 +66,19 @@ rsautl_status rsautl_sink_write(rsautl_sink *sink, const void *data, size_t leng
     return remember(sink, sink->ops->write(sink, (ru_span){data, length}, err), err);
 }
 
+rsautl_status ru_sink_write_spans(rsautl_sink *sink, const ru_span *spans, size_t count,
+                                  rsautl_error *err)
+{
+    if (sink->ops->write_spans != NULL) {
+        RU_TRY(check_open(sink, err));
+        return remember(sink, sink->ops->write_spans(sink, spans, count, err), err);
+    }
+    for (size_t i = 0; i < count; i++) {
+        RU_TRY(rsautl_sink_write(sink, spans[i].data, spans[i].length, err));
+    }
+    return RSAUTL_OK;
+}
+
 rsautl_status ru_sink_flush(rsautl_sink *sink, rsautl_error *err)
 {
     RU_TRY(check_open(sink, err));

@@ -5,10 +5,15 @@
 #include "base/buffer.h"
 #include "rsautl/stream.h"
 
+#define RU_SINK_SPANS_MAX 32
+
 /* All but `write` may be NULL. */
 typedef struct ru_sink_ops {
     /* `data` is not empty, and is borrowed for this call only. */
     rsautl_status (*write)(rsautl_sink *sink, ru_span data, rsautl_error *err);
+    /* As ru_sink_write_spans, for a kind that can do better than one `write` for each. */
+    rsautl_status (*write_spans)(rsautl_sink *sink, const ru_span *spans, size_t count,
+                                 rsautl_error *err);
     /* As ru_sink_flush; a kind that wraps another sink flushes that too. */
     rsautl_status (*flush)(rsautl_sink *sink, rsautl_error *err);
     /*
@@ -50,6 +55,10 @@ static inline rsautl_status ru_sink_deliver(rsautl_sink *made, rsautl_status sta
 
 /* A sink only borrows the one that it wraps. After this it finishes and frees `inner` too. */
 void ru_sink_adopt(rsautl_sink *outer, rsautl_sink *inner);
+
+/* Writes up to RU_SINK_SPANS_MAX spans, one after another. Any of them may be empty. */
+RSAUTL_MUST_CHECK rsautl_status ru_sink_write_spans(rsautl_sink *sink, const ru_span *spans,
+                                                    size_t count, rsautl_error *err);
 
 /* Passes on whatever the format lets go already, because no more input is in sight. */
 RSAUTL_MUST_CHECK rsautl_status ru_sink_flush(rsautl_sink *sink, rsautl_error *err);

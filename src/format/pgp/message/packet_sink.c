@@ -51,14 +51,25 @@ static rsautl_status start_part(packet_sink *self, unsigned log, size_t *missing
     return RSAUTL_OK;
 }
 
+/* Several parts go out in one write, so that their lengths cost no system calls. */
 static rsautl_status packet_write(rsautl_sink *sink, ru_span data, rsautl_error *err)
 {
+    static const uint8_t length = RU_PGP_PART_LENGTH;
     packet_sink *self = (packet_sink *)sink;
     while (self->held.length + data.length >= RU_PGP_PART_SIZE + RESERVE) {
         size_t missing = 0;
+        ru_span spans[RU_SINK_SPANS_MAX];
         RU_TRY(start_part(self, RU_PGP_PART_LOG, &missing, err));
-        RU_TRY(rsautl_sink_write(self->out, data.data, missing, err));
-        data = ru_span_after(data, missing);
+        size_t count = 0;
+        for (bool more = true; more; missing = RU_PGP_PART_SIZE) {
+            spans[count++] = (ru_span){data.data, missing};
+            data = ru_span_after(data, missing);
+            more = self->held.length == 0 && data.length >= RU_PGP_PART_SIZE + RESERVE &&
+                   count + 2 <= RU_SINK_SPANS_MAX;
+            spans[count] = (ru_span){&length, 1};
+            count += more;
+        }
+        RU_TRY(ru_sink_write_spans(self->out, spans, count, err));
     }
     ru_buffer_put_span(&self->held, data);
     return ru_buffer_check(&self->held, err);
