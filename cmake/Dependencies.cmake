@@ -8,6 +8,7 @@ pkg_check_modules(RSAUTL_GCRYPT REQUIRED IMPORTED_TARGET libgcrypt>=1.10)
 pkg_check_modules(RSAUTL_ZSTD REQUIRED IMPORTED_TARGET libzstd>=1.4)
 pkg_check_modules(RSAUTL_ISAL REQUIRED IMPORTED_TARGET libisal>=2.30)
 pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive>=3.4)
+pkg_check_modules(LZMA REQUIRED IMPORTED_TARGET liblzma)
 
 include(CheckIncludeFile)
 check_include_file(valgrind/memcheck.h RU_HAVE_VALGRIND)

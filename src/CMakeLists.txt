@@ -16,7 +16,7 @@ target_include_directories(rsautl PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}
 
 # What only rsarecrypt needs, so that nothing else depends on libarchive. It is not installed.
 add_library(rsautl_archive STATIC ${archive_sources})
-target_link_libraries(rsautl_archive PUBLIC rsautl PkgConfig::ARCHIVE)
+target_link_libraries(rsautl_archive PUBLIC rsautl PkgConfig::ARCHIVE PkgConfig::LZMA)
 
 # A folder whose files need flags or tools of their own says so in a .cmake file.
 file(GLOB_RECURSE extras CONFIGURE_DEPENDS *.cmake)

@@ -1,71 +1,34 @@
 #include "archive/archive.h"
 
+#include <iconv.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
-#include "archive/reader.h"
+#include "archive/detect.h"
+#include "base/ui.h"
 
-rsautl_status ru_archive_skip_zeros(rsautl_source *in, bool *ended, rsautl_error *err)
+rsautl_status ru_archive_check_charset(const char *charset, rsautl_error *err)
 {
-    ru_span input;
-    size_t zeros;
-    do {
-        RU_TRY(ru_source_peek(in, 1, &input, err));
-        zeros = 0;
-        while (zeros < input.length && input.data[zeros] == 0) {
-            zeros++;
-        }
-        ru_source_consume(in, zeros);
-    } while (zeros > 0 && zeros == input.length);
-    *ended = input.length == 0;
+    iconv_t converter = iconv_open("UTF-8", charset);
+    if ((intptr_t)converter == -1) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "'iconv -l' lists them, such as cp932 and cp866",
+                            "no character set is named '%s'", charset);
+    }
+    iconv_close(converter);
     return RSAUTL_OK;
 }
 
-rsautl_status ru_archive_refuse(const char *content, rsautl_error *err)
-{
-    return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "to encrypt it again as a whole, use -o FILE",
-                        "the content is %snot a ZIP or tar archive", content);
-}
-
-static rsautl_status choose_format(ru_archive *archive, rsautl_error *err)
-{
-    ru_span head;
-    RU_TRY(ru_source_peek(archive->in, 8, &head, err));
-    if (head.length == 0) {
-        return ru_archive_refuse("empty, ", err);
-    }
-    if (ru_span_starts_with(head, RU_SPAN_LITERAL("7z\xbc\xaf\x27\x1c"))) {
-        return ru_archive_refuse("a 7-Zip archive, ", err);
-    }
-    if (ru_span_starts_with(head, RU_SPAN_LITERAL("Rar!\x1a\x07"))) {
-        return ru_archive_refuse("a RAR archive, ", err);
-    }
-    /* A ZIP that was to be split but fitted in one part starts with a marker. */
-    const bool marked = ru_span_starts_with(head, RU_SPAN_LITERAL("PK00PK\3\4")) ||
-                        ru_span_starts_with(head, RU_SPAN_LITERAL("PK\7\10PK\3\4"));
-    const bool zip = marked || ru_span_starts_with(head, RU_SPAN_LITERAL("PK\3\4")) ||
-                     ru_span_starts_with(head, RU_SPAN_LITERAL("PK\5\6")) ||
-                     ru_span_starts_with(head, RU_SPAN_LITERAL("PK\6\6"));
-    ru_source_consume(archive->in, marked ? 4 : 0);
-    /* The oldest tars have no mark to know them by. */
-    archive->format = zip ? &ru_archive_zip : &ru_archive_tar;
-    return RSAUTL_OK;
-}
-
-static rsautl_status set_up(ru_archive *archive, rsautl_error *err)
-{
-    RU_TRY(ru_archive_decompress(archive->outer, &archive->decompressed, err));
-    archive->in = archive->decompressed != NULL ? archive->decompressed : archive->outer;
-    return choose_format(archive, err);
-}
-
-rsautl_status ru_archive_open(rsautl_source *in, ru_archive **archive, rsautl_error *err)
+rsautl_status ru_archive_open(rsautl_source *in, ru_archive_options options, ru_archive **archive,
+                              rsautl_error *err)
 {
     ru_archive *self = calloc(1, sizeof *self);
     if (self == NULL) {
         return RU_FAIL_MEMORY(err);
     }
-    self->outer = in;
-    const rsautl_status status = set_up(self, err);
+    self->names = options.names;
+    self->ui = options.ui;
+    self->in = self->layers[0] = in;
+    const rsautl_status status = ru_archive_detect(self, err);
     if (status != RSAUTL_OK) {
         ru_archive_free(self);
         return status;
@@ -114,6 +77,18 @@ static rsautl_status read_to_end(rsautl_source *in, rsautl_error *err)
                                 "there is other data after the archive's end");
 }
 
+static rsautl_status finish(const ru_archive *archive, rsautl_error *err)
+{
+    for (size_t i = archive->depth + 1; i-- > 0;) {
+        RU_TRY(read_to_end(archive->layers[i], err));
+    }
+    if (archive->ignored > 0) {
+        ru_warn(archive->ui, NULL, "ignored %" PRIu64 " bytes %s", archive->ignored,
+                archive->format->ignored_place);
+    }
+    return RSAUTL_OK;
+}
+
 rsautl_status ru_archive_next(ru_archive *archive, rsautl_source **data, rsautl_error *err)
 {
     do {
@@ -123,8 +98,7 @@ rsautl_status ru_archive_next(ru_archive *archive, rsautl_source **data, rsautl_
         RU_TRY(archive->format->open_member(archive, err));
     } while (archive->data != NULL && last_member(archive)->kind != RU_MEMBER_FILE);
     if (archive->data == NULL) {
-        RU_TRY(read_to_end(archive->in, err));
-        RU_TRY(read_to_end(archive->outer, err));
+        RU_TRY(finish(archive, err));
     }
     *data = archive->data;
     return RSAUTL_OK;
@@ -141,7 +115,9 @@ void ru_archive_free(ru_archive *archive)
         return;
     }
     rsautl_source_free(archive->data);
-    rsautl_source_free(archive->decompressed);
+    for (size_t i = archive->depth; i > 0; i--) {
+        rsautl_source_free(archive->layers[i]);
+    }
     ru_members_free(&archive->members);
     gcry_md_close(archive->crc);
     free(archive);

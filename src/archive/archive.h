@@ -6,13 +6,23 @@
 #define RU_ARCHIVE_ARCHIVE_H
 
 #include "archive/members.h"
+#include "rsautl/ui.h"
 #include "stream/source.h"
 
 typedef struct ru_archive ru_archive;
 
+typedef struct ru_archive_options {
+    /* The character set of a ZIP's names that are not marked as Unicode, or NULL to guess. */
+    const char *names;
+    const rsautl_ui *ui; /* is told of bytes that belong to no member; may be NULL */
+} ru_archive_options;
+
+/* Fails with RSAUTL_ERR_USAGE unless this system can convert names from the character set. */
+RSAUTL_MUST_CHECK rsautl_status ru_archive_check_charset(const char *charset, rsautl_error *err);
+
 /* `in` must be unread, and outlive the archive. */
-RSAUTL_MUST_CHECK rsautl_status ru_archive_open(rsautl_source *in, ru_archive **archive,
-                                                rsautl_error *err);
+RSAUTL_MUST_CHECK rsautl_status ru_archive_open(rsautl_source *in, ru_archive_options options,
+                                                ru_archive **archive, rsautl_error *err);
 
 /*
  * Reads on to the next file, which is then the last of the members, and lends its data until the

@@ -32,8 +32,10 @@ typedef struct ru_member {
         uint64_t offset;
         uint64_t stored; /* the bytes from the end of the header to the next one */
         uint32_t name_crc;
+        uint32_t unicode_crc;
         uint32_t data_crc;
         uint16_t method;
+        bool has_unicode_name;
         bool has_descriptor;
         bool confirmed;
     } zip;

@@ -5,6 +5,7 @@
 #include <gcrypt.h>
 
 #include "archive/members.h"
+#include "rsautl/ui.h"
 #include "stream/source.h"
 
 typedef struct ru_archive ru_archive;
@@ -14,33 +15,30 @@ typedef struct ru_archive_format {
     rsautl_status (*open_member)(ru_archive *archive, rsautl_error *err);
     /* Called when `data` has ended. May be NULL. */
     rsautl_status (*close_member)(ru_archive *archive, ru_member *member, rsautl_error *err);
+    const char *ignored_place; /* where it can ignore bytes, for the warning */
 } ru_archive_format;
 
 struct ru_archive {
     const ru_archive_format *format;
-    rsautl_source *outer;
-    rsautl_source *decompressed; /* NULL unless the archive is compressed as a whole */
-    rsautl_source *in;           /* the archive itself: one of the two above */
-    rsautl_source *data;         /* the last member's, until it is closed */
+    /* These two are the options. */
+    const char *names;
+    const rsautl_ui *ui;
+    /* The caller's source, and then what each decompression makes of the layer before it. */
+    rsautl_source *layers[4];
+    size_t depth;        /* the index of the last layer */
+    rsautl_source *in;   /* that layer, which is the archive itself */
+    rsautl_source *data; /* the last member's, until it is closed */
     ru_members members;
-    /* Of the last member, in a ZIP. */
+    uint64_t ignored; /* the bytes, other than zeros and programs, that belong to no member */
+    /* These concern a ZIP, and all but the first its last member. */
+    bool may_be_split;
     gcry_md_hd_t crc;
     uint64_t data_offset;
+    bool descriptor_unread;
 };
-
-extern const ru_archive_format ru_archive_zip;
-extern const ru_archive_format ru_archive_tar;
-
-/* Sets *decompressed if `in` starts as a compressed file does, and leaves it alone otherwise. */
-RSAUTL_MUST_CHECK rsautl_status ru_archive_decompress(rsautl_source *in,
-                                                      rsautl_source **decompressed,
-                                                      rsautl_error *err);
 
 /* Consumes zeros, up to the end of `in` or to the first other byte. */
 RSAUTL_MUST_CHECK rsautl_status ru_archive_skip_zeros(rsautl_source *in, bool *ended,
                                                       rsautl_error *err);
-
-/* The refusal of content that is in no format of ours. */
-RSAUTL_MUST_CHECK rsautl_status ru_archive_refuse(const char *content, rsautl_error *err);
 
 #endif

@@ -1,13 +1,14 @@
-/* tar: libarchive reads the members, and the end marker is checked here. */
+/* libarchive reads the members of a tar, and what lies between and after them is checked here. */
+#include "archive/tar.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "archive/entry.h"
-#include "archive/reader.h"
 
 enum {
-    BLOCK = 512,
+    RECORD = 10240, /* what tars write at a time, unless they are told otherwise */
     SIZE_OFFSET = 124,
     CHECKSUM_OFFSET = 148,
     TYPE_OFFSET = 156,
@@ -28,20 +29,26 @@ static uint64_t octal_field(const uint8_t *field, size_t width)
 }
 
 /* The checksum counts its own field as spaces. Some old tars added the bytes as signed numbers. */
-static bool is_header(ru_span block)
+bool ru_tar_is_header(ru_span block)
 {
-    if (block.length < BLOCK) {
+    if (block.length < RU_TAR_BLOCK) {
         return false;
     }
     uint64_t sum = 0;
     uint64_t high_bytes = 0;
-    for (size_t i = 0; i < BLOCK; i++) {
+    for (size_t i = 0; i < RU_TAR_BLOCK; i++) {
         const uint8_t byte = i >= CHECKSUM_OFFSET && i < TYPE_OFFSET ? ' ' : block.data[i];
         sum += byte;
         high_bytes += byte >> 7;
     }
     const uint64_t stated = octal_field(block.data + CHECKSUM_OFFSET, 8);
     return stated == sum || stated == sum - 256 * high_bytes;
+}
+
+bool ru_tar_may_be_header(ru_span data)
+{
+    return (data.length > MAGIC_OFFSET + 5 && memcmp(data.data + MAGIC_OFFSET, "ustar", 5) == 0) ||
+           ru_tar_is_header(data);
 }
 
 /*
@@ -52,16 +59,16 @@ static rsautl_status skip_labels(rsautl_source *in, rsautl_error *err)
 {
     for (;;) {
         ru_span ahead;
-        RU_TRY(ru_source_peek(in, BLOCK, &ahead, err));
-        const uint8_t type = ahead.length >= BLOCK ? ahead.data[TYPE_OFFSET] : 0;
-        if ((type != 'V' && type != 'g') || !is_header(ahead)) {
+        RU_TRY(ru_source_peek(in, RU_TAR_BLOCK, &ahead, err));
+        const uint8_t type = ahead.length >= RU_TAR_BLOCK ? ahead.data[TYPE_OFFSET] : 0;
+        if ((type != 'V' && type != 'g') || !ru_tar_is_header(ahead)) {
             return RSAUTL_OK;
         }
         const uint64_t size = type == 'g' ? octal_field(ahead.data + SIZE_OFFSET, 12) : 0;
         if (size > RU_MIB) {
             return RSAUTL_OK; /* libarchive refuses it */
         }
-        const size_t length = BLOCK + BLOCK * ru_div_up((size_t)size, BLOCK);
+        const size_t length = RU_TAR_BLOCK + RU_TAR_BLOCK * ru_div_up((size_t)size, RU_TAR_BLOCK);
         RU_TRY(ru_source_peek(in, length, &ahead, err));
         const size_t present = ru_min(length, ahead.length);
         if (memmem(ahead.data, present, " GNU.volume.offset=", 19) != NULL) {
@@ -72,32 +79,65 @@ static rsautl_status skip_labels(rsautl_source *in, rsautl_error *err)
 }
 
 /*
+ * Called at the first byte other than zero after the end marker at `marker`. AIX's tar fills its
+ * last record with whatever was in its memory. That is ignored if the input ends with that record
+ * and no block of it looks like a header.
+ */
+static rsautl_status skip_leftovers(ru_archive *archive, uint64_t marker, bool *ended,
+                                    rsautl_error *err)
+{
+    const uint64_t position = rsautl_source_position(archive->in);
+    const uint64_t record_end = (marker + 2 * RU_TAR_BLOCK + RECORD - 1) / RECORD * RECORD;
+    ru_span rest;
+    RU_TRY(ru_source_peek(archive->in, RECORD, &rest, err));
+    if (ru_tar_may_be_header(rest)) {
+        return RSAUTL_OK;
+    }
+    *ended = position + rest.length == record_end;
+    for (size_t at = rest.length % RU_TAR_BLOCK; *ended && at < rest.length; at += RU_TAR_BLOCK) {
+        *ended = !ru_tar_may_be_header(ru_span_after(rest, at));
+    }
+    if (!*ended) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA,
+                       "the tar header at byte %" PRIu64
+                       " is damaged, or there is other data after "
+                       "the archive's end",
+                       position);
+    }
+    archive->ignored = rest.length;
+    ru_source_consume(archive->in, rest.length);
+    return RSAUTL_OK;
+}
+
+/*
  * Two blocks of zeros end a tar, and so does one at the end of the input. One block with more
  * behind it is a header that was wiped. Another tar may follow two blocks, as after
  * `cat a.tar b.tar`: tar would ignore its members, so they are read too.
  */
-static rsautl_status find_header(rsautl_source *in, bool *ended, rsautl_error *err)
+static rsautl_status find_header(ru_archive *archive, bool *ended, rsautl_error *err)
 {
-    static const uint8_t zeros[BLOCK];
+    rsautl_source *in = archive->in;
+    static const uint8_t zeros[RU_TAR_BLOCK];
     for (*ended = false; !*ended;) {
         RU_TRY(skip_labels(in, err));
         ru_span ahead;
-        RU_TRY(ru_source_peek(in, BLOCK, &ahead, err));
-        if (memcmp(zeros, ahead.length > 0 ? ahead.data : zeros, ru_min(ahead.length, BLOCK)) !=
-            0) {
+        RU_TRY(ru_source_peek(in, RU_TAR_BLOCK, &ahead, err));
+        if (memcmp(zeros, ahead.length > 0 ? ahead.data : zeros,
+                   ru_min(ahead.length, RU_TAR_BLOCK)) != 0) {
             return RSAUTL_OK;
         }
-        if (ahead.length < BLOCK) {
+        if (ahead.length < RU_TAR_BLOCK) {
             return RU_FAIL(err, RSAUTL_ERR_DATA,
                            "the tar archive is cut off: it has no end marker");
         }
         const uint64_t start = rsautl_source_position(in);
         RU_TRY(ru_archive_skip_zeros(in, ended, err));
-        if (!*ended && (rsautl_source_position(in) - start) / BLOCK < 2) {
+        if (!*ended && (rsautl_source_position(in) - start) / RU_TAR_BLOCK < 2) {
             return RU_FAIL(err, RSAUTL_ERR_DATA,
                            "the tar archive is damaged: the header at byte %" PRIu64 " is blank",
                            start);
         }
+        RU_TRY(*ended ? RSAUTL_OK : skip_leftovers(archive, start, ended, err));
     }
     return RSAUTL_OK;
 }
@@ -112,20 +152,12 @@ static rsautl_status read_header(ru_archive *archive, struct archive_entry **hea
 {
     static const ru_entry_options options = {.prepare = prepare};
     ru_span block;
-    RU_TRY(ru_source_peek(archive->in, BLOCK, &block, err));
-    const bool ustar = block.length >= BLOCK && memcmp(block.data + MAGIC_OFFSET, "ustar", 5) == 0;
-    const bool continues = block.length >= BLOCK && block.data[TYPE_OFFSET] == 'M';
+    RU_TRY(ru_source_peek(archive->in, RU_TAR_BLOCK, &block, err));
+    const bool continues = block.length >= RU_TAR_BLOCK && block.data[TYPE_OFFSET] == 'M';
     char label[64];
     snprintf(label, sizeof label, "the tar header at byte %" PRIu64,
              rsautl_source_position(archive->in));
-    const rsautl_status status =
-        ru_entry_open(archive->in, &options, label, &archive->data, header, err);
-    if (status == RSAUTL_ERR_DATA && !ustar && archive->members.count == 0) {
-        /* Damaged bzip2 gives a block of nonsense before it says that it is damaged. */
-        RU_TRY(ru_source_peek(archive->in, RU_MIB, &block, err));
-        return ru_archive_refuse("", err);
-    }
-    RU_TRY(status);
+    RU_TRY(ru_entry_open(archive->in, &options, label, &archive->data, header, err));
     if (*header == NULL) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "%s is damaged", label);
     }
@@ -153,7 +185,7 @@ static ru_member_kind kind_of(struct archive_entry *header)
 static rsautl_status open_member(ru_archive *archive, rsautl_error *err)
 {
     bool ended;
-    RU_TRY(find_header(archive->in, &ended, err));
+    RU_TRY(find_header(archive, &ended, err));
     if (ended) {
         return RSAUTL_OK;
     }
@@ -171,4 +203,5 @@ static rsautl_status open_member(ru_archive *archive, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-const ru_archive_format ru_archive_tar = {.open_member = open_member};
+const ru_archive_format ru_archive_tar = {.open_member = open_member,
+                                          .ignored_place = "after the tar archive's end marker"};

@@ -1,7 +1,5 @@
 #include "archive/zip_record.h"
 
-#include <iconv.h>
-#include <sys/stat.h>
 #include <zlib.h>
 
 enum {
@@ -15,9 +13,6 @@ enum {
 enum {
     HOST_UNIX = 3,
     HOST_MACOS = 19
-};
-enum {
-    DOS_FOLDER = 0x10
 };
 
 uint64_t ru_zip_integer(ru_cursor *cursor, size_t width)
@@ -39,6 +34,14 @@ rsautl_status ru_zip_peek(rsautl_source *in, size_t length, ru_cursor *cursor, r
                        "the ZIP is cut off before the end of its central directory");
     }
     *cursor = ru_cursor_over((ru_span){ahead.data, length});
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_zip_skip(rsautl_source *in, size_t length, rsautl_error *err)
+{
+    ru_cursor cursor;
+    RU_TRY(ru_zip_peek(in, length, &cursor, err));
+    ru_source_consume(in, length);
     return RSAUTL_OK;
 }
 
@@ -67,9 +70,11 @@ static void parse_extra(ru_cursor extra, ru_zip_header *header)
             widen(&header->size, &field);
             widen(&header->compressed_size, &field);
             widen(&header->offset, &field);
-        } else if (id == EXTRA_UNICODE_PATH && ru_cursor_u8(&field) == 1 &&
-                   ru_zip_integer(&field, 4) == header->name_crc) {
-            header->unicode_name = ru_cursor_take_rest(&field);
+        } else if (id == EXTRA_UNICODE_PATH && ru_cursor_u8(&field) == 1) {
+            const bool is_current = ru_zip_integer(&field, 4) == header->name_crc;
+            const ru_span name = ru_cursor_take_rest(&field);
+            header->unicode_crc = (uint32_t)crc32_z(0, name.data, name.length);
+            header->unicode_name = is_current ? name : (ru_span){0};
         }
     }
 }
@@ -112,81 +117,34 @@ rsautl_status ru_zip_peek_header(rsautl_source *in, ru_zip_signature signature,
     return RSAUTL_OK;
 }
 
-/* Writes up to `room` bytes, the NUL included. *valid says whether `text` is in that charset. */
-static rsautl_status to_utf8(const char *charset, char *text, char *utf8, size_t room, bool *valid,
-                             rsautl_error *err)
+/* The code of a self-extractor holds the signature too, but not the fields that follow it. */
+static bool is_plausible_local(ru_span data)
 {
-    iconv_t converter = iconv_open("UTF-8", charset);
-    if ((intptr_t)converter == -1) {
-        return RU_FAIL_ERRNO(err, NULL, "cannot convert a member's name to UTF-8");
-    }
-    size_t left = strlen(text) + 1;
-    *valid = iconv(converter, &text, &left, &utf8, &room) != (size_t)-1;
-    iconv_close(converter);
-    return RSAUTL_OK;
+    ru_cursor cursor = ru_cursor_over(ru_span_after(data, 4));
+    const uint8_t version = ru_cursor_u8(&cursor);
+    ru_cursor_take(&cursor, 3);
+    const uint64_t method = ru_zip_integer(&cursor, 2);
+    ru_cursor_take(&cursor, 16);
+    const size_t name_length = (size_t)ru_zip_integer(&cursor, 2);
+    ru_cursor_take(&cursor, 2);
+    const ru_span name = ru_cursor_take(&cursor, name_length);
+    return version < 100 && method < 100 && name.length > 0 &&
+           memchr(name.data, 0, name.length) == NULL;
 }
 
-/*
- * Turns backslashes into slashes. Shift JIS, GBK and Big5 also use the backslash's code as the
- * second byte of a character, so with `maybe_double_byte` any that could be one is left alone.
- */
-static void mend_separators(char *path, bool maybe_double_byte)
+size_t ru_zip_find_local(ru_span data)
 {
-    bool second_in_gbk = false;
-    bool second_in_sjis = false;
-    for (; *path != '\0'; path++) {
-        const unsigned char byte = (unsigned char)*path;
-        if (byte == '\\' && !second_in_gbk && !second_in_sjis) {
-            *path = '/';
+    for (size_t at = 0;; at++) {
+        const uint8_t *found = memmem(data.data + at, data.length - at, "PK\3\4", 4);
+        at = found == NULL ? data.length : (size_t)(found - data.data);
+        if (found == NULL || is_plausible_local(ru_span_after(data, at))) {
+            return at;
         }
-        const bool can_lead = maybe_double_byte && byte > 0x80;
-        const bool alone_in_sjis = (byte >= 0xa0 && byte < 0xe0) || byte > 0xfc;
-        second_in_gbk = can_lead && !second_in_gbk;
-        second_in_sjis = can_lead && !second_in_sjis && !alone_in_sjis;
     }
 }
 
-static ru_member_kind kind_of(const ru_zip_header *header, const char *path)
+bool ru_zip_has_end(ru_span data)
 {
-    if (path[0] != '\0' && path[strlen(path) - 1] == '/') {
-        return RU_MEMBER_FOLDER;
-    }
-    const uint32_t type = header->from_unix ? (header->attributes >> 16) & S_IFMT : 0;
-    if (type == S_IFLNK) {
-        return RU_MEMBER_LINK;
-    }
-    /* zip gives what it reads from a pipe or a terminal the type of that: it is a file. */
-    if (header->size > 0 || type == S_IFREG) {
-        return RU_MEMBER_FILE;
-    }
-    if (type == S_IFDIR || (header->attributes & DOS_FOLDER) != 0) {
-        return RU_MEMBER_FOLDER;
-    }
-    return type == S_IFCHR || type == S_IFBLK || type == S_IFSOCK ? RU_MEMBER_SPECIAL
-                                                                  : RU_MEMBER_FILE;
-}
-
-rsautl_status ru_zip_describe(const ru_zip_header *header, ru_members *members, ru_member *member,
-                              rsautl_error *err)
-{
-    /* One byte over the limit is enough for the name to be refused. */
-    char raw[RU_MEMBER_NAME_MAX + 2];
-    char path[3 * sizeof raw];
-    const ru_span name = header->unicode_name.length > 0 ? header->unicode_name : header->name;
-    const size_t length = ru_min(name.length, sizeof raw - 1);
-    memcpy(raw, name.data, length);
-    raw[length] = '\0';
-    if (strlen(raw) != length) {
-        return RU_FAIL(err, RSAUTL_ERR_DATA, "the name of " RU_MEMBER_LABEL " holds a zero byte",
-                       raw);
-    }
-    /* The header's UTF-8 flag is no guide: macOS and zip write UTF-8 without it. */
-    bool is_utf8;
-    RU_TRY(to_utf8("UTF-8", raw, path, sizeof path, &is_utf8, err));
-    if (!header->from_unix) {
-        mend_separators(raw, !is_utf8);
-    }
-    RU_TRY(to_utf8(is_utf8 ? "UTF-8" : "CP437", raw, path, sizeof path, &is_utf8, err));
-    member->kind = kind_of(header, path);
-    return ru_members_name(members, member, path, err);
+    return data.length >= RU_ZIP_END_LENGTH &&
+           memcmp(data.data + data.length - RU_ZIP_END_LENGTH, "PK\5\6", 4) == 0;
 }

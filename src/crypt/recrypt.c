@@ -112,20 +112,42 @@ static rsautl_status stage_member(ru_recrypt *job, const ru_members *members, rs
     return ru_staging_close_file(staging, member->modified, err);
 }
 
-/* Only now are the names and kinds final, and verified enough to be shown. */
+static bool is_skipped(const ru_member *member)
+{
+    return member->kind == RU_MEMBER_LINK || member->kind == RU_MEMBER_SPECIAL;
+}
+
+static bool is_confined(const ru_member *member)
+{
+    return member->confined && !is_skipped(member) && member->name[0] != '\0';
+}
+
+/* Warns of each member to which `applies` does, or once with their count if they are many. */
+static void warn_of(const rsautl_ui *ui, const ru_members *members,
+                    bool (*applies)(const ru_member *member), const char *of_one,
+                    const char *of_many)
+{
+    const char *names[3];
+    size_t count = 0;
+    for (size_t i = 0; i < members->count; i++) {
+        if (applies(&members->items[i]) && count++ < RU_COUNT(names)) {
+            names[count - 1] = members->items[i].name;
+        }
+    }
+    if (count > RU_COUNT(names)) {
+        ru_warn(ui, NULL, "%zu members %s; the first is '%.200s'", count, of_many, names[0]);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        ru_warn(ui, names[i], "%s", of_one);
+    }
+}
+
 static rsautl_status settle_member(ru_recrypt *job, const ru_member *member, size_t number,
                                    ru_staging *staging, rsautl_error *err)
 {
-    if (member->kind == RU_MEMBER_LINK || member->kind == RU_MEMBER_SPECIAL) {
-        ru_warn(job->ui, member->name, "skipped, since it is a %s",
-                member->kind == RU_MEMBER_LINK ? "link" : "device, FIFO or socket");
+    if (is_skipped(member) || member->name[0] == '\0') {
         return RSAUTL_OK;
-    }
-    if (member->name[0] == '\0') {
-        return RSAUTL_OK;
-    }
-    if (member->confined) {
-        ru_warn(job->ui, member->name, "a leading / or a ../ was dropped from the name");
     }
     job->file_count += member->kind == RU_MEMBER_FILE;
     if (staging == NULL) {
@@ -149,6 +171,11 @@ rsautl_status ru_recrypt_members(ru_recrypt *job, ru_archive *archive, ru_stagin
         RU_TRY(stage_member(job, members, data, staging, err));
         RU_TRY(ru_archive_next(archive, &data, err));
     }
+    /* Only now are the names and kinds final, and verified enough to be shown. */
+    warn_of(job->ui, members, is_skipped, "skipped, since it is a link, device, FIFO or socket",
+            "were skipped, since they are links, devices, FIFOs or sockets (see --list)");
+    warn_of(job->ui, members, is_confined, "a leading / or a ../ was dropped from the name",
+            "had a leading / or a ../ dropped from their names");
     for (size_t i = 0; i < members->count; i++) {
         RU_TRY(settle_member(job, &members->items[i], i, staging, err));
     }

@@ -18,12 +18,12 @@ extern const ru_backend ru_backend_avx512, ru_backend_avx2, ru_backend_openssl, 
 
 /* RSAUTL_BACKEND_AUTO takes the first row that works, but never a device. */
 static ru_backend_row table[] = {
-    {"avx512", RSAUTL_BACKEND_AVX512, ON_X86_64(ru_backend_avx512), ru_cpu_has_avx512_ifma,
-     "an x86-64 processor with AVX-512 IFMA", false},
-    {"avx2", RSAUTL_BACKEND_AVX2, ON_X86_64(ru_backend_avx2), ru_cpu_has_avx2,
-     "an x86-64 processor with AVX2", false},
-    {"openssl", RSAUTL_BACKEND_OPENSSL, &ru_backend_openssl, NULL, NULL, false},
-    {"cuda", RSAUTL_BACKEND_CUDA, WITH_CUDA(ru_backend_cuda), NULL, "a build with CUDA", false},
+    {"avx512", ON_X86_64(ru_backend_avx512), ru_cpu_has_avx512_ifma,
+     "an x86-64 processor with AVX-512 IFMA", RSAUTL_BACKEND_AVX512, false},
+    {"avx2", ON_X86_64(ru_backend_avx2), ru_cpu_has_avx2, "an x86-64 processor with AVX2",
+     RSAUTL_BACKEND_AVX2, false},
+    {"openssl", &ru_backend_openssl, NULL, NULL, RSAUTL_BACKEND_OPENSSL, false},
+    {"cuda", WITH_CUDA(ru_backend_cuda), NULL, "a build with CUDA", RSAUTL_BACKEND_CUDA, false},
 };
 
 static const char use_auto[] = "--backend auto picks one that works on this machine";

@@ -6,11 +6,11 @@
 
 typedef struct ru_backend_row {
     const char *name;
-    rsautl_backend id;
     const ru_backend *backend; /* NULL if this build lacks it */
     bool (*supported)(void);   /* NULL if any processor will do */
     const char *needs;         /* what is missing when it cannot run */
-    atomic_bool passed;        /* its known-answer test */
+    rsautl_backend id;
+    atomic_bool passed; /* its known-answer test */
 } ru_backend_row;
 
 /* Does what ru_backend_get does, over the given rows. The fastest comes first. */

@@ -23,10 +23,17 @@ static void write_list(const ru_members *members)
     fclose(list);
 }
 
+static void print_warning(void *context, const char *subject, const char *text)
+{
+    (void)context, (void)subject;
+    fprintf(stderr, "%s\n", text);
+}
+
 static rsautl_status unpack(rsautl_source *in, ru_archive **archive, rsautl_sink *out)
 {
+    static const rsautl_ui ui = {.warn = print_warning};
     rsautl_source *data;
-    RU_TRY(ru_archive_open(in, archive, &err));
+    RU_TRY(ru_archive_open(in, (ru_archive_options){.ui = &ui}, archive, &err));
     RU_TRY(ru_archive_next(*archive, &data, &err));
     while (data != NULL) {
         RU_TRY(rsautl_copy(data, out, &err));
@@ -49,7 +56,7 @@ int main(int argc, char **argv)
     ru_archive *archive = NULL;
     const rsautl_status status = unpack(in, &archive, out);
     if (status != RSAUTL_OK) {
-        fprintf(stderr, "%s\n", err.message);
+        fprintf(stderr, "%s\n%s\n", err.message, err.hint);
     }
     ru_archive_free(archive);
     rsautl_source_free(in);

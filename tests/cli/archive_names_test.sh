@@ -41,3 +41,50 @@ for sample in CP932:予定表.txt CP932:表 CP932:ｱ表x 'CP932:表\ソ' 'CP932
         iconv -f CP437 -t UTF-8 >wanted
     holds "file 2 $(cat wanted)"
 done
+
+key=$FIXTURES/wholesale/test2048.der
+
+# lists [OPTION...]: the names in a.zip, in the file `listed`.
+lists() {
+    rsaenc -k "$key" -f pgp -i a.zip -o a.gpg
+    exits "${status:-0}" rsarecrypt -k "$key" -i a.gpg --list "$@" >listed
+}
+
+check "--names says what a ZIP's names are in"
+for sample in 'cp932:資料\予定表.txt' 'cp866:папка\файл' 'gbk:乗\乗' 'big5:許功蓋'; do
+    name=${sample#*:}
+    dos_zip "${sample%%:*}" "$name"
+    lists --names "${sample%%:*}"
+    equal "$(cat listed)" "2	${name/\\//}"
+done
+quietly rsarecrypt -k "$key" -r "$key" -i a.gpg --names big5 -d out
+equal "$(ls out)" 許功蓋.gpg
+
+check "but not those that are marked as UTF-8"
+cp one файл
+LC_ALL=C.UTF-8 bsdtar --format zip -cf a.zip файл
+lists --names cp866
+equal "$(cat listed)" "2	файл"
+
+check "a character set that does not fit, or is none"
+dos_zip cp866 ЮЯэ
+status=1 lists --names cp932
+said "is not valid cp932"
+status=2 lists --names nonsense
+said "no character set is named 'nonsense'"
+exits 2 rsarecrypt -k "$key" -r "$key" -i a.gpg --names cp866 -o whole.gpg
+
+check "--list shows folders, links and special files, and many skipped members give one warning"
+mkdir -p tree/sub
+cp one tree/file
+mkfifo tree/pipe
+for number in 1 2 3 4; do
+    ln -s file tree/link$number
+done
+tar --sort=name -P --transform 's,^,/,S' -cf a.zip tree
+lists
+equal "$(cat listed)" "$(printf '%b\n' '0\ttree/' '2\ttree/file' '0\ttree/link'{1..4}'\tlink' \
+    '0\ttree/pipe\tspecial' '0\ttree/sub/')"
+exits 0 rsarecrypt -k "$key" -r "$key" -i a.gpg -d skipped
+said "warning: 5 members were skipped.*'tree/link1'"
+equal "$(grep -c skipped "$WORK/.stderr")" 1

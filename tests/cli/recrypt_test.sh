@@ -95,7 +95,7 @@ cp grüße "$(printf 'bell\a')"
 zip -q list.zip text dir/hollow bell*
 seal list.zip
 quietly rsarecrypt -k "$old" -i in --list >listed
-equal "$(cat listed)" "$(printf '108894\ttext\n6\tbell\\x07')"
+equal "$(cat listed)" "$(printf '108894\ttext\n0\tdir/hollow/\n6\tbell\\x07')"
 flipped list.zip 14
 seal bad
 exits 1 rsarecrypt -k "$old" -i in --list >listed

@@ -153,10 +153,8 @@ check "what cannot be read is refused by name"
 cp a.zip bad
 patch_at bad 8 '\011'
 refuses bad "member 'text' is compressed with Deflate64"
-patch_at bad 8 '\0142'
-refuses bad "PPMd .ZIP method 98"
-zip -q -Z bzip2 - text | cat >bad
-refuses bad "ZIP method 12"
+patch_at bad 8 '\06'
+refuses bad "Implode .ZIP method 6"
 zip -q -P secret locked.zip text
 refuses locked.zip "password-protected"
 bsdtar --format zip --options zip:encryption=aes256 --passphrase secret -cf locked.zip text

@@ -83,7 +83,8 @@ static bool read_archive(rsautl_source *in, ru_buffer *out)
 {
     ru_archive *archive = NULL;
     const bool good =
-        fuzz_passed(ru_archive_open(in, &archive, &err), FUZZ_DATA) && read_members(archive, out);
+        fuzz_passed(ru_archive_open(in, (ru_archive_options){0}, &archive, &err), FUZZ_DATA) &&
+        read_members(archive, out);
     ru_archive_free(archive);
     rsautl_source_free(in);
     return good;

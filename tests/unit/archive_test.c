@@ -147,7 +147,7 @@ static rsautl_status read_zip(ru_span zip, bool with_data, const char *expected)
     assert_ok(rsautl_memory_source(zip.data, zip.length, &in, &err));
     ru_archive *archive = NULL;
     ru_buffer text = {0};
-    rsautl_status status = ru_archive_open(in, &archive, &err);
+    rsautl_status status = ru_archive_open(in, (ru_archive_options){0}, &archive, &err);
     if (status == RSAUTL_OK) {
         status = describe(archive, with_data, &text);
     }

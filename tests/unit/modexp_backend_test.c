@@ -74,9 +74,9 @@ static void auto_passes_over_what_cannot_run_or_is_wrong(void **state)
 {
     (void)state;
     ru_backend_row choices[] = {
-        {"avx512", RSAUTL_BACKEND_AVX512, &breakable, NULL, NULL, false},
-        {"avx2", RSAUTL_BACKEND_AVX2, &test_backend_plain29, never, "another processor", false},
-        {"openssl", RSAUTL_BACKEND_OPENSSL, &ru_backend_openssl, NULL, NULL, false},
+        {"avx512", &breakable, NULL, NULL, RSAUTL_BACKEND_AVX512, false},
+        {"avx2", &test_backend_plain29, never, "another processor", RSAUTL_BACKEND_AVX2, false},
+        {"openssl", &ru_backend_openssl, NULL, NULL, RSAUTL_BACKEND_OPENSSL, false},
     };
     const size_t count = RU_COUNT(choices);
     const ru_backend *backend = NULL;

@@ -12,18 +12,24 @@ static rsautl_status read_members(session *self, ru_staging *staging, ru_archive
                                   rsautl_error *err)
 {
     RU_TRY(session_decrypt(self, err));
-    RU_TRY(ru_archive_open(self->plain, archive, err));
+    RU_TRY(ru_archive_open(self->plain, (ru_archive_options){self->names, self->job.ui}, archive,
+                           err));
     return ru_recrypt_members(&self->job, *archive, staging, err);
 }
 
 static void print_members(const ru_members *members)
 {
+    static const char *const endings[] = {[RU_MEMBER_FILE] = "",
+                                          [RU_MEMBER_FOLDER] = "/",
+                                          [RU_MEMBER_LINK] = "\tlink",
+                                          [RU_MEMBER_SPECIAL] = "\tspecial"};
     cli_status_clear();
     for (size_t i = 0; i < members->count; i++) {
-        if (members->items[i].kind == RU_MEMBER_FILE) {
-            printf("%" PRIu64 "\t", members->items[i].size);
-            cli_put_escaped(stdout, members->items[i].name);
-            putchar('\n');
+        const ru_member *member = &members->items[i];
+        if (member->name[0] != '\0') {
+            printf("%" PRIu64 "\t", member->kind == RU_MEMBER_FILE ? member->size : 0);
+            cli_put_escaped(stdout, member->name);
+            puts(endings[member->kind]);
         }
     }
 }

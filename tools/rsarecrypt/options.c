@@ -10,6 +10,12 @@ static rsautl_status set_size(void *field, const char *text, rsautl_error *err)
     return cli_parse_size(text, 1, UINT64_MAX, field, err);
 }
 
+static rsautl_status set_names(void *field, const char *text, rsautl_error *err)
+{
+    RU_TRY(cli_set_text(field, text, err));
+    return ru_archive_check_charset(text, err);
+}
+
 static const cli_option file_options[] = {
     {'i', "input", "FILE", cli_set_text, offsetof(session, input_path),
      "the encrypted file (default: standard input)"},
@@ -21,6 +27,8 @@ static const cli_option file_options[] = {
      "the same, to a shell command, which sees the end of\nits input only if all succeeds"},
     {0, "list", NULL, cli_set_flag, offsetof(session, list),
      "verify it, and print each member's size and name"},
+    {0, "names", "CHARSET", set_names, offsetof(session, names),
+     "what a ZIP's names are in, such as cp932 or cp866"},
     {0, "force", NULL, cli_set_flag, offsetof(session, force), "replace files in DIR"},
     {0, "max-size", "SIZE", set_size, offsetof(session, job.max_size),
      "refuse more plaintext than this in all, such as 20G"},
@@ -58,6 +66,9 @@ rsautl_status parse_options(session *self, int argc, char **argv, rsautl_error *
                         (self->consumer != NULL) + self->list;
     if (outputs > 1) {
         return CLI_FAIL_USAGE(err, "give only one of -d, -o, --to and --list");
+    }
+    if (self->names != NULL && self->folder == NULL && !self->list) {
+        return CLI_FAIL_USAGE(err, "--names goes with -d or --list only");
     }
     if (outputs == 0 && isatty(STDOUT_FILENO) && !self->encrypting.options.armor) {
         return CLI_FAIL_USAGE(err, "the output is a terminal: give -d DIR, -o FILE or --list");

@@ -14,6 +14,7 @@ typedef struct session {
     const char *output_path;
     const char *consumer; /* of --to */
     const char *folder;
+    const char *names; /* the character set of a ZIP's names */
     bool list;
     bool force;
     size_t threads;
