@@ -64,8 +64,7 @@ exits 3 rsadec -k rsa.gpg -i plain
 said 'an OpenPGP message, not a key'
 exits 3 rsaenc -k "$PGP/rsa.pub" --sign "$PGP/p256.sec" -i plain -o never
 said 'signing with nistp256'
-for case in 'signonly:cannot encrypt' 'expired:expired on 2021-01-01' 'revoked:is revoked' \
-    'brainpool:brainpoolP256r1 .*not supported' 'version5:version 5 .*not supported'; do
+for case in 'signonly:cannot encrypt' 'expired:expired on 2021-01-01' 'revoked:is revoked'; do
     exits 3 rsaenc -k "$PGP/${case%:*}.pub" -i plain -o never
     said "${case%:*}.pub: .*${case#*:}"
 done
@@ -74,12 +73,10 @@ exits 3 rsaenc -k cut.asc -i plain -o never
 said 'cut off'
 absent never
 
-check "the newest usable subkey is chosen, and Kyber is passed over"
+check "the newest usable subkey is chosen, and not a Brainpool or Kyber one beside it"
 equal "$(goes_to "$PGP/rotated.pub")" F1E8F8F4AEF025E6
 equal "$(goes_to "$PGP/kyber.pub")" AE0CC24927B42C2C
 we_open ours -k "$PGP/kyber.sec"
-exits 3 rsadec -k "$PGP/kyber.sec" -i "$FIXTURES/pgp-messages/kyber.gpg"
-said 'Kyber .*not supported'
 
 check "every certificate in a file counts once, binary or as blocks within text"
 gpg --export =rsa =stub >two.bin

@@ -108,8 +108,13 @@ for file in pass other; do
     we_open named.gpg -k "$PGP/locked.sec" -k relocked.sec --pass file:$file
 done
 
+check "a Cv448 subkey beside a Cv25519 one decrypts, and so does a version 4 key under AEAD"
+quietly rsadec -k mix448.sec -i mix448.msg >opened
+equal "$(xargs <opened)" 'one two'
+quietly rsadec -k usage253.sec --pass file:other -i usage253.msg >opened
+equal "$(cat opened)" hi
+
 check "a key that we cannot use is named as the cause"
-exits 3 rsadec -k mix448.sec -i mix448.msg
-said 'mix448.sec: version 5 .*not supported'
-exits 3 rsadec -k usage253.sec --pass file:other -i usage253.msg
-said 'locked with AEAD'
+cp "$FIXTURES/pgp-modern/brainpoolP256r1.pub" unknown.pub
+flip_bit unknown.pub 12
+refused unknown.pub 'unknown-curve OpenPGP keys are not supported'

@@ -176,7 +176,7 @@ equal "$(field private -k "$PGP/stub.sec")" 'no, kept elsewhere|yes|yes'
 equal "$(field uses -k "$PGP/stub.pub")" 'certify|sign|encrypt'
 equal "$(field expires -k "$PGP/rotated.pub")" 'never|never|never|2021-01-01|never|never'
 equal "$(field status -k "$PGP/rotated.pub")" \
-    'valid|valid|valid, chosen to encrypt|expired|revoked|not supported'
+    'valid|valid|valid, chosen to encrypt|expired|revoked|valid'
 equal "$(field fingerprint -k "$PGP/rotated.pub")" "$(gpg --with-colons --show-keys \
     "$PGP/rotated.pub" | awk -F: '$1 == "fpr" { print $10 }' | paste -sd '|')"
 quietly rsakey export -k rsa.pem --uid "$(printf 'a\033[2J\nkey: b')" -o odd.pub

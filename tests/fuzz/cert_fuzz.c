@@ -33,7 +33,7 @@ static void decrypt_session(const ru_pgp_ring *ring, const ru_pgp_key *key, ru_s
     ru_pgp_unwrapped found;
     require(ru_pgp_packet_read(&in, &tag, &body));
     /* Loading checks a Cv25519 secret against its public key, so this one cannot be wrong. */
-    if (fuzz_passed(ru_pgp_session_unwrap(ring, &body, 1, 0, &found, &err), FUZZ_KEY) &&
+    if (fuzz_passed(ru_pgp_session_unwrap(ring, 3, &body, 1, 0, &found, &err), FUZZ_KEY) &&
         key->curve != NULL && key->curve->family == RU_PGP_MONTGOMERY) {
         assert_memory_equal(&found.session, &forged_session, sizeof forged_session);
     }
@@ -55,7 +55,7 @@ static void encrypt_session(const ru_pgp_ring *ring, size_t index)
     /* Larger moduli take no other path, only longer. */
     ru_buffer packet = {0};
     if (key->numbers[0].length <= 256 &&
-        fuzz_passed(ru_pgp_session_wrap(&recipient, &forged_session, &packet, &err), FUZZ_KEY)) {
+        fuzz_passed(ru_pgp_session_wrap(&recipient, 3, &forged_session, &packet, &err), FUZZ_KEY)) {
         decrypt_session(ring, key, ru_buffer_span(&packet));
     }
     ru_buffer_free(&packet);

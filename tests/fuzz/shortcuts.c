@@ -26,7 +26,7 @@ rsautl_status __wrap_ru_pgp_s2k_derive(const ru_pgp_s2k *s2k, ru_span passphrase
  */
 rsautl_status __wrap_ru_pgp_signature_check(const ru_pgp_signature *signature,
                                             const ru_pgp_key *key, const EVP_MD_CTX *data,
-                                            bool *good, rsautl_error *error)
+                                            ru_span metadata, bool *good, rsautl_error *error)
 {
     if (ru_span_equal(signature->digest_start, RU_SPAN_LITERAL("OK")) &&
         ru_pgp_key_fits(key, signature->algorithm)) {
@@ -36,7 +36,7 @@ rsautl_status __wrap_ru_pgp_signature_check(const ru_pgp_signature *signature,
     ru_pgp_signature mended = *signature;
     uint8_t digest[EVP_MAX_MD_SIZE];
     if (ru_span_equal(signature->digest_start, RU_SPAN_LITERAL("??"))) {
-        uint8_t trailer[6] = {RU_PGP_SIGNATURE_VERSION, 0xff};
+        uint8_t trailer[6] = {signature->version, 0xff};
         ru_store_be(trailer + 2, signature->head.length, 4);
         EVP_MD_CTX *state = EVP_MD_CTX_new();
         require(EVP_MD_CTX_copy_ex(state, data) == 1 &&
@@ -46,6 +46,6 @@ rsautl_status __wrap_ru_pgp_signature_check(const ru_pgp_signature *signature,
         EVP_MD_CTX_free(state);
         mended.digest_start.data = digest;
     }
-    return __real_ru_pgp_signature_check(&mended, key, data, good, error);
+    return __real_ru_pgp_signature_check(&mended, key, data, metadata, good, error);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

@@ -126,7 +126,7 @@ void forge_address(ru_buffer *message, rsautl_keys *keys)
     ru_buffer packet = {0};
     assert_ok(ru_keys_as_ring(keys, &ring, &err));
     assert_ok(ru_pgp_ring_recipient(ring, 0, NULL, &recipient, &err));
-    assert_ok(ru_pgp_session_wrap(&recipient, &forged_session, &packet, &err));
+    assert_ok(ru_pgp_session_wrap(&recipient, 3, &forged_session, &packet, &err));
     forge_prepend(message, ru_buffer_span(&packet));
     ru_buffer_free(&packet);
 }

@@ -66,7 +66,9 @@ void test_pgp_sign(ru_buffer *out, ru_pgp_statement statement, ru_span subpacket
 void test_pgp_certify(ru_buffer *out, ru_pgp_statement statement, ru_span subpackets,
                       const ru_pgp_key *primary, const ru_pgp_key *subkey, ru_span user_id)
 {
-    const ru_pgp_signature form = {.version = primary->version, .hash = statement.hash};
+    assert_ok(ru_pgp_salt_new(statement.key, statement.hash, &statement.salt, &err));
+    const ru_pgp_signature form = {
+        .version = primary->version, .hash = statement.hash, .salt = statement.salt};
     EVP_MD_CTX *data = NULL;
     assert_ok(ru_pgp_hash_component(&form, primary, subkey, user_id, &data, &err));
     test_pgp_sign(out, statement, subpackets, data);

@@ -75,7 +75,8 @@ void trial_sign(rsautl_keys *by, ru_span data, rsautl_keys *addressee, bool one_
     assert_ok(ru_pgp_hash_start(signer.hash, &hash, &err));
     assert_ok(ru_pgp_hash_add(hash, data, &err));
     ru_buffer front = {0};
-    assert_ok(ru_pgp_sign(&signer, hash, &recipient, 1, one_pass ? &message : &front, &err));
+    assert_ok(ru_pgp_sign(&signer, hash, (ru_span){0}, &recipient, 1, one_pass ? &message : &front,
+                          &err));
     if (one_pass) {
         ru_pgp_one_pass_put(&front, &signer);
     }

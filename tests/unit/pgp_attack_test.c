@@ -122,7 +122,7 @@ static void we_name_the_recipients_in_a_signature(void **state)
     ru_span body;
     ru_pgp_unwrapped found;
     require(ru_pgp_packet_read(&in, &tag, &body));
-    assert_ok(ru_pgp_session_unwrap(ring, &body, 1, 0, &found, &err));
+    assert_ok(ru_pgp_session_unwrap(ring, 3, &body, 1, 0, &found, &err));
     require(ru_pgp_packet_read(&in, &tag, &body) && tag == RU_PGP_TAG_SEIPD);
     forge_set(&other, ru_span_after(body, 1));
     assert_ok(ru_cipher_cfb(ru_cipher_by_id(found.session.cipher), found.session.bytes, NULL,

@@ -46,8 +46,8 @@ static int free_secrets(void **state)
 static void put_on_key(ru_buffer *out, const ru_pgp_key *by, ru_pgp_signature_type type,
                        const ru_pgp_key *subkey, ru_span subpackets)
 {
-    test_pgp_certify(out, (ru_pgp_statement){by, type, RU_PGP_SHA256, {0}}, subpackets, owner,
-                     subkey, (ru_span){0});
+    test_pgp_certify(out, (ru_pgp_statement){.key = by, .type = type, .hash = RU_PGP_SHA256},
+                     subpackets, owner, subkey, (ru_span){0});
 }
 
 /* The owner's certificate with a subkey, and a binding by `by` unless that is NULL. */
@@ -264,7 +264,8 @@ static rsautl_status verify(ru_buffer cert, ru_pgp_signature_type type, ru_pgp_h
     ru_buffer packet = {0};
     EVP_MD_CTX *data = NULL;
     assert_ok(ru_pgp_hash_start_with(hash, &DATA, 1, &data, &err));
-    test_pgp_sign(&packet, (ru_pgp_statement){stranger, type, hash, {0}}, subpackets, data);
+    test_pgp_sign(&packet, (ru_pgp_statement){.key = stranger, .type = type, .hash = hash},
+                  subpackets, data);
     ru_pgp_ring *ring = test_pgp_ring_of(ru_buffer_span(&cert));
     const rsautl_status status = ru_pgp_verify_parts(ring, ru_buffer_span(&packet), &DATA, 1, &err);
     ru_pgp_ring_free(ring);
@@ -390,12 +391,13 @@ static void a_signature_names_its_recipients(void **state)
     (void)state;
     ru_pgp_ring *meant = test_pgp_add(NULL, "rsa.sec", NULL);
     ru_pgp_recipient recipient;
-    const ru_pgp_signer signer = {owner, RU_PGP_SHA256};
+    const ru_pgp_signer signer = {.key = owner, .hash = RU_PGP_SHA256};
+    const ru_pgp_preamble preamble = {.hash = signer.hash};
     EVP_MD_CTX *data = NULL;
     ru_buffer packet = {0};
     assert_ok(ru_pgp_ring_recipient(meant, 0, NULL, &recipient, &err));
     assert_ok(ru_pgp_hash_start_with(signer.hash, &DATA, 1, &data, &err));
-    assert_ok(ru_pgp_sign(&signer, data, &recipient, 1, &packet, &err));
+    assert_ok(ru_pgp_sign(&signer, data, (ru_span){0}, &recipient, 1, &packet, &err));
 
     const ru_span body = test_pgp_body(&packet, 0);
     const ru_pgp_key *const keys[] = {stranger->next, recipient.key, NULL};
@@ -403,15 +405,16 @@ static void a_signature_names_its_recipients(void **state)
         {meant, keys, 2, false}, {meant, keys + 2, 1, false}, {NULL, NULL, 0, false}};
     const ru_pgp_audience wrong[] = {{meant, keys, 1, false}, {secrets, keys + 2, 1, false}};
     for (size_t i = 0; i < RU_COUNT(right); i++) {
-        assert_ok(ru_pgp_verify(secrets, body, data, &right[i], &err));
+        assert_ok(ru_pgp_verify(secrets, body, &preamble, data, &right[i], &err));
     }
     for (size_t i = 0; i < RU_COUNT(wrong); i++) {
-        assert_fails(ru_pgp_verify(secrets, body, data, &wrong[i], &err), RSAUTL_ERR_DATA,
-                     "for another recipient");
+        assert_fails(ru_pgp_verify(secrets, body, &preamble, data, &wrong[i], &err),
+                     RSAUTL_ERR_DATA, "for another recipient");
     }
     EVP_MD_CTX_free(data);
     assert_ok(ru_pgp_hash_start_with(RU_PGP_SHA3_256, &DATA, 1, &data, &err));
-    assert_fails(ru_pgp_verify(secrets, body, data, right, &err), RSAUTL_ERR_DATA, "bad signature");
+    assert_fails(ru_pgp_verify(secrets, body, &preamble, data, right, &err), RSAUTL_ERR_DATA,
+                 "bad signature");
     EVP_MD_CTX_free(data);
     ru_buffer_free(&packet);
     ru_pgp_ring_free(meant);

@@ -30,7 +30,7 @@ static ru_buffer wrap(const ru_pgp_ring *ring, size_t index, const ru_pgp_sessio
     const ru_pgp_recipient recipient = recipient_of(ring, index);
     ru_buffer packet = {0};
     ru_buffer body = {0};
-    assert_ok(ru_pgp_session_wrap(&recipient, key, &packet, &err));
+    assert_ok(ru_pgp_session_wrap(&recipient, 3, key, &packet, &err));
     ru_buffer_put_span(&body, test_pgp_body(&packet, 0));
     ru_buffer_free(&packet);
     return body;
@@ -39,7 +39,7 @@ static ru_buffer wrap(const ru_pgp_ring *ring, size_t index, const ru_pgp_sessio
 static ru_pgp_session_key unwrap(const ru_pgp_ring *ring, ru_span body, rsautl_cipher cipher)
 {
     ru_pgp_unwrapped out;
-    assert_ok(ru_pgp_session_unwrap(ring, &body, 1, cipher, &out, &err));
+    assert_ok(ru_pgp_session_unwrap(ring, 3, &body, 1, cipher, &out, &err));
     require(ru_cipher_by_id(out.session.cipher) != NULL);
     require(cipher == 0 || cipher == out.session.cipher);
     return out.session;
@@ -127,12 +127,13 @@ static void elgamal_exponents_are_as_long_as_the_modulus(void **state)
     ru_buffer fields = {0};
     ru_pgp_key key = {.kind = &ru_pgp_elgamal};
     ru_pgp_padded padded;
-    assert_ok(key.kind->generate((const ru_span[]){p, RU_SPAN_LITERAL("\4")}, &material, &err));
+    assert_ok(
+        key.kind->generate(key.kind, (const ru_span[]){p, RU_SPAN_LITERAL("\4")}, &material, &err));
     ru_cursor in = ru_cursor_over(ru_buffer_span(&material.public_fields));
     for (size_t i = 0; i < 3; i++) {
         key.numbers[i] = ru_pgp_mpi_read(&in);
     }
-    assert_ok(ru_pgp_pad(&key, &session, &padded, &err));
+    assert_ok(ru_pgp_pad(&key, 3, &session, &padded, &err));
     assert_ok(key.kind->encrypt(&key, &padded, &fields, &err));
     in = ru_cursor_over(ru_buffer_span(&fields));
     const ru_span ephemeral = ru_pgp_mpi_read(&in);
@@ -163,7 +164,7 @@ static void check_flaws(const char *name)
 {
     ru_pgp_ring *ring = test_pgp_add(NULL, name, NULL);
     ru_pgp_padded good;
-    assert_ok(ru_pgp_pad(recipient_of(ring, 0).key, &session, &good, &err));
+    assert_ok(ru_pgp_pad(recipient_of(ring, 0).key, 3, &session, &good, &err));
     require(same(session, through(ring, &good, 0)));
     require(memcmp(session.bytes, through(ring, &good, RSAUTL_CIPHER_TWOFISH).bytes, 16) != 0);
 
@@ -263,7 +264,7 @@ static void named_packets_have_no_fallback(void **state)
     const ru_span bodies[] = {ru_buffer_span(&probe), ru_buffer_span(&known)};
     for (size_t hide = 0; hide < 2; hide++) {
         ru_pgp_unwrapped out;
-        assert_ok(ru_pgp_session_unwrap(ring, bodies, 2, 0, &out, &err));
+        assert_ok(ru_pgp_session_unwrap(ring, 3, bodies, 2, 0, &out, &err));
         require(!out.hidden && same(out.session, unwrap(ring, bodies[0], 0)));
         memset(known.data + ID_AT, 0, RU_PGP_KEY_ID_SIZE);
     }
@@ -290,7 +291,7 @@ static void foreign_hidden_packets_are_passed_over(void **state)
     for (size_t i = 0; i < RU_COUNT(names); i++) {
         ru_pgp_ring *ring = test_pgp_add(test_pgp_add(NULL, "ocb.sec", NULL), names[i], NULL);
         ru_pgp_unwrapped out;
-        assert_ok(ru_pgp_session_unwrap(ring, bodies, RU_COUNT(bodies), 0, &out, &err));
+        assert_ok(ru_pgp_session_unwrap(ring, 3, bodies, RU_COUNT(bodies), 0, &out, &err));
         require(out.hidden && out.key == NULL && same(out.session, keys[i]));
         ru_pgp_ring_free(ring);
     }
@@ -300,8 +301,8 @@ static void foreign_hidden_packets_are_passed_over(void **state)
         many[i] = bodies[2];
     }
     ru_pgp_unwrapped out;
-    assert_fails(ru_pgp_session_unwrap(all, many, RU_COUNT(many), 0, &out, &err), RSAUTL_ERR_DATA,
-                 "the limit is 256");
+    assert_fails(ru_pgp_session_unwrap(all, 3, many, RU_COUNT(many), 0, &out, &err),
+                 RSAUTL_ERR_DATA, "the limit is 256");
     for (size_t i = 0; i < RU_COUNT(names); i++) {
         ru_buffer_free(&packets[i]);
     }
@@ -330,22 +331,22 @@ static void a_passphrase_is_asked_for_only_when_needed(void **state)
     ru_buffer open = wrap(ring, 1, &session);
     const ru_span bodies[] = {ru_buffer_span(&locked), ru_buffer_span(&open)};
     ru_pgp_unwrapped out;
-    assert_ok(ru_pgp_session_unwrap(ring, bodies, 2, 0, &out, &err));
+    assert_ok(ru_pgp_session_unwrap(ring, 3, bodies, 2, 0, &out, &err));
     require(asked == 0 && same(out.session, session));
     require(same(session, unwrap(ring, bodies[0], 0)) && asked == 2);
     require(same(session, unwrap(ring, bodies[0], 0)) && asked == 2);
     ru_pgp_ring_free(ring);
 
     ring = test_pgp_add(NULL, "locked.sec", NULL);
-    assert_fails(ru_pgp_session_unwrap(ring, bodies, 2, 0, &out, &err), RSAUTL_ERR_KEY,
+    assert_fails(ru_pgp_session_unwrap(ring, 3, bodies, 2, 0, &out, &err), RSAUTL_ERR_KEY,
                  "passphrase");
     assert_string_equal(err.subject, "locked.sec");
-    assert_fails(ru_pgp_session_unwrap(ring, bodies + 1, 1, 0, &out, &err), RSAUTL_ERR_KEY,
+    assert_fails(ru_pgp_session_unwrap(ring, 3, bodies + 1, 1, 0, &out, &err), RSAUTL_ERR_KEY,
                  "for another key: it is encrypted to 4AE23D31A1099184");
-    assert_fails(ru_pgp_session_unwrap(NULL, bodies, 2, 0, &out, &err), RSAUTL_ERR_KEY,
+    assert_fails(ru_pgp_session_unwrap(NULL, 3, bodies, 2, 0, &out, &err), RSAUTL_ERR_KEY,
                  "a private key is needed");
     open.data[0] = 6;
-    assert_fails(ru_pgp_session_unwrap(ring, bodies + 1, 1, 0, &out, &err), RSAUTL_ERR_DATA,
+    assert_fails(ru_pgp_session_unwrap(ring, 3, bodies + 1, 1, 0, &out, &err), RSAUTL_ERR_DATA,
                  "version 6");
     ru_buffer_free(&locked);
     ru_buffer_free(&open);
@@ -367,7 +368,7 @@ static void marked_secrets_steer_nothing(void **state)
         flawed.data[flawed.length - 1] ^= 1;
         const ru_span bodies[] = {ru_buffer_span(&flawed), ru_buffer_span(&body)};
         ru_pgp_unwrapped out;
-        assert_ok(ru_pgp_session_unwrap(ring, bodies, 2, 0, &out, &err));
+        assert_ok(ru_pgp_session_unwrap(ring, 3, bodies, 2, 0, &out, &err));
         require(same(session, out.session));
         ru_buffer_free(&body);
         ru_buffer_free(&flawed);
@@ -383,8 +384,8 @@ static void marked_secrets_can_be_caught(void **state)
     const ru_pgp_key *key = test_pgp_key(ring, 1);
     ru_pgp_padded padded;
     ru_pgp_candidate candidate = {0};
-    assert_ok(ru_pgp_pad(key, &session, &padded, &err));
-    ru_pgp_unpad(key, &padded, 0, &candidate);
+    assert_ok(ru_pgp_pad(key, 3, &session, &padded, &err));
+    ru_pgp_unpad(key, 3, &padded, 0, &candidate);
     require(candidate.genuine != 0);
     ru_pgp_ring_free(ring);
 }

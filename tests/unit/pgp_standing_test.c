@@ -49,8 +49,8 @@ static int free_secrets(void **state)
 static void put_own(ru_buffer *out, ru_pgp_signature_type type, const ru_pgp_key *subkey,
                     ru_span user_id, ru_span subpackets)
 {
-    test_pgp_certify(out, (ru_pgp_statement){owner, type, RU_PGP_SHA256, {0}}, subpackets, owner,
-                     subkey, user_id);
+    test_pgp_certify(out, (ru_pgp_statement){.key = owner, .type = type, .hash = RU_PGP_SHA256},
+                     subpackets, owner, subkey, user_id);
 }
 
 static void put_user_id(ru_buffer *out, ru_span user_id, ru_span subpackets)
@@ -226,8 +226,10 @@ static void a_designated_revoker_is_heeded(void **state)
     memcpy(designation + 4, stranger->fingerprint.bytes, RU_PGP_FINGERPRINT_SIZE);
     ru_buffer cert = certificate((ru_span){0}, (ru_span){0});
     ru_buffer revoker = test_pgp_packets("rsa.pub");
-    test_pgp_certify(&cert, (ru_pgp_statement){stranger, RU_PGP_REVOKES_KEY, RU_PGP_SHA256, {0}},
-                     (ru_span){0}, owner, NULL, (ru_span){0});
+    test_pgp_certify(
+        &cert,
+        (ru_pgp_statement){.key = stranger, .type = RU_PGP_REVOKES_KEY, .hash = RU_PGP_SHA256},
+        (ru_span){0}, owner, NULL, (ru_span){0});
     expect(&cert, "newer");
     put_own(&cert, RU_PGP_SIGNS_KEY, NULL, (ru_span){0}, TEXT(IN_2022));
     put_own(&cert, RU_PGP_SIGNS_KEY, NULL, (ru_span){0},

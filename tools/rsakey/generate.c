@@ -59,11 +59,14 @@ static rsautl_status write_key(job *j, rsautl_error *err)
         RU_TRY(ru_key_save_private(j->key, passphrase, &j->file, err));
         return deliver(&j->output, &j->file, RU_ARMOR_NONE, err);
     }
+    const bool is_v6 = asked->format == FORMAT_PGP6;
+    const ru_pgp_algorithm v6_subkey = asked->post_quantum ? RU_PGP_MLKEM768 : RU_PGP_X25519;
     const ru_pgp_blueprint blueprint = {.primary = j->key,
                                         .user_id = asked->user_id,
+                                        .is_v6 = is_v6,
                                         .secret = true,
                                         .passphrase = passphrase,
-                                        .subkey = subkeys[asked->command],
+                                        .subkey = is_v6 ? v6_subkey : subkeys[asked->command],
                                         .p = {j->group.p.bytes, j->group.p.length},
                                         .g = {j->group.g.bytes, j->group.g.length}};
     RU_TRY(ru_pgp_create(&blueprint, &j->file, err));
@@ -76,6 +79,7 @@ static rsautl_status run_job(job *j, rsautl_error *err)
     if (asked->command == GENERATE_ELGAMAL) {
         RU_TRY(elgamal_group(asked, &j->group, err));
     }
+    RU_TRY(asked->post_quantum ? ru_mlkem_check(&ru_mlkem768, err) : RSAUTL_OK);
     RU_TRY(open_private_output(asked, &j->output, err));
     if (cli_pass_wanted(&asked->pass)) {
         RU_TRY(cli_pass_new(&asked->pass, "--pass", &j->passphrase, err));

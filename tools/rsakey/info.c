@@ -41,6 +41,9 @@ static const char *status_of(const ru_pgp_key *key)
     if (key->kind == NULL || key->cert->primary->kind == NULL) {
         return "not supported";
     }
+    if (!ru_pgp_key_is_supported(key) || !ru_pgp_key_is_supported(key->cert->primary)) {
+        return key->mlkem != NULL ? "post-quantum; --pq needs OpenSSL 3.5" : "needs OpenSSL 3.5";
+    }
     if (key->standing.revoked_from != RU_PGP_NEVER) {
         return "revoked";
     }
@@ -54,6 +57,31 @@ static const char *status_of(const ru_pgp_key *key)
         return "dated in the future";
     }
     return ru_pgp_key_is_active_adsk(key) ? "valid, gets a copy of every message" : "valid";
+}
+
+/* The programs that could restore a backup which is made to this key. */
+static void show_readers(const ru_pgp_key *key, const ru_key *bare)
+{
+    static const char *const others[] = {[RU_PGP_READ_BY_ALL] = "gpg, Sequoia",
+                                         [RU_PGP_READ_BY_GPG] = "gpg",
+                                         [RU_PGP_READ_BY_GPG_2_5] = "gpg 2.5; not Sequoia",
+                                         [RU_PGP_READ_BY_SEQUOIA_2] = "Sequoia 2; not gpg",
+                                         [RU_PGP_READ_BY_SEQUOIA_PQ] =
+                                             "Sequoia with post-quantum support; not gpg"};
+    const ru_pgp_readers readers = ru_pgp_key_readers(key);
+    const char *ours = key->post_quantum != NULL     ? " (this release or later, with OpenSSL 3.5)"
+                       : ru_pgp_key_is_baseline(key) ? ""
+                                                     : " (this release or later)";
+    char text[160];
+    if (bare != NULL) {
+        show("  restored by", bare->primes > 2
+                                  ? "rsadec only"
+                                  : "rsadec; with -f pgp also gpg, after rsakey export --secret");
+        return;
+    }
+    snprintf(text, sizeof text, "rsadec%s, %s%s", ours, others[readers],
+             readers == RU_PGP_READ_BY_ALL && key->cert->preferences.ocb ? " with --mode cfb" : "");
+    show("  restored by", text);
 }
 
 static void show_user_id(ru_span user_id)
@@ -77,7 +105,7 @@ static void show_bare(const ru_key *bare)
     show("  SHA-256", text);
 }
 
-static void show_key(const ru_pgp_key *key, const ru_key *bare, bool is_recipient)
+static void show_key(const ru_pgp_key *key, const ru_key *bare, const ru_pgp_key *recipient)
 {
     static const char *const secrecies[] = {[RU_PGP_SECRET_ABSENT] = "no, public key only",
                                             [RU_PGP_SECRET_STUB] = "no, kept elsewhere",
@@ -88,6 +116,11 @@ static void show_key(const ru_pgp_key *key, const ru_key *bare, bool is_recipien
     show(key == cert->primary ? "key" : "subkey", key->kind_name);
     if (key == cert->primary) {
         show("  form", bare == NULL ? "OpenPGP" : bare->is_der ? "DER" : "PEM");
+    }
+    if (key->version > 4) {
+        show("  version", key->version == 5   ? "5 (LibrePGP)"
+                          : key->version == 6 ? "6 (RFC 9580)"
+                                              : "unknown");
     }
     if (key == cert->primary && cert->user_id.length > 0) {
         show_user_id(cert->user_id);
@@ -110,7 +143,17 @@ static void show_key(const ru_pgp_key *key, const ru_key *bare, bool is_recipien
              standing->expires == RU_PGP_NEVER ? "never" : ru_pgp_date(standing->expires).text);
         show_uses(standing->uses);
     }
-    show("  status", is_recipient && bare == NULL ? "valid, chosen to encrypt" : status_of(key));
+    const unsigned uses = standing->bound ? standing->uses : ru_pgp_algorithm_uses(key->algorithm);
+    if (key->kind != NULL && (uses & (RU_PGP_USE_ENCRYPT | RU_PGP_USE_ADSK)) != 0) {
+        show_readers(key, bare);
+    }
+    if (recipient != NULL && key == ru_pgp_unused_post_quantum(recipient) &&
+        ru_pgp_key_is_supported(key)) {
+        show("  status", "valid, post-quantum, used only with --pq");
+    } else {
+        show("  status",
+             key == recipient && bare == NULL ? "valid, chosen to encrypt" : status_of(key));
+    }
 }
 
 static rsautl_status show_keys(rsautl_keys *keys, rsautl_error *err)
@@ -126,7 +169,7 @@ static rsautl_status show_keys(rsautl_keys *keys, rsautl_error *err)
             ru_pgp_cert_choose(cert, RU_PGP_USE_ENCRYPT, NULL, &recipient, err) == RSAUTL_OK;
         fputs(i > 0 ? "\n" : "", stdout);
         for (const ru_pgp_key *key = cert->primary; key != NULL; key = key->next) {
-            show_key(key, ru_keys_bare(keys), chosen && key == recipient);
+            show_key(key, ru_keys_bare(keys), chosen ? recipient : NULL);
         }
     }
     return RSAUTL_OK;

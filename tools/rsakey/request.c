@@ -28,7 +28,8 @@ static rsautl_status set_primes(void *field, const char *text, rsautl_error *err
 
 static rsautl_status set_format(void *field, const char *text, rsautl_error *err)
 {
-    static const char *const names[] = {[FORMAT_PEM] = "pem", [FORMAT_PGP] = "pgp"};
+    static const char *const names[] = {
+        [FORMAT_PEM] = "pem", [FORMAT_PGP] = "pgp", [FORMAT_PGP6] = "pgp6"};
     size_t index = 0;
     RU_TRY(cli_parse_choice(text, names, RU_COUNT(names), &index, err));
     *(key_format *)field = (key_format)index;
@@ -58,7 +59,11 @@ static const cli_option pgp_options[] = {
 };
 
 static const cli_option generate_options[] = {
-    {'f', "format", "NAME", set_format, FIELD(format), "pem (default) or pgp"},
+    {'f', "format", "NAME", set_format, FIELD(format),
+     "pem (default), pgp, or for ed25519 pgp6: a key\nof RFC 9580, which Sequoia uses and gpg does "
+     "not"},
+    {0, "pq", NULL, cli_set_flag, FIELD(post_quantum),
+     "with pgp6: a post-quantum subkey, ML-KEM-768+X25519"},
     {'b', "bits", "N", set_bits, FIELD(bits), "default 4096 for rsa, 3072 for elgamal"},
     {0, "primes", "N", set_primes, FIELD(primes),
      "2 (default) to 4 for rsa: more decrypt faster, but\ngpg cannot use such a key"},
@@ -108,6 +113,7 @@ static rsautl_status check_options(const request *asked, rsautl_error *err)
         {"--group", asked->group != NULL, FOR(GENERATE_ELGAMAL), 0},
         {"--params", asked->params != NULL, FOR(GENERATE_ELGAMAL), 0},
         {"--format", asked->format != FORMAT_DEFAULT, GENERATING, 0},
+        {"--pq", asked->post_quantum, FOR(GENERATE_ED25519), 0},
         {"--secret", asked->secret, FOR(EXPORT), 0},
         {"-k KEY", asked->key != NULL, READING, READING},
         {"-o FILE", asked->output != NULL, ~FOR(INFO), GENERATING},
@@ -133,6 +139,12 @@ static rsautl_status settle_generation(request *asked, rsautl_error *err)
     }
     if (elgamal && asked->format == FORMAT_PEM) {
         return CLI_FAIL_USAGE(err, "an ElGamal key is always OpenPGP");
+    }
+    if (asked->format == FORMAT_PGP6 && asked->command != GENERATE_ED25519) {
+        return CLI_FAIL_USAGE(err, "--format pgp6 goes only with generate ed25519");
+    }
+    if (asked->post_quantum && asked->format != FORMAT_PGP6) {
+        return CLI_FAIL_USAGE(err, "--pq needs --format pgp6");
     }
     if ((asked->bits != 0) + (asked->group != NULL) + (asked->params != NULL) > 1) {
         return CLI_FAIL_USAGE(err, "give only one of --bits, --group and --params");

@@ -25,7 +25,8 @@ typedef enum command {
 typedef enum key_format {
     FORMAT_DEFAULT,
     FORMAT_PEM,
-    FORMAT_PGP
+    FORMAT_PGP,
+    FORMAT_PGP6
 } key_format;
 
 /* An option that was not given is zero. */
@@ -40,6 +41,7 @@ typedef struct request {
     uint64_t primes;
     key_format format;
     bool secret;
+    bool post_quantum;
     bool force;
     cli_pass pass;
     size_t threads;

@@ -5,16 +5,17 @@
 static const struct {
     const char *name;
     const EVP_MD *(*md)(void);
+    uint8_t salt_size; /* RFC 9580, table 23 */
 } hashes[] = {
-    [RU_PGP_MD5] = {"MD5", EVP_md5},
-    [RU_PGP_SHA1] = {"SHA-1", EVP_sha1},
-    [RU_PGP_RIPEMD160] = {"RIPEMD-160", EVP_ripemd160},
-    [RU_PGP_SHA256] = {"SHA-256", EVP_sha256},
-    [RU_PGP_SHA384] = {"SHA-384", EVP_sha384},
-    [RU_PGP_SHA512] = {"SHA-512", EVP_sha512},
-    [RU_PGP_SHA224] = {"SHA-224", EVP_sha224},
-    [RU_PGP_SHA3_256] = {"SHA3-256", EVP_sha3_256},
-    [RU_PGP_SHA3_512] = {"SHA3-512", EVP_sha3_512},
+    [RU_PGP_MD5] = {"MD5", EVP_md5, 0},
+    [RU_PGP_SHA1] = {"SHA-1", EVP_sha1, 0},
+    [RU_PGP_RIPEMD160] = {"RIPEMD-160", EVP_ripemd160, 0},
+    [RU_PGP_SHA256] = {"SHA-256", EVP_sha256, 16},
+    [RU_PGP_SHA384] = {"SHA-384", EVP_sha384, 24},
+    [RU_PGP_SHA512] = {"SHA-512", EVP_sha512, 32},
+    [RU_PGP_SHA224] = {"SHA-224", EVP_sha224, 16},
+    [RU_PGP_SHA3_256] = {"SHA3-256", EVP_sha3_256, 16},
+    [RU_PGP_SHA3_512] = {"SHA3-512", EVP_sha3_512, 32},
 };
 
 static bool is_known(ru_pgp_hash hash)
@@ -41,6 +42,11 @@ const EVP_MD *ru_pgp_hash_md(ru_pgp_hash hash)
 const char *ru_pgp_hash_name(ru_pgp_hash hash)
 {
     return is_known(hash) ? hashes[hash].name : "an unknown hash";
+}
+
+uint8_t ru_pgp_salt_size(ru_pgp_hash hash)
+{
+    return is_known(hash) ? hashes[hash].salt_size : 0;
 }
 
 rsautl_status ru_pgp_hash_start(ru_pgp_hash hash, EVP_MD_CTX **state, rsautl_error *err)

@@ -16,7 +16,18 @@ typedef enum ru_pgp_algorithm {
     RU_PGP_DSA = 17,
     RU_PGP_ECDH = 18,
     RU_PGP_ECDSA = 19,
-    RU_PGP_EDDSA = 22
+    RU_PGP_EDDSA = 22,
+    RU_PGP_X25519 = 25,
+    RU_PGP_X448 = 26,
+    RU_PGP_ED25519 = 27,
+    RU_PGP_ED448 = 28,
+    RU_PGP_MLDSA65 = 30, /* with Ed25519 */
+    RU_PGP_MLDSA87 = 31, /* with Ed448 */
+    RU_PGP_SLHDSA128S = 32,
+    RU_PGP_SLHDSA128F = 33,
+    RU_PGP_SLHDSA256S = 34,
+    RU_PGP_MLKEM768 = 35, /* with X25519 */
+    RU_PGP_MLKEM1024 = 36 /* with X448 */
 } ru_pgp_algorithm;
 
 /* Among the modes with a tag. */
@@ -46,6 +57,20 @@ const EVP_MD *ru_pgp_hash_md(ru_pgp_hash hash);
 
 /* Such as "SHA-1". */
 const char *ru_pgp_hash_name(ru_pgp_hash hash);
+
+/* What a version 6 signature hashes before its data. The other versions have none. */
+typedef struct ru_pgp_salt {
+    uint8_t length;
+    uint8_t bytes[32];
+} ru_pgp_salt;
+
+static inline ru_span ru_pgp_salt_span(const ru_pgp_salt *salt)
+{
+    return (ru_span){salt->bytes, salt->length};
+}
+
+/* 0 for a hash that version 6 signatures may not use. */
+uint8_t ru_pgp_salt_size(ru_pgp_hash hash);
 
 /* A running hash, to be freed with EVP_MD_CTX_free. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_start(ru_pgp_hash hash, EVP_MD_CTX **state,

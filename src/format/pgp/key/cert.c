@@ -106,7 +106,8 @@ static rsautl_status verify(walk *w, const ru_pgp_signature *signature, const ru
     EVP_MD_CTX *data = NULL;
     RU_TRY(
         ru_pgp_hash_component(signature, w->cert->primary, over.subkey, over.user_id, &data, err));
-    const rsautl_status status = ru_pgp_signature_check(signature, signer, data, good, err);
+    const rsautl_status status =
+        ru_pgp_signature_check(signature, signer, data, (ru_span){0}, good, err);
     EVP_MD_CTX_free(data);
     return status;
 }
@@ -167,15 +168,19 @@ static rsautl_status check_signs_back(walk *w, ru_span subpackets, bool *good, r
 
 static rsautl_status bind_subkey(walk *w, const ru_pgp_signature *signature, rsautl_error *err)
 {
-    ru_pgp_standing *standing = &w->current.subkey->standing;
+    ru_pgp_key *subkey = w->current.subkey;
+    ru_pgp_standing *standing = &subkey->standing;
+    /* RFC 9580, 10.1.1 and 10.1.3, and RFC 9980, 7.2. */
+    const bool is_allowed = (subkey->version == 6) == (w->cert->primary->version == 6) &&
+                            (subkey->post_quantum == NULL || signature->hash >= RU_PGP_SHA256);
     bool good = false;
-    if (!standing->bound || signature->created > standing->bound_at) {
+    if (is_allowed && (!standing->bound || signature->created > standing->bound_at)) {
         RU_TRY(verify_binding(w, signature, w->cert->primary, w->current, &good, err));
     }
     if (!good) {
         return RSAUTL_OK;
     }
-    apply_binding(w->current.subkey, signature, signature);
+    apply_binding(subkey, signature, signature);
     if ((standing->uses & RU_PGP_USE_SIGN) != 0) {
         bool signs_back = false;
         RU_TRY(check_signs_back(w, signature->hashed, &signs_back, err));
@@ -389,18 +394,27 @@ static void conclude_primary(const walk *w)
             cert->user_id = w->identities[i].user_id;
         }
     }
-    if (exists(named) && ru_pgp_signature_end(direct) <= now) {
+    /* A version 6 key needs its direct-key signature, or that could be stripped of its expiry. */
+    const bool is_v6 = cert->primary->version == 6;
+    const bool direct_has_expired = ru_pgp_signature_end(direct) <= now;
+    if (!is_v6 && exists(named) && direct_has_expired) {
         direct = &none;
     }
-    if (exists(named) || exists(direct)) {
-        const bool direct_leads = exists(direct) && is_newer(direct, named);
+    if (is_v6 && ru_pgp_signature_end(named) <= now) {
+        named = &none;
+    }
+    if (exists(direct) || (exists(named) && !is_v6)) {
+        const bool direct_leads = exists(direct) && (is_newer(direct, named) || direct_has_expired);
         apply_binding(cert->primary, direct_leads ? direct : named, direct_leads ? named : direct);
-        const unsigned features = first_byte(field_or(named, direct, RU_PGP_SUB_FEATURES));
-        cert->preferences =
-            (ru_pgp_preferences){.ciphers = field_or(named, direct, RU_PGP_SUB_CIPHERS),
-                                 .hashes = field_or(named, direct, RU_PGP_SUB_HASHES),
-                                 .compressions = field_or(named, direct, RU_PGP_SUB_COMPRESSIONS),
-                                 .ocb = (features & RU_PGP_FEATURE_OCB) != 0};
+        const ru_span features = field_or(named, direct, RU_PGP_SUB_FEATURES);
+        cert->preferences = (ru_pgp_preferences){
+            .ciphers = field_or(named, direct, RU_PGP_SUB_CIPHERS),
+            .hashes = field_or(named, direct, RU_PGP_SUB_HASHES),
+            .compressions = field_or(named, direct, RU_PGP_SUB_COMPRESSIONS),
+            .ocb = (first_byte(features) & RU_PGP_FEATURE_OCB) != 0,
+            .seipd2 =
+                features.data != NULL ? (first_byte(features) & RU_PGP_FEATURE_SEIPD2) != 0 : is_v6,
+            .aead_suites = field_or(named, direct, RU_PGP_SUB_AEAD_SUITES)};
     } else if (cert->is_bare) {
         apply_binding(cert->primary, &none, &none);
         cert->primary->standing.uses &= ~(unsigned)RU_PGP_USE_AUTHENTICATE;

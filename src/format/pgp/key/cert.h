@@ -20,13 +20,16 @@ typedef struct ru_pgp_preferences {
     ru_span hashes;
     ru_span compressions;
     bool ocb;
+    bool seipd2;
+    ru_span aead_suites; /* for version 2 data: pairs of a cipher and an AEAD algorithm */
 } ru_pgp_preferences;
 
 typedef struct ru_pgp_recipient {
     const ru_pgp_key *key;
-    bool is_additional;             /* the key is an ADSK, and so somebody else's */
-    ru_pgp_fingerprint primary;     /* how a signature names this recipient */
-    ru_pgp_preferences preferences; /* a bare key lists every algorithm that we write */
+    bool is_additional;                    /* the key is an ADSK, and so somebody else's */
+    ru_pgp_fingerprint primary;            /* how a signature names this recipient */
+    ru_pgp_preferences preferences;        /* a bare key lists every algorithm that we write */
+    const ru_pgp_key *unused_post_quantum; /* a subkey that --pq would choose instead, or NULL */
     const char *file;
     const char *description; /* such as "rsa4096 1A2B3C4D5E6F7A8B (backup)" */
 } ru_pgp_recipient;

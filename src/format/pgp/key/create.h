@@ -9,8 +9,9 @@
 /* The first two fields are needed. For each of the others, zero is the default. */
 typedef struct ru_pgp_blueprint {
     const ru_key *primary; /* private; RSA certifies, signs and encrypts, Ed25519 the first two */
-    const char *user_id;
-    bool secret;  /* with the secrets, not just the public certificate */
+    const char *user_id;   /* may be NULL in version 6 */
+    bool is_v6;            /* and not version 4 */
+    bool secret;           /* with the secrets, not just the public certificate */
     bool is_bare; /* dated 2000-01-01 and not now, so that it is the key of ru_pgp_ring_add_bare */
     const rsautl_passphrase *passphrase;   /* locks the secrets */
     const ru_pgp_preferences *preferences; /* its first hash also makes the self-signatures */

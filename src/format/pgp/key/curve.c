@@ -11,34 +11,60 @@
     }
 #define POINT_PREFIX 0x40
 
-const ru_pgp_curve ru_pgp_curve_ed25519 = {
-    "ed25519", "ED25519", 32, OID("\x2b\x06\x01\x04\x01\xda\x47\x0f\x01"), RU_PGP_EDWARDS, true};
-const ru_pgp_curve ru_pgp_curve_cv25519 = {
-    "cv25519",         "X25519", 32, OID("\x2b\x06\x01\x04\x01\x97\x55\x01\x05\x01"),
-    RU_PGP_MONTGOMERY, true};
+/* clang-format off */
+const ru_pgp_curve
+    ru_pgp_curve_ed25519_legacy = {"ed25519", "ED25519", 32,
+        OID("\x2b\x06\x01\x04\x01\xda\x47\x0f\x01"), RU_PGP_EDWARDS, true, true},
+    ru_pgp_curve_cv25519 = {"cv25519", "X25519", 32,
+        OID("\x2b\x06\x01\x04\x01\x97\x55\x01\x05\x01"), RU_PGP_MONTGOMERY, true, true},
+    ru_pgp_curve_ed25519 = {"ed25519", "ED25519", 32,
+        OID("\x2b\x65\x70"), RU_PGP_EDWARDS, true, false},
+    ru_pgp_curve_x25519 = {"cv25519", "X25519", 32,
+        OID("\x2b\x65\x6e"), RU_PGP_MONTGOMERY, true, false},
+    ru_pgp_curve_ed448 = {"ed448", "ED448", 57,
+        OID("\x2b\x65\x71"), RU_PGP_EDWARDS, false, false},
+    ru_pgp_curve_x448 = {"cv448", "X448", 56,
+        OID("\x2b\x65\x6f"), RU_PGP_MONTGOMERY, false, false};
 
-/* A curve without a family is one that we only name. */
+#define WEIERSTRASS(name, openssl, size, oid, is_baseline) \
+    (&(const ru_pgp_curve){name, openssl, size, OID(oid), RU_PGP_WEIERSTRASS, false, is_baseline})
+/* clang-format on */
+
 static const ru_pgp_curve *const curves[] = {
-    &ru_pgp_curve_ed25519,
+    &ru_pgp_curve_ed25519_legacy,
     &ru_pgp_curve_cv25519,
-    &(const ru_pgp_curve){"nistp256", "P-256", 32, OID("\x2a\x86\x48\xce\x3d\x03\x01\x07"),
-                          RU_PGP_WEIERSTRASS, false},
-    &(const ru_pgp_curve){"nistp384", "P-384", 48, OID("\x2b\x81\x04\x00\x22"), RU_PGP_WEIERSTRASS,
-                          false},
-    &(const ru_pgp_curve){"nistp521", "P-521", 66, OID("\x2b\x81\x04\x00\x23"), RU_PGP_WEIERSTRASS,
-                          false},
-    &(const ru_pgp_curve){"brainpoolP256r1", .oid = OID("\x2b\x24\x03\x03\x02\x08\x01\x01\x07")},
-    &(const ru_pgp_curve){"brainpoolP384r1", .oid = OID("\x2b\x24\x03\x03\x02\x08\x01\x01\x0b")},
-    &(const ru_pgp_curve){"brainpoolP512r1", .oid = OID("\x2b\x24\x03\x03\x02\x08\x01\x01\x0d")},
-    &(const ru_pgp_curve){"secp256k1", .oid = OID("\x2b\x81\x04\x00\x0a")},
+    &ru_pgp_curve_ed25519,
+    &ru_pgp_curve_x25519,
+    &ru_pgp_curve_ed448,
+    &ru_pgp_curve_x448,
+    WEIERSTRASS("nistp256", "prime256v1", 32, "\x2a\x86\x48\xce\x3d\x03\x01\x07", true),
+    WEIERSTRASS("nistp384", "secp384r1", 48, "\x2b\x81\x04\x00\x22", true),
+    WEIERSTRASS("nistp521", "secp521r1", 66, "\x2b\x81\x04\x00\x23", true),
+    WEIERSTRASS("brainpoolP256r1", "brainpoolP256r1", 32, "\x2b\x24\x03\x03\x02\x08\x01\x01\x07",
+                false),
+    WEIERSTRASS("brainpoolP384r1", "brainpoolP384r1", 48, "\x2b\x24\x03\x03\x02\x08\x01\x01\x0b",
+                false),
+    WEIERSTRASS("brainpoolP512r1", "brainpoolP512r1", 64, "\x2b\x24\x03\x03\x02\x08\x01\x01\x0d",
+                false),
+    WEIERSTRASS("secp256k1", "secp256k1", 32, "\x2b\x81\x04\x00\x0a", false),
 };
 
 /* Restores the leading zeros of an Edwards or Montgomery point, or takes its prefix off. */
 static bool read_native(const ru_pgp_curve *curve, ru_span point, uint8_t *out)
 {
     const bool has_prefix = point.length == 1 + curve->size && point.data[0] == POINT_PREFIX;
-    return has_prefix == curve->is_prefixed &&
+    return (has_prefix || !curve->is_baseline) &&
            ru_pgp_mpi_pad(ru_span_after(point, has_prefix), out, curve->size);
+}
+
+/* Ed25519 signs a hash of at least 256 bits, and Ed448 one of 512. */
+static void take_point(ru_pgp_key *key, const char *name, ru_span point)
+{
+    snprintf(key->kind_name, sizeof key->kind_name, "%s", name);
+    key->point = point;
+    if (key->curve->family == RU_PGP_EDWARDS) {
+        key->digest_min = key->curve->size > 32 ? 64 : 32;
+    }
 }
 
 bool ru_pgp_accept_curve(ru_pgp_key *key, unsigned families)
@@ -49,12 +75,23 @@ bool ru_pgp_accept_curve(ru_pgp_key *key, unsigned families)
         }
     }
     const ru_pgp_curve *curve = key->curve;
+    if (curve == NULL) {
+        snprintf(key->kind_name, sizeof key->kind_name, "unknown-curve");
+        return false;
+    }
+    take_point(key, curve->name, key->numbers[1]);
+    /* Version 6 has algorithms of their own for the Edwards and Montgomery curves. */
     uint8_t native[RU_PGP_POINT_MAX];
-    key->point = key->numbers[1];
-    snprintf(key->kind_name, sizeof key->kind_name, "%s", curve ? curve->name : "unknown-curve");
-    return curve != NULL && (curve->family & families) != 0 &&
+    return (curve->family & families) != 0 &&
            ru_pgp_accept_if(key, curve->family == RU_PGP_WEIERSTRASS ||
-                                     read_native(curve, key->point, native));
+                                     (key->version != 6 && read_native(curve, key->point, native)));
+}
+
+bool ru_pgp_accept_native(ru_pgp_key *key)
+{
+    key->curve = key->kind->curve;
+    take_point(key, key->kind->name, key->numbers[0]);
+    return true;
 }
 
 EVP_PKEY *ru_pgp_curve_generate(const ru_pgp_curve *curve)
@@ -125,12 +162,17 @@ static EVP_PKEY *native_key(const ru_pgp_key *key, ru_span secret, bool is_rever
     return NULL;
 }
 
+/* gpg reverses a Cv25519 secret in some places and not in others, so the public key decides. */
 bool ru_pgp_curve_load_secret(ru_pgp_key *key, const ru_span *secrets)
 {
-    const ru_pgp_family family = key->curve->family;
-    key->private_key = family == RU_PGP_WEIERSTRASS
-                           ? weierstrass_key(key->curve, key->point, secrets)
-                           : native_key(key, secrets[0], family == RU_PGP_MONTGOMERY);
+    const ru_pgp_curve *curve = key->curve;
+    const bool is_reversed = curve == &ru_pgp_curve_cv25519;
+    key->private_key = curve->family == RU_PGP_WEIERSTRASS
+                           ? weierstrass_key(curve, key->point, secrets)
+                           : native_key(key, secrets[0], is_reversed);
+    if (key->private_key == NULL && curve->family == RU_PGP_MONTGOMERY) {
+        key->private_key = native_key(key, secrets[0], !is_reversed);
+    }
     return key->private_key != NULL;
 }
 
@@ -166,4 +208,24 @@ bool ru_pgp_curve_encode(const ru_pgp_curve *curve, EVP_PKEY *pkey, bool with_se
     }
     ru_wipe(raw, sizeof raw);
     return true;
+}
+
+bool ru_pgp_native_encode(const ru_pgp_curve *curve, EVP_PKEY *pkey, bool with_secret,
+                          ru_pgp_material *out)
+{
+    size_t length = curve->size;
+    uint8_t *point = ru_buffer_extend(&out->public_fields, length);
+    uint8_t *secret = with_secret ? ru_buffer_extend(&out->secret_fields, length) : NULL;
+    return point != NULL && EVP_PKEY_get_raw_public_key(pkey, point, &length) == 1 &&
+           (secret == NULL || EVP_PKEY_get_raw_private_key(pkey, secret, &length) == 1);
+}
+
+rsautl_status ru_pgp_native_generate(const ru_pgp_kind *kind, const ru_span *group,
+                                     ru_pgp_material *out, rsautl_error *err)
+{
+    (void)group;
+    EVP_PKEY *pkey = ru_pgp_curve_generate(kind->curve);
+    const bool made = pkey != NULL && ru_pgp_native_encode(kind->curve, pkey, true, out);
+    EVP_PKEY_free(pkey);
+    return made ? RSAUTL_OK : RU_FAIL_OPENSSL(err, "cannot make the subkey");
 }

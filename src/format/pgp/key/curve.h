@@ -21,9 +21,12 @@ struct ru_pgp_curve {
     ru_span oid;
     ru_pgp_family family;
     bool is_prefixed; /* in an integer, the byte 40 stands before the point */
+    bool is_baseline; /* every release of rsautl has it */
 };
 
-extern const ru_pgp_curve ru_pgp_curve_ed25519, ru_pgp_curve_cv25519;
+/* The first two have the OIDs of version 4, and the others those of LibrePGP. */
+extern const ru_pgp_curve ru_pgp_curve_ed25519_legacy, ru_pgp_curve_cv25519, ru_pgp_curve_ed25519,
+    ru_pgp_curve_x25519, ru_pgp_curve_ed448, ru_pgp_curve_x448;
 
 typedef struct ru_pgp_point {
     uint8_t bytes[1 + RU_PGP_POINT_MAX];
@@ -38,6 +41,9 @@ static inline ru_span ru_pgp_point_span(const ru_pgp_point *point)
 /* For `accept`, where the first two numbers are an OID and a point in one of these families. */
 bool ru_pgp_accept_curve(ru_pgp_key *key, unsigned families);
 
+/* Serves as `accept` where the kind has a name and a curve, and the first number is the point. */
+bool ru_pgp_accept_native(ru_pgp_key *key);
+
 /* These three give NULL on failure, as for a point that is not on its curve. */
 EVP_PKEY *ru_pgp_curve_generate(const ru_pgp_curve *curve);
 EVP_PKEY *ru_pgp_curve_point(const ru_pgp_curve *curve, ru_span point);
@@ -51,5 +57,12 @@ bool ru_pgp_point_of(EVP_PKEY *pkey, bool with_prefix, ru_pgp_point *point);
 /* Appends the OID, the point and the secret of an Edwards or Montgomery key as integers. */
 bool ru_pgp_curve_encode(const ru_pgp_curve *curve, EVP_PKEY *pkey, bool with_secret,
                          ru_pgp_material *out);
+
+/* The same as plain bytes, without an OID. The second serves as `generate`. */
+bool ru_pgp_native_encode(const ru_pgp_curve *curve, EVP_PKEY *pkey, bool with_secret,
+                          ru_pgp_material *out);
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_native_generate(const ru_pgp_kind *kind,
+                                                       const ru_span *group, ru_pgp_material *out,
+                                                       rsautl_error *err);
 
 #endif

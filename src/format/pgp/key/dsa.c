@@ -65,7 +65,8 @@ static bool verify(const ru_pgp_key *key, EVP_PKEY *pkey, const ru_span *fields,
     return good;
 }
 
-const ru_pgp_kind ru_pgp_dsa = {.public_layout = {RU_PGP_MPI, RU_PGP_MPI, RU_PGP_MPI, RU_PGP_MPI},
+const ru_pgp_kind ru_pgp_dsa = {.is_baseline = true,
+                                .public_layout = {RU_PGP_MPI, RU_PGP_MPI, RU_PGP_MPI, RU_PGP_MPI},
                                 .signature_layout = {RU_PGP_MPI, RU_PGP_MPI},
                                 .accept = accept,
                                 .verify = verify};

@@ -20,8 +20,10 @@ static bool accept(ru_pgp_key *key)
            kdf.data[2] <= RSAUTL_CIPHER_AES256;
 }
 
-static rsautl_status generate(const ru_span *group, ru_pgp_material *out, rsautl_error *err)
+static rsautl_status generate(const ru_pgp_kind *kind, const ru_span *group, ru_pgp_material *out,
+                              rsautl_error *err)
 {
+    (void)kind;
     (void)group;
     static const uint8_t kdf[] = {KDF_SIZE, 1, RU_PGP_SHA256, RSAUTL_CIPHER_AES128};
     EVP_PKEY *pkey = ru_pgp_curve_generate(&ru_pgp_curve_cv25519);
@@ -36,6 +38,10 @@ static rsautl_status derive(const ru_pgp_key *key, ru_pgp_exchange *exchange, rs
     static const uint8_t before_kdf[] = {RU_PGP_ECDH, KDF_SIZE};
     const uint8_t oid_length = (uint8_t)key->curve->oid.length;
     const ru_span kdf = key->numbers[KDF_FIELD];
+    /* LibrePGP cuts a version 5 fingerprint to the size of a version 4 one. */
+    const ru_span fingerprint = {key->fingerprint.bytes, key->version == 5
+                                                             ? RU_PGP_FINGERPRINT_SIZE
+                                                             : key->fingerprint.length};
     const ru_span parts[] = {RU_SPAN_LITERAL("\0\0\0\1"),
                              ru_pgp_point_span(&exchange->shared),
                              {&oid_length, 1},
@@ -43,12 +49,13 @@ static rsautl_status derive(const ru_pgp_key *key, ru_pgp_exchange *exchange, rs
                              {before_kdf, sizeof before_kdf},
                              kdf,
                              RU_SPAN_LITERAL("Anonymous Sender    "),
-                             ru_pgp_key_fingerprint(key)};
+                             fingerprint};
     exchange->kek_size = ru_cipher_by_id(kdf.data[2])->key_size;
     return ru_pgp_hash_parts((ru_pgp_hash)kdf.data[1], parts, RU_COUNT(parts), exchange->kek, err);
 }
 
-const ru_pgp_kind ru_pgp_ecdh = {.public_layout = {RU_PGP_SHORT, RU_PGP_MPI, RU_PGP_SHORT},
+const ru_pgp_kind ru_pgp_ecdh = {.is_baseline = true,
+                                 .public_layout = {RU_PGP_SHORT, RU_PGP_MPI, RU_PGP_SHORT},
                                  .secret_layout = {RU_PGP_MPI},
                                  .session_layout = {RU_PGP_MPI, RU_PGP_SHORT},
                                  .accept = accept,

@@ -31,7 +31,8 @@ static bool verify(const ru_pgp_key *key, EVP_PKEY *pkey, const ru_span *fields,
     return good;
 }
 
-const ru_pgp_kind ru_pgp_ecdsa = {.public_layout = {RU_PGP_SHORT, RU_PGP_MPI},
+const ru_pgp_kind ru_pgp_ecdsa = {.is_baseline = true,
+                                  .public_layout = {RU_PGP_SHORT, RU_PGP_MPI},
                                   .signature_layout = {RU_PGP_MPI, RU_PGP_MPI},
                                   .accept = accept,
                                   .public_key = ru_pgp_curve_public_key,

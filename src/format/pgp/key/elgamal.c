@@ -84,18 +84,21 @@ static bool accept(ru_pgp_key *key)
 {
     const ru_span *numbers = key->numbers;
     return ru_pgp_accept_modulus(key, "elg", RU_RSA_BITS_MAX) &&
-           ru_pgp_accept_if(key, ru_pgp_is_proper_element(numbers[1], numbers[0]) &&
+           ru_pgp_accept_if(key, key->version != 6 &&
+                                     ru_pgp_is_proper_element(numbers[1], numbers[0]) &&
                                      ru_pgp_is_proper_element(numbers[2], numbers[0]));
 }
 
 static bool load_secret(ru_pgp_key *key, const ru_span *secrets)
 {
-    uint8_t *exponent = ru_buffer_extend(&key->exponent, key->numbers[0].length);
-    return exponent != NULL && ru_pgp_mpi_pad(secrets[0], exponent, key->exponent.length);
+    uint8_t *exponent = ru_buffer_extend(&key->raw_secret, key->numbers[0].length);
+    return exponent != NULL && ru_pgp_mpi_pad(secrets[0], exponent, key->raw_secret.length);
 }
 
-static rsautl_status generate(const ru_span *given, ru_pgp_material *out, rsautl_error *err)
+static rsautl_status generate(const ru_pgp_kind *kind, const ru_span *given, ru_pgp_material *out,
+                              rsautl_error *err)
 {
+    (void)kind;
     group g;
     ru_pgp_mpi_put(&out->public_fields, given[0]);
     ru_pgp_mpi_put(&out->public_fields, given[1]);
@@ -129,7 +132,7 @@ static rsautl_status decrypt_in(group *g, const ru_pgp_key *key, const ru_span *
                                 ru_pgp_padded *out, rsautl_error *err)
 {
     RU_TRY(group_open(g, key->numbers[0], RSAUTL_BACKEND_AUTO, err));
-    negate_exponent(g->p, key->exponent.data, g->exponent);
+    negate_exponent(g->p, key->raw_secret.data, g->exponent);
     RU_TRY(exponentiate(g, fields[0], err));
     out->length = g->p.length;
     return multiply(g, fields[1], out->bytes, err);
@@ -148,7 +151,10 @@ static rsautl_status decrypt(const ru_pgp_key *key, const ru_span *fields, ru_pg
     return status;
 }
 
-const ru_pgp_kind ru_pgp_elgamal = {.public_layout = {RU_PGP_MPI, RU_PGP_MPI, RU_PGP_MPI},
+const ru_pgp_kind ru_pgp_elgamal = {.is_baseline = true,
+                                    .readers = RU_PGP_READ_BY_GPG,
+                                    .lacks_v6_session = true,
+                                    .public_layout = {RU_PGP_MPI, RU_PGP_MPI, RU_PGP_MPI},
                                     .secret_layout = {RU_PGP_MPI},
                                     .session_layout = {RU_PGP_MPI, RU_PGP_MPI},
                                     .accept = accept,

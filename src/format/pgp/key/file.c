@@ -97,7 +97,8 @@ rsautl_status ru_pgp_file_packets(ru_span file, const char *name, const rsautl_u
 
 /*
  * Random bytes, such as wholesale ciphertext, start like a secret key packet once in a thousand
- * times. So the key must be one that we support, or else all the packets must be a certificate's.
+ * times. So the key must be one that we support and that is more than plain bytes, or else all the
+ * packets must be a certificate's.
  */
 static bool has_secret_packet(ru_span packets)
 {
@@ -112,7 +113,7 @@ static bool has_secret_packet(ru_span packets)
             return false;
         }
         if (ru_pgp_tag_is_secret(tag) && ru_pgp_key_read(tag, body, &key, &ignored) == RSAUTL_OK) {
-            if (key.kind != NULL) {
+            if (key.kind != NULL && (key.version != 4 || key.kind->curve == NULL)) {
                 return true;
             }
             found = found || (key.version >= 2 && key.version <= 6);

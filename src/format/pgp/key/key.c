@@ -1,19 +1,36 @@
 #include "format/pgp/key/key.h"
 
 #include <openssl/crypto.h>
+#include <openssl/err.h>
 #include <time.h>
 
 #include "base/memory.h"
 
+bool ru_pgp_key_is_supported(const ru_pgp_key *key)
+{
+    if (key->kind == NULL || key->post_quantum == NULL) {
+        return key->kind != NULL;
+    }
+    EVP_KEYMGMT *found = EVP_KEYMGMT_fetch(NULL, key->post_quantum, NULL);
+    const bool is_available = found != NULL;
+    EVP_KEYMGMT_free(found);
+    ERR_clear_error();
+    return is_available;
+}
+
 rsautl_status ru_pgp_key_check_supported(const ru_pgp_key *key, rsautl_error *err)
 {
-    if (key->kind != NULL) {
-        return RSAUTL_OK;
+    if (key->kind == NULL) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_KEY,
+                            "formats.md lists the keys that are; rsakey generate makes one",
+                            "%s OpenPGP keys are not supported", key->kind_name);
     }
-    return RU_FAIL_HINT(err, RSAUTL_ERR_KEY,
-                        "use a version 4 key: RSA or ElGamal of 1024 to 16384 bits, Curve25519 or "
-                        "a NIST curve; rsakey generate makes one",
-                        "%s OpenPGP keys are not supported", key->kind_name);
+    return ru_pgp_key_is_supported(key)
+               ? RSAUTL_OK
+               : RU_FAIL_HINT(err, RSAUTL_ERR_SYSTEM,
+                              "run this program with OpenSSL 3.5 or later, as install.md shows",
+                              "%s keys need %s, which this OpenSSL (%s) lacks", key->kind_name,
+                              key->post_quantum, OpenSSL_version(OPENSSL_VERSION_STRING));
 }
 
 void ru_pgp_key_put_hashed(ru_buffer *out, const ru_pgp_key *key)
@@ -34,7 +51,7 @@ void ru_pgp_key_lock(ru_pgp_key *key)
 {
     EVP_PKEY_free(key->private_key);
     key->private_key = NULL;
-    ru_buffer_free(&key->exponent);
+    ru_buffer_free(&key->raw_secret);
     ru_wipe(key->seed, sizeof key->seed);
     key->unlocked = false;
 }

@@ -4,6 +4,7 @@
 
 #include "format/pgp/algorithm.h"
 #include "format/pgp/packet.h"
+#include "key/mlkem.h"
 #include "rsautl/ui.h"
 
 #define RU_PGP_KEY_ID_SIZE 8
@@ -52,6 +53,7 @@ typedef struct ru_pgp_origin {
 struct ru_pgp_key {
     ru_span body; /* the public part; all of the packet where we cannot tell its end */
     bool body_is_public;
+    bool is_primary;
     uint8_t version;
     uint32_t created;
     ru_pgp_algorithm algorithm;
@@ -61,6 +63,9 @@ struct ru_pgp_key {
     const ru_pgp_curve *curve;          /* or NULL */
     ru_span point;                      /* on that curve */
     size_t digest_min;                  /* the size of the shortest hash that it may sign */
+    const char *post_quantum;           /* OpenSSL's name for its post-quantum algorithm, or NULL */
+    ru_span post_quantum_key;
+    const ru_mlkem *mlkem; /* where that algorithm is ML-KEM */
     ru_pgp_fingerprint fingerprint;
     EVP_PKEY *recipient_key; /* made once the key is chosen to encrypt to; not for ElGamal */
 
@@ -69,7 +74,7 @@ struct ru_pgp_key {
     ru_pgp_key *twin; /* another copy of the key, whose secret another passphrase may open */
     bool unlocked;
     EVP_PKEY *private_key; /* of every kind but ElGamal */
-    ru_buffer exponent;    /* ElGamal's x, as long as p */
+    ru_buffer raw_secret;  /* ElGamal's x, as long as p, or the private ML-KEM key */
     uint8_t seed[32];      /* of the session keys that stand in for damaged ones */
 
     ru_pgp_standing standing;
@@ -101,7 +106,10 @@ static inline bool ru_pgp_key_has_fingerprint(const ru_pgp_key *key)
     return key->fingerprint.length > 0;
 }
 
-/* RSAUTL_ERR_KEY, with what to do, for a key without a kind. */
+/* Whether the key has a kind, and OpenSSL has its algorithms. */
+bool ru_pgp_key_is_supported(const ru_pgp_key *key);
+
+/* Says what to do if not: with RSAUTL_ERR_KEY, or RSAUTL_ERR_SYSTEM where OpenSSL is too old. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_key_check_supported(const ru_pgp_key *key,
                                                            rsautl_error *err);
 

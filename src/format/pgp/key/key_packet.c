@@ -20,18 +20,20 @@ bool ru_pgp_certificate_next(ru_cursor *in, ru_pgp_tag *tag, ru_span *body)
 /* Moves past the public fields and sets body_is_public, if it can tell where they end. */
 static void read_fields(ru_cursor *in, ru_pgp_key *key)
 {
-    const ru_pgp_kind *kind = ru_pgp_kind_of(key->algorithm);
-    if (key->version != 4) {
-        key->body_is_public = key->version == 5 || key->version == 6;
-        ru_cursor_take(in, key->body_is_public ? ru_cursor_be32(in) : 0);
-        snprintf(key->kind_name, sizeof key->kind_name, "version %u%s", key->version,
-                 key->algorithm == RU_PGP_KYBER ? " Kyber" : "");
-    } else if (kind == NULL) {
+    const bool has_length = key->version == 5 || key->version == 6;
+    ru_cursor within = ru_cursor_over(ru_cursor_take(in, has_length ? ru_cursor_be32(in) : 0));
+    key->kind = has_length || key->version == 4 ? ru_pgp_kind_of(key->algorithm) : NULL;
+    key->body_is_public = has_length || key->kind != NULL;
+    if (!has_length && key->version != 4) {
+        snprintf(key->kind_name, sizeof key->kind_name, "version %u", key->version);
+    } else if (key->kind == NULL) {
         snprintf(key->kind_name, sizeof key->kind_name, "algorithm-%u", (unsigned)key->algorithm);
     } else {
-        key->body_is_public = true;
-        ru_pgp_fields_read(in, kind->public_layout, key->numbers);
-        key->kind = kind->accept(key) ? kind : NULL;
+        ru_pgp_fields_read(has_length ? &within : in, key->kind->public_layout, key->version == 6,
+                           key->numbers);
+        if (!ru_pgp_accept_if(key, ru_cursor_done(&within)) || !key->kind->accept(key)) {
+            key->kind = NULL;
+        }
     }
 }
 
@@ -55,7 +57,8 @@ static rsautl_status compute_fingerprint(ru_pgp_key *key, rsautl_error *err)
 rsautl_status ru_pgp_key_read(ru_pgp_tag tag, ru_span body, ru_pgp_key *key, rsautl_error *err)
 {
     ru_cursor in = ru_cursor_over(body);
-    *key = (ru_pgp_key){.body = body, .version = ru_cursor_u8(&in)};
+    *key = (ru_pgp_key){
+        .body = body, .is_primary = ru_pgp_tag_is_primary(tag), .version = ru_cursor_u8(&in)};
     key->created = ru_cursor_be32(&in);
     key->algorithm = (ru_pgp_algorithm)ru_cursor_u8(&in);
     read_fields(&in, key);
@@ -72,20 +75,24 @@ rsautl_status ru_pgp_key_read(ru_pgp_tag tag, ru_span body, ru_pgp_key *key, rsa
     return is_known && key->body_is_public ? compute_fingerprint(key, err) : RSAUTL_OK;
 }
 
-void ru_pgp_key_put(ru_buffer *out, uint32_t created, ru_pgp_algorithm algorithm,
+void ru_pgp_key_put(ru_buffer *out, uint8_t version, uint32_t created, ru_pgp_algorithm algorithm,
                     const ru_pgp_material *material)
 {
-    ru_buffer_put_be(out, 4, 1);
+    ru_buffer_put_be(out, version, 1);
     ru_buffer_put_be(out, created, 4);
     ru_buffer_put_be(out, algorithm, 1);
+    ru_buffer_put_be(out, material->public_fields.length, version == 4 ? 0 : 4);
     ru_buffer_put_span(out, ru_buffer_span(&material->public_fields));
     out->failed |= material->public_fields.failed || material->secret_fields.failed;
 }
 
-rsautl_status ru_pgp_material_of(const ru_key *bare, bool with_secret, ru_pgp_algorithm *algorithm,
-                                 ru_pgp_material *out, rsautl_error *err)
+rsautl_status ru_pgp_material_of(const ru_key *bare, uint8_t version, bool with_secret,
+                                 ru_pgp_algorithm *algorithm, ru_pgp_material *out,
+                                 rsautl_error *err)
 {
-    *algorithm = bare->kind == RU_KEY_RSA ? RU_PGP_RSA : RU_PGP_EDDSA;
+    *algorithm = bare->kind == RU_KEY_RSA ? RU_PGP_RSA
+                 : version == 4           ? RU_PGP_EDDSA
+                                          : RU_PGP_ED25519;
     return ru_pgp_kind_of(*algorithm)->encode(bare->pkey, with_secret, out)
                ? RSAUTL_OK
                : RU_FAIL_OPENSSL(err, "cannot read the key");

@@ -38,12 +38,12 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_key_read(ru_pgp_tag tag, ru_span body, ru
                                                 rsautl_error *err);
 
 /* Appends the body of a public key packet. */
-void ru_pgp_key_put(ru_buffer *out, uint32_t created, ru_pgp_algorithm algorithm,
+void ru_pgp_key_put(ru_buffer *out, uint8_t version, uint32_t created, ru_pgp_algorithm algorithm,
                     const ru_pgp_material *material);
 
 /* Gives the algorithm of a bare key, and fills `out`, which the caller clears even on failure. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_material_of(const ru_key *bare, bool with_secret,
-                                                   ru_pgp_algorithm *algorithm,
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_material_of(const ru_key *bare, uint8_t version,
+                                                   bool with_secret, ru_pgp_algorithm *algorithm,
                                                    ru_pgp_material *out, rsautl_error *err);
 
 void ru_pgp_material_clear(ru_pgp_material *material);

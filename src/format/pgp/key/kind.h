@@ -15,7 +15,8 @@
 typedef int16_t ru_pgp_layout[RU_PGP_FIELDS_MAX];
 enum {
     RU_PGP_MPI = -1,
-    RU_PGP_SHORT = -2 /* bytes behind their number in one byte */
+    RU_PGP_SHORT = -2, /* bytes behind their number in one byte */
+    RU_PGP_LONG = -3   /* the same with four bytes */
 };
 
 typedef struct ru_pgp_digest {
@@ -27,7 +28,8 @@ typedef struct ru_pgp_digest {
 /* How a session key is padded before it is encrypted. padding.h has the diagrams. */
 typedef enum ru_pgp_padding {
     RU_PGP_PADDING_PKCS1,
-    RU_PGP_PADDING_PKCS5
+    RU_PGP_PADDING_PKCS5,
+    RU_PGP_PADDING_NONE
 } ru_pgp_padding;
 
 /* A padded session key. The bytes are secret and their number is not. */
@@ -42,10 +44,25 @@ typedef struct ru_pgp_material {
     ru_buffer secret_fields;
 } ru_pgp_material;
 
+/* The other programs that can decrypt with a kind. The key's version or curve can narrow that. */
+typedef enum ru_pgp_readers {
+    RU_PGP_READ_BY_ALL,
+    RU_PGP_READ_BY_GPG,
+    RU_PGP_READ_BY_GPG_2_5,
+    RU_PGP_READ_BY_SEQUOIA_2,
+    RU_PGP_READ_BY_SEQUOIA_PQ
+} ru_pgp_readers;
+
 typedef struct ru_pgp_exchange ru_pgp_exchange;
 
 /* An operation that a kind lacks is NULL. One that returns false may have run out of memory. */
 struct ru_pgp_kind {
+    const char *name; /* these two where the algorithm's number alone decides them */
+    const ru_pgp_curve *curve;
+    bool is_baseline;      /* every release of rsautl has it, in version 4 and on such a curve */
+    bool lacks_v6_session; /* no version 6 session key packet may be written for it */
+    ru_pgp_readers readers;
+
     ru_pgp_layout public_layout;
     ru_pgp_layout secret_layout;
     ru_pgp_layout signature_layout;
@@ -60,7 +77,8 @@ struct ru_pgp_kind {
     /* Encodes a bare key, with its secret if that is asked for. */
     bool (*encode)(EVP_PKEY *pkey, bool with_secret, ru_pgp_material *out);
     /* Makes a fresh key. `group` is p and g, for ElGamal. */
-    rsautl_status (*generate)(const ru_span *group, ru_pgp_material *out, rsautl_error *err);
+    rsautl_status (*generate)(const ru_pgp_kind *kind, const ru_span *group, ru_pgp_material *out,
+                              rsautl_error *err);
 
     bool (*verify)(const ru_pgp_key *key, EVP_PKEY *pkey, const ru_span *fields,
                    const ru_pgp_digest *digest);
@@ -77,7 +95,9 @@ struct ru_pgp_kind {
 };
 
 extern const ru_pgp_kind ru_pgp_rsa, ru_pgp_elgamal, ru_pgp_dsa, ru_pgp_ecdh, ru_pgp_ecdsa,
-    ru_pgp_eddsa;
+    ru_pgp_eddsa, ru_pgp_x25519, ru_pgp_x448, ru_pgp_ed25519, ru_pgp_ed448, ru_pgp_kyber,
+    ru_pgp_mlkem768, ru_pgp_mlkem1024, ru_pgp_mldsa65, ru_pgp_mldsa87, ru_pgp_slhdsa128s,
+    ru_pgp_slhdsa128f, ru_pgp_slhdsa256s;
 
 /* NULL for an algorithm that we lack. */
 const ru_pgp_kind *ru_pgp_kind_of(ru_pgp_algorithm algorithm);
@@ -91,8 +111,18 @@ static inline bool ru_pgp_key_fits(const ru_pgp_key *key, ru_pgp_algorithm algor
     return key->kind != NULL && key->kind == ru_pgp_kind_of(algorithm);
 }
 
-/* Fills as many spans as the layout has fields. Integers lose their leading zeros. */
-void ru_pgp_fields_read(ru_cursor *in, const ru_pgp_layout layout, ru_span *fields);
+static inline bool ru_pgp_key_takes_v6_session(const ru_pgp_key *key)
+{
+    return key->version != 5 && !key->kind->lacks_v6_session;
+}
+
+/*
+ * Fills as many spans as the layout has fields. Integers lose their leading zeros. In version 6,
+ * one whose count of bits is wrong sets the cursor's overrun.
+ */
+void ru_pgp_fields_read(ru_cursor *in, const ru_pgp_layout layout, bool is_v6, ru_span *fields);
+
+/* Integers keep their leading zeros here, as LibrePGP has it for points and EdDSA. */
 void ru_pgp_fields_put(ru_buffer *out, const ru_pgp_layout layout, const ru_span *fields);
 
 /* For `accept`: names a key whose first number is a modulus, and checks the size of that. */

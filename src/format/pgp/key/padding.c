@@ -3,39 +3,44 @@
 #include "base/memory.h"
 #include "base/random.h"
 
-enum {
-    PAYLOAD_OVERHEAD = 3, /* the cipher before the key, and the checksum after it */
-    WRAP_BLOCK = 8
-};
+#define WRAP_BLOCK 8
 
 static const size_t key_sizes[] = {16, 24, 32};
 
-static bool pads_at_end(const ru_pgp_key *key)
+/* The sizes of a payload's parts. */
+typedef struct shape {
+    size_t cipher, key, checksum, whole;
+} shape;
+
+static shape shape_of(const ru_pgp_key *key, unsigned version, size_t key_size)
 {
-    return key->kind->padding == RU_PGP_PADDING_PKCS5;
+    shape s = {version == 3, key_size, key->kind->padding == RU_PGP_PADDING_NONE ? 0 : 2, 0};
+    s.whole = s.cipher + s.key + s.checksum;
+    return s;
 }
 
-static void put_payload(uint8_t *payload, const ru_pgp_session_key *session, size_t key_size)
+static void put_payload(uint8_t *payload, const ru_pgp_session_key *session, shape s)
 {
     payload[0] = (uint8_t)session->cipher;
-    memcpy(payload + 1, session->bytes, key_size);
-    ru_store_be(payload + 1 + key_size, ru_pgp_checksum((ru_span){session->bytes, key_size}), 2);
+    memcpy(payload + s.cipher, session->bytes, s.key);
+    ru_store_be(payload + s.cipher + s.key, ru_pgp_checksum((ru_span){session->bytes, s.key}),
+                s.checksum);
 }
 
-rsautl_status ru_pgp_pad(const ru_pgp_key *key, const ru_pgp_session_key *session,
+rsautl_status ru_pgp_pad(const ru_pgp_key *key, unsigned version, const ru_pgp_session_key *session,
                          ru_pgp_padded *out, rsautl_error *err)
 {
-    const size_t key_size = ru_cipher_by_id(session->cipher)->key_size;
-    const size_t payload_size = key_size + PAYLOAD_OVERHEAD;
-    if (pads_at_end(key)) {
-        const size_t padding = WRAP_BLOCK - payload_size % WRAP_BLOCK;
-        out->length = payload_size + padding;
-        put_payload(out->bytes, session, key_size);
-        memset(out->bytes + payload_size, (int)padding, padding);
+    const shape s = shape_of(key, version, ru_cipher_by_id(session->cipher)->key_size);
+    const ru_pgp_padding form = key->kind->padding;
+    if (form != RU_PGP_PADDING_PKCS1) {
+        const size_t padding = form == RU_PGP_PADDING_NONE ? 0 : WRAP_BLOCK - s.whole % WRAP_BLOCK;
+        out->length = s.whole + padding;
+        put_payload(out->bytes, session, s);
+        memset(out->bytes + s.whole, (int)padding, padding);
         return RSAUTL_OK;
     }
     out->length = key->numbers[0].length;
-    const size_t separator = out->length - payload_size - 1;
+    const size_t separator = out->length - s.whole - 1;
     RU_TRY(ru_random(out->bytes, separator, err));
     for (size_t i = 2; i < separator; i++) {
         while (out->bytes[i] == 0) {
@@ -45,7 +50,7 @@ rsautl_status ru_pgp_pad(const ru_pgp_key *key, const ru_pgp_session_key *sessio
     out->bytes[0] = 0;
     out->bytes[1] = 2;
     out->bytes[separator] = 0;
-    put_payload(out->bytes + separator + 1, session, key_size);
+    put_payload(out->bytes + separator + 1, session, s);
     return RSAUTL_OK;
 }
 
@@ -53,10 +58,13 @@ rsautl_status ru_pgp_pad(const ru_pgp_key *key, const ru_pgp_session_key *sessio
 rsautl_status ru_pgp_stand_in(const ru_pgp_key *key, const ru_span *fields, rsautl_cipher cipher,
                               ru_pgp_candidate *out, rsautl_error *err)
 {
-    uint8_t lengths[4];
-    ru_store_be(lengths, fields[0].length << 16 | fields[1].length, sizeof lengths);
-    const ru_span parts[] = {
-        {key->seed, sizeof key->seed}, {lengths, sizeof lengths}, fields[0], fields[1]};
+    uint8_t lengths[2 * RU_PGP_FIELDS_MAX];
+    ru_span parts[2 + RU_PGP_FIELDS_MAX] = {{key->seed, sizeof key->seed},
+                                            {lengths, sizeof lengths}};
+    for (size_t i = 0; i < RU_PGP_FIELDS_MAX; i++) {
+        ru_store_be(lengths + 2 * i, fields[i].length, 2);
+        parts[2 + i] = fields[i];
+    }
     uint8_t digest[EVP_MAX_MD_SIZE];
     RU_TRY(ru_pgp_hash_parts(RU_PGP_SHA512, parts, RU_COUNT(parts), digest, err));
     RU_CLASSIFY(digest, sizeof digest);
@@ -96,41 +104,47 @@ static ru_mask check_end_padding(const uint8_t *bytes, size_t length)
     return good;
 }
 
-static ru_mask check_payload(const uint8_t *payload, size_t key_size, rsautl_cipher cipher)
+/* `named` is the cipher that the payload stands for. */
+static ru_mask check_payload(const uint8_t *payload, shape s, size_t named, rsautl_cipher cipher)
 {
-    ru_mask known = 0;
+    ru_mask good = 0;
     const ru_cipher_info *info = NULL;
     for (size_t i = 0; (info = ru_cipher_at(i)) != NULL; i++) {
-        if (info->key_size == key_size && (cipher == 0 || cipher == info->id)) {
-            known |= ru_ct_equal(payload[0], info->id);
+        if (info->key_size == s.key && (cipher == 0 || cipher == info->id)) {
+            good |= ru_ct_equal(named, info->id);
         }
     }
-    return known & ru_ct_equal(ru_pgp_checksum((ru_span){payload + 1, key_size}),
-                               (size_t)ru_load_be(payload + 1 + key_size, 2));
+    if (s.checksum > 0) {
+        good &= ru_ct_equal(ru_pgp_checksum((ru_span){payload + s.cipher, s.key}),
+                            (size_t)ru_load_be(payload + s.cipher + s.key, s.checksum));
+    }
+    return good;
 }
 
 /* Each size of key is tried where it would lie, so that no secret length becomes an address. */
-void ru_pgp_unpad(const ru_pgp_key *key, const ru_pgp_padded *padded, rsautl_cipher cipher,
-                  ru_pgp_candidate *candidate)
+void ru_pgp_unpad(const ru_pgp_key *key, unsigned version, const ru_pgp_padded *padded,
+                  rsautl_cipher cipher, ru_pgp_candidate *candidate)
 {
+    const ru_pgp_padding form = key->kind->padding;
     RU_CLASSIFY(padded->bytes, padded->length);
     for (size_t i = 0; i < RU_COUNT(key_sizes); i++) {
-        const size_t key_size = key_sizes[i];
-        const size_t payload_size = key_size + PAYLOAD_OVERHEAD;
-        if (padded->length <= payload_size) {
-            return;
+        const shape s = shape_of(key, version, key_sizes[i]);
+        if (form == RU_PGP_PADDING_NONE ? padded->length != s.whole : padded->length <= s.whole) {
+            continue;
         }
-        const size_t padding = padded->length - payload_size;
-        const uint8_t *payload = pads_at_end(key) ? padded->bytes : padded->bytes + padding;
-        const ru_mask padded_well = pads_at_end(key)
-                                        ? check_end_padding(payload + payload_size, padding)
-                                        : check_front_padding(padded->bytes, padding);
+        const size_t padding = padded->length - s.whole;
+        const bool in_front = form == RU_PGP_PADDING_PKCS1;
+        const uint8_t *payload = padded->bytes + (in_front ? padding : 0);
+        const size_t named = s.cipher > 0 ? payload[0] : (size_t)cipher;
+        const ru_mask padded_well = in_front ? check_front_padding(padded->bytes, padding)
+                                             : check_end_padding(payload + s.whole, padding);
         const ru_mask take =
-            padded_well & check_payload(payload, key_size, cipher) & ~candidate->genuine;
+            padded_well & check_payload(payload, s, named, cipher) & ~candidate->genuine;
         candidate->genuine |= take;
-        candidate->cipher = ru_ct_select(take, payload[0], candidate->cipher);
-        for (size_t at = 0; at < key_size; at++) {
-            candidate->key[at] = (uint8_t)ru_ct_select(take, payload[1 + at], candidate->key[at]);
+        candidate->cipher = ru_ct_select(take, named, candidate->cipher);
+        for (size_t at = 0; at < s.key; at++) {
+            candidate->key[at] =
+                (uint8_t)ru_ct_select(take, payload[s.cipher + at], candidate->key[at]);
         }
     }
 }

@@ -51,6 +51,33 @@ bool ru_pgp_pkey_verify(EVP_PKEY *pkey, const EVP_MD *md, ru_span signature,
     return good;
 }
 
+bool ru_pgp_pkey_verify_pure(EVP_PKEY *pkey, ru_span signature, const ru_pgp_digest *digest)
+{
+    EVP_MD_CTX *context = EVP_MD_CTX_new();
+    const bool good =
+        context != NULL && EVP_DigestVerifyInit(context, NULL, NULL, NULL, pkey) == 1 &&
+        EVP_DigestVerify(context, signature.data, signature.length, digest->bytes, digest->size) ==
+            1;
+    EVP_MD_CTX_free(context);
+    return good;
+}
+
+bool ru_pgp_pkey_sign_pure(EVP_PKEY *pkey, const ru_pgp_digest *digest, uint8_t *signature,
+                           size_t size)
+{
+    EVP_MD_CTX *context = EVP_MD_CTX_new();
+    const bool done = context != NULL && EVP_DigestSignInit(context, NULL, NULL, NULL, pkey) == 1 &&
+                      EVP_DigestSign(context, signature, &size, digest->bytes, digest->size) == 1;
+    EVP_MD_CTX_free(context);
+    return done;
+}
+
+EVP_PKEY *ru_pgp_post_quantum_key(const ru_pgp_key *key)
+{
+    return EVP_PKEY_new_raw_public_key_ex(NULL, key->post_quantum, NULL, key->post_quantum_key.data,
+                                          key->post_quantum_key.length);
+}
+
 void ru_pgp_bignum_put(ru_buffer *out, const BIGNUM *value)
 {
     ru_buffer_put_be(out, (uint64_t)BN_num_bits(value), 2);

@@ -36,6 +36,14 @@ EVP_PKEY *ru_pgp_builder_finish(ru_pgp_builder *b, const char *type, int selecti
 bool ru_pgp_pkey_verify(EVP_PKEY *pkey, const EVP_MD *md, ru_span signature,
                         const ru_pgp_digest *digest);
 
+/* EdDSA, ML-DSA and SLH-DSA take the digest as their message. */
+bool ru_pgp_pkey_verify_pure(EVP_PKEY *pkey, ru_span signature, const ru_pgp_digest *digest);
+bool ru_pgp_pkey_sign_pure(EVP_PKEY *pkey, const ru_pgp_digest *digest, uint8_t *signature,
+                           size_t size);
+
+/* The key's post-quantum part, or NULL. */
+EVP_PKEY *ru_pgp_post_quantum_key(const ru_pgp_key *key);
+
 /* Appends a number, or the one of that name in a key, as an integer. */
 void ru_pgp_bignum_put(ru_buffer *out, const BIGNUM *value);
 bool ru_pgp_parameter_put(ru_buffer *out, const EVP_PKEY *pkey, const char *name);

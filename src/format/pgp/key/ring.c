@@ -128,18 +128,23 @@ static rsautl_status parse(key_file *file, totals *sum, rsautl_error *err)
     return RSAUTL_OK;
 }
 
+static bool is_known_version(const ru_pgp_key *key)
+{
+    return key->version >= 4 && key->version <= 6;
+}
+
 static rsautl_status check_usable(const key_file *file, rsautl_key_part part, rsautl_error *err)
 {
     const ru_pgp_key *primary = NULL; /* one of a version that we read, if there is any */
     ru_pgp_secrecy best = RU_PGP_SECRET_ABSENT;
     const entry *e = NULL;
     for (size_t i = 0; (e = entry_at(file, i)) != NULL; i++) {
-        if (ru_pgp_tag_is_primary(e->tag) && (primary == NULL || e->key.version == 4)) {
+        if (ru_pgp_tag_is_primary(e->tag) && (primary == NULL || is_known_version(&e->key))) {
             primary = &e->key;
         }
         best = (ru_pgp_secrecy)ru_max(best, ru_pgp_key_secrecy(&e->key));
     }
-    if (primary != NULL && primary->version != 4) {
+    if (primary != NULL && !is_known_version(primary)) {
         return ru_pgp_key_check_supported(primary, err);
     }
     if (part != RSAUTL_KEY_PRIVATE || best >= RU_PGP_SECRET_LOCKED) {
@@ -293,9 +298,9 @@ rsautl_status ru_pgp_ring_add_bare(ru_pgp_ring *ring, const ru_key *key, rsautl_
     ru_buffer body = {0};
     ru_buffer packets = {0};
     ru_pgp_cert *cert = NULL;
-    rsautl_status status = ru_pgp_material_of(key, false, &algorithm, &material, err);
+    rsautl_status status = ru_pgp_material_of(key, 4, false, &algorithm, &material, err);
     if (status == RSAUTL_OK) {
-        ru_pgp_key_put(&body, RU_PGP_BARE_CREATED, algorithm, &material);
+        ru_pgp_key_put(&body, 4, RU_PGP_BARE_CREATED, algorithm, &material);
         ru_pgp_packet_put(&packets, RU_PGP_TAG_PUBLIC_KEY, &body);
         status = add_packets(ring, &packets, (ru_pgp_origin){key->name, NULL}, RSAUTL_KEY_PUBLIC,
                              &cert, err);

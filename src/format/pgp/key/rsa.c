@@ -159,7 +159,8 @@ static rsautl_status decrypt(const ru_pgp_key *key, const ru_span *fields, ru_pg
     return done ? RSAUTL_OK : RU_FAIL_OPENSSL(err, "cannot decrypt the session key");
 }
 
-const ru_pgp_kind ru_pgp_rsa = {.public_layout = {RU_PGP_MPI, RU_PGP_MPI},
+const ru_pgp_kind ru_pgp_rsa = {.is_baseline = true,
+                                .public_layout = {RU_PGP_MPI, RU_PGP_MPI},
                                 .secret_layout = {RU_PGP_MPI, RU_PGP_MPI, RU_PGP_MPI, RU_PGP_MPI},
                                 .signature_layout = {RU_PGP_MPI},
                                 .session_layout = {RU_PGP_MPI},

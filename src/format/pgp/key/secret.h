@@ -1,15 +1,8 @@
-/* The secret part of a key packet, plain or locked by a passphrase (RFC 4880, 5.5.3). */
+/* Making a key's secret usable. */
 #ifndef RU_FORMAT_PGP_KEY_SECRET_H
 #define RU_FORMAT_PGP_KEY_SECRET_H
 
-#include "format/pgp/key/key.h"
-
-typedef enum ru_pgp_secrecy {
-    RU_PGP_SECRET_ABSENT,
-    RU_PGP_SECRET_STUB, /* gpg's mark for a secret that is offline or on a smart card */
-    RU_PGP_SECRET_LOCKED,
-    RU_PGP_SECRET_OPEN /* usable without a passphrase */
-} ru_pgp_secrecy;
+#include "format/pgp/key/lock.h"
 
 ru_pgp_secrecy ru_pgp_key_secrecy(const ru_pgp_key *key);
 
@@ -25,10 +18,5 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_key_unlock(ru_pgp_key *key, rsautl_error 
 /* Gives `key` the secret of a bare key, which may have more primes than a packet can hold. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_key_adopt(ru_pgp_key *key, EVP_PKEY *pkey,
                                                  rsautl_error *err);
-
-/* Appends the secret part for these numbers, locked unless `passphrase` is NULL. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_secret_put(ru_buffer *out, ru_span numbers,
-                                                  const rsautl_passphrase *passphrase,
-                                                  rsautl_error *err);
 
 #endif

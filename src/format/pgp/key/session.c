@@ -11,21 +11,13 @@
 #include "base/memory.h"
 #include "format/pgp/key/secret.h"
 
-enum {
-    VERSION = 3,
-    NAMED_RECIPIENTS_MAX = 4
-};
+#define NAMED_RECIPIENTS_MAX 4
 
-typedef struct packet {
-    unsigned version;
-    ru_span id;
-    ru_pgp_algorithm algorithm;
-    ru_span fields[RU_PGP_FIELDS_MAX];
-    bool whole;
-} packet;
+typedef ru_pgp_session_packet packet;
 
 typedef struct search {
     const ru_pgp_ring *ring;
+    unsigned version;
     const ru_span *bodies;
     size_t count;
     rsautl_cipher cipher;
@@ -35,17 +27,27 @@ typedef struct search {
     ru_pgp_candidate candidate;
 } search;
 
-rsautl_status ru_pgp_session_wrap(const ru_pgp_recipient *recipient,
+rsautl_status ru_pgp_session_wrap(const ru_pgp_recipient *recipient, unsigned version,
                                   const ru_pgp_session_key *session, ru_buffer *out,
                                   rsautl_error *err)
 {
     const ru_pgp_key *key = recipient->key;
+    if (version == 6 && !ru_pgp_key_takes_v6_session(key)) {
+        return ru_about(recipient->file,
+                        RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "leave out --mode",
+                                     "key %s does not go with version 2 data", key->description),
+                        err);
+    }
     ru_pgp_padded padded;
     ru_buffer body = {0};
-    ru_buffer_put_be(&body, VERSION, 1);
-    ru_buffer_put_span(&body, ru_pgp_key_id(key));
+    ru_buffer_put_be(&body, version, 1);
+    if (version == 6) {
+        ru_buffer_put_be(&body, 1U + key->fingerprint.length, 1);
+        ru_buffer_put_be(&body, key->version, 1);
+    }
+    ru_buffer_put_span(&body, version == 6 ? ru_pgp_key_fingerprint(key) : ru_pgp_key_id(key));
     ru_buffer_put_be(&body, key->algorithm, 1);
-    rsautl_status status = ru_pgp_pad(key, session, &padded, err);
+    rsautl_status status = ru_pgp_pad(key, version, session, &padded, err);
     if (status == RSAUTL_OK) {
         status = key->kind->encrypt(key, &padded, &body, err);
     }
@@ -58,22 +60,35 @@ rsautl_status ru_pgp_session_wrap(const ru_pgp_recipient *recipient,
     return ru_about(recipient->file, status, err);
 }
 
-/* The ID is empty in a packet that we cannot read. */
-static packet read_packet(ru_span body)
+ru_pgp_session_packet ru_pgp_session_read(ru_span body)
 {
     ru_cursor in = ru_cursor_over(body);
     packet p = {.version = ru_cursor_u8(&in)};
-    if (p.version != VERSION) {
-        return p;
+    if (p.version == 3) {
+        p.id = ru_cursor_take(&in, RU_PGP_KEY_ID_SIZE);
+    } else if (p.version == 6) {
+        const ru_span name = ru_cursor_take(&in, ru_cursor_u8(&in));
+        if (name.length == 0 && !in.overrun) {
+            p.id = RU_SPAN_LITERAL("\0\0\0\0\0\0\0\0");
+        } else if (name.length > RU_PGP_FINGERPRINT_SIZE) {
+            p.fingerprint = ru_span_after(name, 1);
+            p.id = ru_pgp_id_in(p.fingerprint);
+        }
     }
-    p.id = ru_cursor_take(&in, RU_PGP_KEY_ID_SIZE);
     p.algorithm = (ru_pgp_algorithm)ru_cursor_u8(&in);
     const ru_pgp_kind *kind = ru_pgp_kind_of(p.algorithm);
-    if (kind != NULL) {
-        ru_pgp_fields_read(&in, kind->session_layout, p.fields);
+    if (kind != NULL && p.id.length > 0) {
+        ru_pgp_fields_read(&in, kind->session_layout, p.version == 6, p.fields);
+        p.whole = ru_cursor_done(&in);
     }
-    p.whole = ru_cursor_done(&in);
     return p;
+}
+
+/* A packet whose version does not go with the data counts as one that cannot be read. */
+static packet packet_at(const search *s, size_t index)
+{
+    const packet p = ru_pgp_session_read(s->bodies[index]);
+    return p.version == s->version ? p : (packet){.version = p.version};
 }
 
 static bool is_hidden(const packet *p)
@@ -83,7 +98,8 @@ static bool is_hidden(const packet *p)
 
 static bool can_decrypt(const ru_pgp_key *key)
 {
-    return key->kind != NULL && (ru_pgp_algorithm_uses(key->algorithm) & RU_PGP_USE_ENCRYPT) != 0;
+    return ru_pgp_key_is_supported(key) &&
+           (ru_pgp_algorithm_uses(key->algorithm) & RU_PGP_USE_ENCRYPT) != 0;
 }
 
 static bool fits(const packet *p, const ru_pgp_key *key)
@@ -101,7 +117,7 @@ static rsautl_status try_packet(search *s, const ru_pgp_key *key, const packet *
     if (fits(p, key)) {
         RU_TRY(key->kind->decrypt(key, p->fields, &s->padded, err));
     }
-    ru_pgp_unpad(key, &s->padded, s->cipher, &s->candidate);
+    ru_pgp_unpad(key, s->version, &s->padded, s->cipher, &s->candidate);
     return RSAUTL_OK;
 }
 
@@ -116,8 +132,9 @@ static rsautl_status try_unlock(search *s, ru_pgp_key *key, rsautl_error *err)
 static bool find_named(const search *s, const ru_pgp_key *key, packet *found)
 {
     for (size_t i = 0; ru_pgp_key_has_fingerprint(key) && i < s->count; i++) {
-        *found = read_packet(s->bodies[i]);
-        if (ru_span_equal(found->id, ru_pgp_key_id(key))) {
+        *found = packet_at(s, i);
+        if (ru_span_equal(found->id, ru_pgp_key_id(key)) &&
+            ru_span_starts_with(ru_pgp_key_fingerprint(key), found->fingerprint)) {
             return true;
         }
     }
@@ -145,14 +162,14 @@ static rsautl_status try_named(search *s, ru_pgp_secrecy secrecy, const ru_pgp_k
 
 static bool is_worth_trying(const packet *p, const ru_pgp_key *key)
 {
-    return is_hidden(p) && can_decrypt(key) && fits(p, key) && ru_pgp_key_has_secret(key);
+    return is_hidden(p) && fits(p, key) && ru_pgp_key_has_secret(key) && can_decrypt(key);
 }
 
 static size_t count_trials(const search *s, const ru_pgp_key *key)
 {
     size_t trials = 0;
     for (size_t i = 0; i < s->count; i++) {
-        const packet p = read_packet(s->bodies[i]);
+        const packet p = packet_at(s, i);
         trials += is_worth_trying(&p, key);
     }
     return trials;
@@ -166,7 +183,7 @@ static rsautl_status try_hidden_with(search *s, ru_pgp_key *key, rsautl_error *e
         RU_TRY(try_unlock(s, key, err));
     }
     for (size_t i = 0; key->unlocked && i < s->count; i++) {
-        const packet p = read_packet(s->bodies[i]);
+        const packet p = packet_at(s, i);
         if (is_worth_trying(&p, key)) {
             RU_TRY(try_packet(s, key, &p, err));
         }
@@ -192,13 +209,18 @@ static rsautl_status try_hidden(search *s, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-/* For a packet that names a key of the ring that cannot serve. */
+/* For a packet that is meant for a key of the ring that cannot serve. */
 static rsautl_status explain_named(const search *s, rsautl_error *err)
 {
     ru_pgp_key *key = NULL;
     while ((key = ru_pgp_ring_next_key(s->ring, key)) != NULL) {
         packet p;
-        if (!find_named(s, key, &p)) {
+        bool is_meant = find_named(s, key, &p);
+        for (size_t i = 0; !is_meant && i < s->count; i++) {
+            p = packet_at(s, i);
+            is_meant = is_hidden(&p) && fits(&p, key) && ru_pgp_key_has_secret(key);
+        }
+        if (!is_meant) {
             continue;
         }
         RU_TRY(ru_about(key->origin.name, ru_pgp_key_check_supported(key, err), err));
@@ -215,27 +237,26 @@ static rsautl_status explain(const search *s, rsautl_error *err)
     char names[NAMED_RECIPIENTS_MAX * 32] = "";
     size_t named = 0;
     unsigned version = 0;
-    const char *hint = "rsakey info -k KEY shows the IDs of a key file";
     for (size_t i = 0; i < s->count; i++) {
-        const packet p = read_packet(s->bodies[i]);
+        const packet p = packet_at(s, i);
         const size_t at = strlen(names);
         version = p.version;
-        if (p.algorithm == RU_PGP_KYBER) {
-            hint = "Kyber keys are not supported: decrypt it with gpg 2.5 or later";
-        }
         if (p.id.length > 0 && named++ < NAMED_RECIPIENTS_MAX) {
-            snprintf(names + at, sizeof names - at, "%s%s%s", at > 0 ? ", " : "",
-                     is_hidden(&p) ? "a hidden recipient" : ru_pgp_hex(p.id).text,
-                     p.algorithm == RU_PGP_KYBER ? " (Kyber)" : "");
+            snprintf(names + at, sizeof names - at, "%s%.18s", at > 0 ? ", " : "",
+                     is_hidden(&p) ? "a hidden recipient" : ru_pgp_hex(p.id).text);
         }
     }
     if (named == 0) {
-        return version == 6 ? RU_FAIL_HINT(err, RSAUTL_ERR_DATA,
-                                           "use a program that reads RFC 9580, such as sq",
-                                           "version 6 session key packets are not supported")
-                            : RU_FAIL(err, RSAUTL_ERR_DATA, "the session key packet is damaged");
+        return version == s->version
+                   ? RU_FAIL(err, RSAUTL_ERR_DATA, "the session key packet is damaged")
+                   : RU_FAIL(
+                         err, RSAUTL_ERR_DATA,
+                         "the session key packet is damaged: it is of version %u, and this data "
+                         "needs version %u",
+                         version, s->version);
     }
-    return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, hint, "%s: it is encrypted to %s%s",
+    return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "rsakey info -k KEY shows the IDs of a key file",
+                        "%s: it is encrypted to %s%s",
                         ru_pgp_ring_count(s->ring) > 0 ? "the file is for another key"
                                                        : "a private key is needed",
                         names, named > NAMED_RECIPIENTS_MAX ? " and others" : "");
@@ -261,10 +282,12 @@ static rsautl_status run_search(search *s, ru_pgp_unwrapped *out, rsautl_error *
     return RSAUTL_OK;
 }
 
-rsautl_status ru_pgp_session_unwrap(const ru_pgp_ring *ring, const ru_span *bodies, size_t count,
-                                    rsautl_cipher cipher, ru_pgp_unwrapped *out, rsautl_error *err)
+rsautl_status ru_pgp_session_unwrap(const ru_pgp_ring *ring, unsigned version,
+                                    const ru_span *bodies, size_t count, rsautl_cipher cipher,
+                                    ru_pgp_unwrapped *out, rsautl_error *err)
 {
-    search s = {.ring = ring, .bodies = bodies, .count = count, .cipher = cipher};
+    search s = {
+        .ring = ring, .version = version, .bodies = bodies, .count = count, .cipher = cipher};
     rsautl_error failure;
     *out = (ru_pgp_unwrapped){0};
     const rsautl_status status = run_search(&s, out, &failure);

@@ -4,10 +4,8 @@
 #include "format/pgp/key/secret.h"
 #include "format/pgp/key/signature.h"
 
-/* With more, the list would pass gpg's limit of 10,000 bytes of subpackets. */
-enum {
-    NAMED_RECIPIENTS_MAX = 400
-};
+/* 400 version 4 recipients. More would pass gpg's limit of 10,000 bytes of subpackets. */
+#define RECIPIENT_BYTES_MAX 9200
 
 static rsautl_status find_owner(const ru_pgp_ring *ring, ru_pgp_cert **owner, rsautl_error *err)
 {
@@ -33,14 +31,14 @@ static rsautl_status find_owner(const ru_pgp_ring *ring, ru_pgp_cert **owner, rs
 /* SHA-256 is the fastest on most processors, so it serves unless the key asks only for others. */
 static ru_pgp_hash choose_hash(ru_span preferred, const ru_pgp_key *key)
 {
-    ru_pgp_hash chosen = RU_PGP_SHA256;
+    ru_pgp_hash chosen = ru_pgp_hash_suits(RU_PGP_SHA256, key) ? RU_PGP_SHA256 : RU_PGP_SHA512;
     for (size_t i = preferred.length; i-- > 0;) {
-        if (preferred.data[i] == RU_PGP_SHA256) {
-            return RU_PGP_SHA256;
-        }
-        if (preferred.data[i] > RU_PGP_SHA256 && preferred.data[i] <= RU_PGP_SHA224 &&
-            ru_pgp_hash_suits((ru_pgp_hash)preferred.data[i], key)) {
-            chosen = (ru_pgp_hash)preferred.data[i];
+        const ru_pgp_hash hash = (ru_pgp_hash)preferred.data[i];
+        if (hash >= RU_PGP_SHA256 && hash <= RU_PGP_SHA224 && ru_pgp_hash_suits(hash, key)) {
+            chosen = hash;
+            if (hash == RU_PGP_SHA256) {
+                break;
+            }
         }
     }
     return chosen;
@@ -54,27 +52,53 @@ rsautl_status ru_pgp_signer_init(ru_pgp_signer *signer, const ru_pgp_ring *ring,
     RU_TRY(find_owner(ring, &cert, err));
     RU_TRY(ru_pgp_cert_choose(cert, RU_PGP_USE_SIGN, ui, &key, err));
     RU_TRY(ru_pgp_key_unlock(key, err));
-    *signer = (ru_pgp_signer){key, choose_hash(cert->preferences.hashes, key)};
-    return RSAUTL_OK;
+    *signer = (ru_pgp_signer){.key = key, .hash = choose_hash(cert->preferences.hashes, key)};
+    /* So that the length of the one-pass packet is known before any signature is begun. */
+    return ru_pgp_salt_new(key, signer->hash, &signer->salt, err);
 }
 
+rsautl_status ru_pgp_sign_start(ru_pgp_signer *signer, EVP_MD_CTX **data, rsautl_error *err)
+{
+    RU_TRY(ru_pgp_salt_new(signer->key, signer->hash, &signer->salt, err));
+    const ru_span salt = ru_pgp_salt_span(&signer->salt);
+    return ru_pgp_hash_start_with(signer->hash, &salt, 1, data, err);
+}
+
+/*
+ *     03 | type | hash | algorithm | key ID | last
+ *     06 | type | hash | algorithm | length | salt | fingerprint | last
+ */
 void ru_pgp_one_pass_put(ru_buffer *out, const ru_pgp_signer *signer)
 {
-    uint8_t body[5 + RU_PGP_KEY_ID_SIZE] = {RU_PGP_ONE_PASS_VERSION, RU_PGP_SIGNS_BINARY,
-                                            (uint8_t)signer->hash, (uint8_t)signer->key->algorithm};
-    memcpy(body + 4, ru_pgp_key_id(signer->key).data, RU_PGP_KEY_ID_SIZE);
-    body[sizeof body - 1] = 1; /* no other one-pass packet follows */
-    ru_pgp_packet_put_span(out, RU_PGP_TAG_ONE_PASS, (ru_span){body, sizeof body});
+    const ru_pgp_key *key = signer->key;
+    const bool is_v6 = key->version == 6;
+    const uint8_t start[] = {is_v6 ? 6 : 3, RU_PGP_SIGNS_BINARY, (uint8_t)signer->hash,
+                             (uint8_t)key->algorithm};
+    ru_buffer body = {0};
+    ru_buffer_put(&body, start, sizeof start);
+    ru_buffer_put_be(&body, signer->salt.length, is_v6);
+    ru_buffer_put_span(&body, ru_pgp_salt_span(&signer->salt));
+    ru_buffer_put_span(&body, is_v6 ? ru_pgp_key_fingerprint(key) : ru_pgp_key_id(key));
+    ru_buffer_put_be(&body, 1, 1);
+    ru_pgp_packet_put(out, RU_PGP_TAG_ONE_PASS, &body);
+    ru_buffer_free(&body);
 }
 
-rsautl_status ru_pgp_sign(const ru_pgp_signer *signer, const EVP_MD_CTX *data,
+rsautl_status ru_pgp_sign(const ru_pgp_signer *signer, const EVP_MD_CTX *data, ru_span metadata,
                           const ru_pgp_recipient *recipients, size_t count, ru_buffer *out,
                           rsautl_error *err)
 {
-    ru_pgp_statement statement = {signer->key, RU_PGP_SIGNS_BINARY, signer->hash, {0}};
-    for (size_t i = 0; i < count && count <= NAMED_RECIPIENTS_MAX; i++) {
+    ru_pgp_statement statement = {.key = signer->key,
+                                  .type = RU_PGP_SIGNS_BINARY,
+                                  .hash = signer->hash,
+                                  .salt = signer->salt,
+                                  .metadata = metadata};
+    for (size_t i = 0; i < count; i++) {
         ru_pgp_subpacket_put_fingerprint(&statement.subpackets, RU_PGP_SUB_RECIPIENT,
                                          &recipients[i].primary);
+    }
+    if (statement.subpackets.length > RECIPIENT_BYTES_MAX) {
+        statement.subpackets.length = 0;
     }
     const rsautl_status status = ru_pgp_signature_put(out, &statement, data, err);
     ru_buffer_free(&statement.subpackets);
@@ -84,9 +108,15 @@ rsautl_status ru_pgp_sign(const ru_pgp_signer *signer, const EVP_MD_CTX *data,
 rsautl_status ru_pgp_sign_parts(const ru_pgp_signer *signer, const ru_span *parts, size_t count,
                                 ru_buffer *out, rsautl_error *err)
 {
+    ru_pgp_signer salted = *signer;
     EVP_MD_CTX *data = NULL;
-    RU_TRY(ru_pgp_hash_start_with(signer->hash, parts, count, &data, err));
-    const rsautl_status status = ru_pgp_sign(signer, data, NULL, 0, out, err);
+    rsautl_status status = ru_pgp_sign_start(&salted, &data, err);
+    for (size_t i = 0; status == RSAUTL_OK && i < count; i++) {
+        status = ru_pgp_hash_add(data, parts[i], err);
+    }
+    if (status == RSAUTL_OK) {
+        status = ru_pgp_sign(&salted, data, (ru_span){0}, NULL, 0, out, err);
+    }
     EVP_MD_CTX_free(data);
     return status;
 }

@@ -3,6 +3,7 @@
 #include <openssl/err.h>
 #include <time.h>
 
+#include "base/random.h"
 #include "format/pgp/key/pkey.h"
 
 #define CRITICAL_BIT 0x80U
@@ -90,10 +91,10 @@ static bool survey_hashed(ru_pgp_signature *signature)
 
 static ru_span issuer_in(ru_span subpackets)
 {
-    ru_cursor fingerprint = ru_cursor_over(last_subpacket(subpackets, RU_PGP_SUB_ISSUER));
-    if (ru_cursor_u8(&fingerprint) == 4) {
-        ru_cursor_take(&fingerprint, RU_PGP_FINGERPRINT_SIZE - RU_PGP_KEY_ID_SIZE);
-        return ru_cursor_take(&fingerprint, RU_PGP_KEY_ID_SIZE);
+    ru_cursor in = ru_cursor_over(last_subpacket(subpackets, RU_PGP_SUB_ISSUER));
+    const size_t size = ru_cursor_u8(&in) == 4 ? RU_PGP_FINGERPRINT_SIZE : RU_PGP_FINGERPRINT_MAX;
+    if (in.rest.length == size) {
+        return ru_pgp_id_in(in.rest);
     }
     const ru_span id = last_subpacket(subpackets, RU_PGP_SUB_ISSUER_ID);
     return id.length == RU_PGP_KEY_ID_SIZE ? id : (ru_span){0};
@@ -112,15 +113,22 @@ static bool read_v3_head(ru_cursor *in, ru_pgp_signature *signature)
     return ru_cursor_done(&head);
 }
 
+/* Of the length before the subpackets. */
+static size_t area_length_size(uint8_t version)
+{
+    return version == 6 ? 4 : 2;
+}
+
 /*  version | type | algorithm | hash | length | hashed subpackets | length | unhashed ones  */
 static bool read_head(ru_cursor *in, ru_span body, ru_pgp_signature *signature)
 {
     signature->type = (ru_pgp_signature_type)ru_cursor_u8(in);
     signature->algorithm = (ru_pgp_algorithm)ru_cursor_u8(in);
     signature->hash = (ru_pgp_hash)ru_cursor_u8(in);
-    signature->hashed = ru_cursor_take(in, ru_cursor_be16(in));
+    const size_t width = area_length_size(signature->version);
+    signature->hashed = ru_cursor_take(in, (size_t)ru_cursor_be(in, width));
     signature->head = (ru_span){body.data, body.length - in->rest.length};
-    signature->unhashed = ru_cursor_take(in, ru_cursor_be16(in));
+    signature->unhashed = ru_cursor_take(in, (size_t)ru_cursor_be(in, width));
     signature->issuer = issuer_in(signature->hashed);
     if (signature->issuer.length == 0) {
         signature->issuer = issuer_in(signature->unhashed);
@@ -130,21 +138,37 @@ static bool read_head(ru_cursor *in, ru_span body, ru_pgp_signature *signature)
     return ru_cursor_done(&created) && survey_hashed(signature);
 }
 
+bool ru_pgp_salt_read(ru_cursor *in, ru_pgp_hash hash, ru_pgp_salt *salt)
+{
+    const ru_span bytes = ru_cursor_take(in, ru_cursor_u8(in));
+    if (bytes.length == 0 || bytes.length != ru_pgp_salt_size(hash)) {
+        return false;
+    }
+    salt->length = (uint8_t)bytes.length;
+    memcpy(salt->bytes, bytes.data, bytes.length);
+    return true;
+}
+
+/*  head | start of the digest (2) | in version 6, a length and the salt | fields  */
 bool ru_pgp_signature_read(ru_span body, ru_pgp_signature *signature)
 {
     ru_cursor in = ru_cursor_over(body);
     const uint8_t version = ru_cursor_u8(&in);
     /* Version 2 differs from version 3 in its number only. */
     *signature = (ru_pgp_signature){.version = version == 2 ? 3 : version};
-    const bool has_head = signature->version == 3 ? read_v3_head(&in, signature)
-                                                  : version == RU_PGP_SIGNATURE_VERSION &&
-                                                        read_head(&in, body, signature);
+    if (version < 2 || version > 6 ||
+        !(version <= 3 ? read_v3_head(&in, signature) : read_head(&in, body, signature))) {
+        return false;
+    }
     signature->digest_start = ru_cursor_take(&in, 2);
+    if (version == 6 && !ru_pgp_salt_read(&in, signature->hash, &signature->salt)) {
+        return false;
+    }
     const ru_pgp_kind *kind = ru_pgp_kind_of(signature->algorithm);
     if (kind != NULL) {
-        ru_pgp_fields_read(&in, kind->signature_layout, signature->values);
+        ru_pgp_fields_read(&in, kind->signature_layout, version == 6, signature->values);
     }
-    return has_head && !in.overrun && (kind == NULL || in.rest.length == 0);
+    return !in.overrun && (kind == NULL || in.rest.length == 0);
 }
 
 bool ru_pgp_hash_suits(ru_pgp_hash hash, const ru_pgp_key *key)
@@ -155,7 +179,8 @@ bool ru_pgp_hash_suits(ru_pgp_hash hash, const ru_pgp_key *key)
 
 const char *ru_pgp_signature_misfit(const ru_pgp_signature *signature, const ru_pgp_key *key)
 {
-    if (signature->version == 3 && key->curve != NULL) {
+    if ((signature->version == 6) != (key->version == 6) ||
+        (signature->version == 3 && (key->curve != NULL || key->version != 4))) {
         return "its version is not allowed";
     }
     return ru_pgp_hash_suits(signature->hash, key) ? NULL : "its hash is too short";
@@ -173,7 +198,7 @@ rsautl_status ru_pgp_hash_component(const ru_pgp_signature *signature, const ru_
         ru_buffer_put_be(&hashed, 0xb4, 1);
         ru_buffer_put_be(&hashed, user_id.length, 4);
     }
-    const ru_span parts[] = {ru_buffer_span(&hashed), user_id};
+    const ru_span parts[] = {ru_pgp_salt_span(&signature->salt), ru_buffer_span(&hashed), user_id};
     rsautl_status status = ru_buffer_check(&hashed, err);
     if (status == RSAUTL_OK) {
         status = ru_pgp_hash_start_with(signature->hash, parts, RU_COUNT(parts), data, err);
@@ -182,20 +207,32 @@ rsautl_status ru_pgp_hash_component(const ru_pgp_signature *signature, const ru_
     return status;
 }
 
-/* What `data` has hashed, then the signed part of the packet, then from version 4 on a trailer. */
-static rsautl_status finish_digest(const EVP_MD_CTX *data, uint8_t version, ru_pgp_hash hash,
-                                   ru_span head, ru_pgp_digest *out, rsautl_error *err)
+/*
+ * After what `data` has hashed come the signed part of the packet, version 5's metadata and, from
+ * version 4 on, a trailer: version | ff | length of the signed part (4, or 8 in version 5).
+ */
+static rsautl_status finish_digest(const EVP_MD_CTX *data, const ru_pgp_signature *signature,
+                                   ru_span metadata, ru_pgp_digest *out, rsautl_error *err)
 {
-    uint8_t trailer[6] = {version, 0xff};
-    ru_store_be(trailer + 2, head.length, 4);
+    const uint8_t version = signature->version;
+    const ru_span head = signature->head;
+    const size_t width = version == 5 ? 8 : 4;
+    uint8_t trailer[10] = {version, 0xff};
+    ru_store_be(trailer + 2, head.length, width);
+    if (version != 5 || signature->type > RU_PGP_SIGNS_TEXT) {
+        metadata.length = 0;
+    } else if (metadata.length == 0) {
+        metadata = RU_SPAN_LITERAL("\0\0\0\0\0\0");
+    }
     EVP_MD_CTX *state = EVP_MD_CTX_new();
     unsigned size = 0;
     const bool done = state != NULL && EVP_MD_CTX_copy_ex(state, data) == 1 &&
                       EVP_DigestUpdate(state, head.data, head.length) == 1 &&
-                      EVP_DigestUpdate(state, trailer, version > 3 ? sizeof trailer : 0) == 1 &&
+                      EVP_DigestUpdate(state, metadata.data, metadata.length) == 1 &&
+                      EVP_DigestUpdate(state, trailer, version > 3 ? 2 + width : 0) == 1 &&
                       EVP_DigestFinal_ex(state, out->bytes, &size) == 1;
     EVP_MD_CTX_free(state);
-    out->md = ru_pgp_hash_md(hash);
+    out->md = ru_pgp_hash_md(signature->hash);
     out->size = size;
     return done ? RSAUTL_OK : RU_FAIL_OPENSSL(err, "cannot hash");
 }
@@ -212,7 +249,8 @@ static bool check_values(const ru_pgp_key *key, const ru_span *values, const ru_
 }
 
 rsautl_status ru_pgp_signature_check(const ru_pgp_signature *signature, const ru_pgp_key *key,
-                                     const EVP_MD_CTX *data, bool *good, rsautl_error *err)
+                                     const EVP_MD_CTX *data, ru_span metadata, bool *good,
+                                     rsautl_error *err)
 {
     const EVP_MD *md = ru_pgp_hash_md(signature->hash);
     *good = false;
@@ -222,7 +260,7 @@ rsautl_status ru_pgp_signature_check(const ru_pgp_signature *signature, const ru
         return RSAUTL_OK;
     }
     ru_pgp_digest digest;
-    RU_TRY(finish_digest(data, signature->version, signature->hash, signature->head, &digest, err));
+    RU_TRY(finish_digest(data, signature, metadata, &digest, err));
     errno = 0;
     *good = ru_span_equal(signature->digest_start, (ru_span){digest.bytes, 2}) &&
             check_values(key, signature->values, &digest);
@@ -244,6 +282,13 @@ void ru_pgp_subpacket_put_fingerprint(ru_buffer *out, ru_pgp_subpacket type,
     ru_pgp_subpacket_put(out, type, (ru_span){value, 1U + fingerprint->length});
 }
 
+rsautl_status ru_pgp_salt_new(const ru_pgp_key *key, ru_pgp_hash hash, ru_pgp_salt *salt,
+                              rsautl_error *err)
+{
+    salt->length = key->version == 6 ? ru_pgp_salt_size(hash) : 0;
+    return salt->length > 0 ? ru_random(salt->bytes, salt->length, err) : RSAUTL_OK;
+}
+
 static rsautl_status put_head(ru_buffer *body, const ru_pgp_statement *statement, rsautl_error *err)
 {
     const ru_pgp_key *key = statement->key;
@@ -263,19 +308,22 @@ static rsautl_status put_head(ru_buffer *body, const ru_pgp_statement *statement
     uint8_t created[4];
     ru_store_be(created, covers_data && now > key->created ? now : key->created, sizeof created);
 
-    ru_buffer_put_be(body, RU_PGP_SIGNATURE_VERSION, 1);
+    const size_t width = area_length_size(key->version);
+    ru_buffer_put_be(body, key->version, 1);
     ru_buffer_put_be(body, statement->type, 1);
     ru_buffer_put_be(body, key->algorithm, 1);
     ru_buffer_put_be(body, statement->hash, 1);
-    ru_buffer_put_be(body, 0, 2);
+    ru_buffer_put_be(body, 0, width);
     const size_t start = body->length;
     ru_pgp_subpacket_put(body, RU_PGP_SUB_CREATED, (ru_span){created, sizeof created});
     ru_pgp_subpacket_put_fingerprint(body, RU_PGP_SUB_ISSUER, &key->fingerprint);
-    ru_pgp_subpacket_put(body, RU_PGP_SUB_ISSUER_ID, ru_pgp_key_id(key));
+    if (key->version == 4) {
+        ru_pgp_subpacket_put(body, RU_PGP_SUB_ISSUER_ID, ru_pgp_key_id(key));
+    }
     ru_buffer_put_span(body, ru_buffer_span(&statement->subpackets));
     RU_TRY(ru_buffer_check(&statement->subpackets, err));
     RU_TRY(ru_buffer_check(body, err));
-    ru_store_be(body->data + start - 2, body->length - start, 2);
+    ru_store_be(body->data + start - width, body->length - start, width);
     return RSAUTL_OK;
 }
 
@@ -285,7 +333,7 @@ static rsautl_status check_own(const ru_pgp_key *key, ru_span encoded, const ru_
 {
     ru_cursor in = ru_cursor_over(encoded);
     ru_span values[RU_PGP_FIELDS_MAX];
-    ru_pgp_fields_read(&in, key->kind->signature_layout, values);
+    ru_pgp_fields_read(&in, key->kind->signature_layout, key->version == 6, values);
     errno = 0;
     if (check_values(key, values, digest)) {
         return RSAUTL_OK;
@@ -302,10 +350,15 @@ static rsautl_status put_body(ru_buffer *body, const ru_pgp_statement *statement
     const ru_pgp_key *key = statement->key;
     ru_pgp_digest digest;
     RU_TRY(put_head(body, statement, err));
-    RU_TRY(finish_digest(data, RU_PGP_SIGNATURE_VERSION, statement->hash, ru_buffer_span(body),
-                         &digest, err));
-    ru_buffer_put_be(body, 0, 2); /* no unhashed subpackets */
+    const ru_pgp_signature form = {.version = key->version,
+                                   .type = statement->type,
+                                   .hash = statement->hash,
+                                   .head = ru_buffer_span(body)};
+    RU_TRY(finish_digest(data, &form, statement->metadata, &digest, err));
+    ru_buffer_put_be(body, 0, area_length_size(key->version)); /* no unhashed subpackets */
     ru_buffer_put(body, digest.bytes, 2);
+    ru_buffer_put_be(body, statement->salt.length, key->version == 6);
+    ru_buffer_put_span(body, ru_pgp_salt_span(&statement->salt));
     const size_t values_at = body->length;
     if (!key->kind->sign(key, &digest, body)) {
         return RU_FAIL_OPENSSL(err, "cannot sign");

@@ -4,9 +4,6 @@
 
 #include "format/pgp/key/kind.h"
 
-#define RU_PGP_SIGNATURE_VERSION 4
-#define RU_PGP_ONE_PASS_VERSION 3
-
 typedef enum ru_pgp_signature_type {
     RU_PGP_SIGNS_BINARY = 0x00,
     RU_PGP_SIGNS_TEXT = 0x01,
@@ -50,12 +47,13 @@ typedef enum ru_pgp_subpacket {
 /* The bits of the features subpacket. */
 enum {
     RU_PGP_FEATURE_MDC = 0x01,
-    RU_PGP_FEATURE_OCB = 0x02
+    RU_PGP_FEATURE_OCB = 0x02,
+    RU_PGP_FEATURE_SEIPD2 = 0x08
 };
 
 /* The spans point into the packet. {0} is a signature that says nothing. */
 typedef struct ru_pgp_signature {
-    uint8_t version; /* 3, which has no subpackets, or 4 */
+    uint8_t version; /* 3, which has no subpackets, to 6 */
     ru_pgp_signature_type type;
     ru_pgp_algorithm algorithm;
     ru_pgp_hash hash;
@@ -66,11 +64,15 @@ typedef struct ru_pgp_signature {
     ru_span hashed;            /* subpackets */
     ru_span unhashed;
     ru_span digest_start;
+    ru_pgp_salt salt;
     ru_span values[RU_PGP_FIELDS_MAX];
 } ru_pgp_signature;
 
 /* False for an unknown version, and for a packet that is malformed or has no date. */
 bool ru_pgp_signature_read(ru_span body, ru_pgp_signature *signature);
+
+/* Reads a length and that much salt. False unless it is the size that goes with the hash. */
+bool ru_pgp_salt_read(ru_cursor *in, ru_pgp_hash hash, ru_pgp_salt *salt);
 
 /* Moves past the next subpacket of this type in an area. False when there is none. */
 bool ru_pgp_subpacket_next(ru_cursor *area, ru_pgp_subpacket type, ru_span *value);
@@ -101,19 +103,21 @@ bool ru_pgp_hash_suits(ru_pgp_hash hash, const ru_pgp_key *key);
 /* What forbids this key a signature of this version or hash, or NULL. */
 const char *ru_pgp_signature_misfit(const ru_pgp_signature *signature, const ru_pgp_key *key);
 
-/* Starts the signature's hash over a primary key and then its subkey or user ID, if one is given.
- */
+/* Starts a signature's hash: its salt, a primary key, and a subkey or user ID if one is given. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_component(const ru_pgp_signature *signature,
                                                       const ru_pgp_key *primary,
                                                       const ru_pgp_key *subkey, ru_span user_id,
                                                       EVP_MD_CTX **data, rsautl_error *err);
 
-/* Checks the mathematics, and no dates or rules. `data` has hashed what is signed, and stays as it
- * is. */
+/*
+ * Checks the mathematics, and no dates or rules. `data` has hashed the salt and what is signed, and
+ * stays as it is. A version 5 signature over data also covers `metadata`, which is the literal
+ * packet's format, name and date as they stand there, or empty where there is no such packet.
+ */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_signature_check(const ru_pgp_signature *signature,
                                                        const ru_pgp_key *key,
-                                                       const EVP_MD_CTX *data, bool *good,
-                                                       rsautl_error *err);
+                                                       const EVP_MD_CTX *data, ru_span metadata,
+                                                       bool *good, rsautl_error *err);
 
 /* For values of under 191 bytes. */
 void ru_pgp_subpacket_put(ru_buffer *out, ru_pgp_subpacket type, ru_span value);
@@ -125,9 +129,15 @@ typedef struct ru_pgp_statement {
     ru_pgp_signature_type type;
     ru_pgp_hash hash;
     ru_buffer subpackets; /* beside the date and the issuer */
+    ru_pgp_salt salt;
+    ru_span metadata;
 } ru_pgp_statement;
 
-/* Appends a whole packet. `data` has hashed what is signed, and stays as it is. */
+/* Draws the salt for a signature by `key`, whose version the signature has too. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_salt_new(const ru_pgp_key *key, ru_pgp_hash hash,
+                                                ru_pgp_salt *salt, rsautl_error *err);
+
+/* Appends a whole packet. `data` and the metadata are as for ru_pgp_signature_check. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_signature_put(ru_buffer *out,
                                                      const ru_pgp_statement *statement,
                                                      const EVP_MD_CTX *data, rsautl_error *err);

@@ -5,28 +5,33 @@
 #include "format/pgp/key/secret.h"
 #include "format/pgp/key/signature.h"
 
-/* Of a one-pass packet it fills what that announces. */
+/* Fills in what the packet announces. Its version 3 stands for signatures of versions 3 to 5. */
+static bool read_one_pass(ru_span body, ru_pgp_signature *signature)
+{
+    ru_cursor in = ru_cursor_over(body);
+    const bool is_v6 = ru_cursor_u8(&in) == 6;
+    *signature = (ru_pgp_signature){.version = is_v6 ? 6 : 4};
+    signature->type = (ru_pgp_signature_type)ru_cursor_u8(&in);
+    signature->hash = (ru_pgp_hash)ru_cursor_u8(&in);
+    signature->algorithm = (ru_pgp_algorithm)ru_cursor_u8(&in);
+    const bool has_salt = !is_v6 || ru_pgp_salt_read(&in, signature->hash, &signature->salt);
+    signature->issuer = ru_cursor_take(&in, RU_PGP_KEY_ID_SIZE);
+    ru_cursor_take(&in, is_v6 ? RU_PGP_FINGERPRINT_MAX - RU_PGP_KEY_ID_SIZE : 0);
+    ru_cursor_u8(&in); /* whether it is the last */
+    return has_salt && ru_cursor_done(&in);
+}
+
 static rsautl_status read_signature(ru_pgp_tag tag, ru_span body, ru_pgp_signature *signature,
                                     rsautl_error *err)
 {
-    ru_cursor in = ru_cursor_over(body);
-    const unsigned version = ru_cursor_u8(&in);
+    const unsigned version = body.length > 0 ? body.data[0] : 0;
     const bool one_pass = tag == RU_PGP_TAG_ONE_PASS;
-    if (one_pass ? version != RU_PGP_ONE_PASS_VERSION
-                 : version < 2 || version > RU_PGP_SIGNATURE_VERSION) {
+    if (one_pass ? version != 3 && version != 6 : version < 2 || version > 6) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "version %u signatures are not supported", version);
     }
-    if (one_pass) {
-        *signature = (ru_pgp_signature){.type = (ru_pgp_signature_type)ru_cursor_u8(&in)};
-        signature->hash = (ru_pgp_hash)ru_cursor_u8(&in);
-        signature->algorithm = (ru_pgp_algorithm)ru_cursor_u8(&in);
-        signature->issuer = ru_cursor_take(&in, RU_PGP_KEY_ID_SIZE);
-        ru_cursor_u8(&in); /* whether it is the last */
-    }
-    if (one_pass ? !ru_cursor_done(&in) : !ru_pgp_signature_read(body, signature)) {
-        return RU_FAIL(err, RSAUTL_ERR_DATA, "the signature is damaged");
-    }
-    return RSAUTL_OK;
+    return (one_pass ? read_one_pass : ru_pgp_signature_read)(body, signature)
+               ? RSAUTL_OK
+               : RU_FAIL(err, RSAUTL_ERR_DATA, "the signature is damaged");
 }
 
 static rsautl_status check_form(const ru_pgp_signature *signature, const ru_pgp_key *signer,
@@ -62,6 +67,8 @@ static rsautl_status find_signer(const ru_pgp_ring *signers, ru_span issuer,
     while ((key = ru_pgp_ring_next_key(signers, key)) != NULL) {
         if (ru_pgp_key_has_fingerprint(key) && ru_span_equal(ru_pgp_key_id(key), issuer)) {
             RU_TRY(ru_about(key->cert->file, ru_pgp_key_check_supported(key, err), err));
+            RU_TRY(ru_about(key->cert->file, ru_pgp_key_check_supported(key->cert->primary, err),
+                            err));
             RU_TRY(ru_pgp_cert_validate(key->cert, err));
             if (key->standing.bound && (key->standing.uses & RU_PGP_USE_SIGN) != 0) {
                 *signer = key;
@@ -94,13 +101,20 @@ static rsautl_status start(const ru_pgp_ring *signers, ru_pgp_tag tag, ru_span b
 }
 
 rsautl_status ru_pgp_verify_start(const ru_pgp_ring *signers, ru_pgp_tag tag, ru_span body,
-                                  ru_pgp_hash *hash, rsautl_error *err)
+                                  ru_pgp_preamble *preamble, rsautl_error *err)
 {
     ru_pgp_signature signature;
     const ru_pgp_key *signer = NULL;
     RU_TRY(start(signers, tag, body, &signature, &signer, err));
-    *hash = signature.hash;
+    *preamble = (ru_pgp_preamble){.hash = signature.hash, .salt = signature.salt};
     return RSAUTL_OK;
+}
+
+rsautl_status ru_pgp_preamble_hash(const ru_pgp_preamble *preamble, EVP_MD_CTX **data,
+                                   rsautl_error *err)
+{
+    const ru_span salt = ru_pgp_salt_span(&preamble->salt);
+    return ru_pgp_hash_start_with(preamble->hash, &salt, 1, data, err);
 }
 
 static bool names(ru_span value, const ru_pgp_key *key)
@@ -169,14 +183,18 @@ static rsautl_status check_dates(const ru_pgp_signature *signature, const ru_pgp
     return RSAUTL_OK;
 }
 
-rsautl_status ru_pgp_verify(const ru_pgp_ring *signers, ru_span body, const EVP_MD_CTX *data,
+rsautl_status ru_pgp_verify(const ru_pgp_ring *signers, ru_span body,
+                            const ru_pgp_preamble *preamble, const EVP_MD_CTX *data,
                             const ru_pgp_audience *audience, rsautl_error *err)
 {
     ru_pgp_signature signature;
     const ru_pgp_key *signer = NULL;
     bool good = false;
     RU_TRY(start(signers, RU_PGP_TAG_SIGNATURE, body, &signature, &signer, err));
-    RU_TRY(ru_pgp_signature_check(&signature, signer, data, &good, err));
+    /* Were another salt accepted, the start of the data could pass for salt, or salt for data. */
+    if (ru_span_equal(ru_pgp_salt_span(&signature.salt), ru_pgp_salt_span(&preamble->salt))) {
+        RU_TRY(ru_pgp_signature_check(&signature, signer, data, preamble->metadata, &good, err));
+    }
     if (!good) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "bad signature: key %s did not sign this data",
                        signer->description);
@@ -195,11 +213,16 @@ rsautl_status ru_pgp_verify_parts(const ru_pgp_ring *signers, ru_span packet, co
         !ru_cursor_done(&in)) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "the signature is damaged");
     }
-    ru_pgp_hash hash;
+    ru_pgp_preamble preamble;
     EVP_MD_CTX *data = NULL;
-    RU_TRY(ru_pgp_verify_start(signers, tag, body, &hash, err));
-    RU_TRY(ru_pgp_hash_start_with(hash, parts, count, &data, err));
-    const rsautl_status status = ru_pgp_verify(signers, body, data, &(ru_pgp_audience){0}, err);
+    RU_TRY(ru_pgp_verify_start(signers, tag, body, &preamble, err));
+    rsautl_status status = ru_pgp_preamble_hash(&preamble, &data, err);
+    for (size_t i = 0; status == RSAUTL_OK && i < count; i++) {
+        status = ru_pgp_hash_add(data, parts[i], err);
+    }
+    if (status == RSAUTL_OK) {
+        status = ru_pgp_verify(signers, body, &preamble, data, &(ru_pgp_audience){0}, err);
+    }
     EVP_MD_CTX_free(data);
     return status;
 }

@@ -9,13 +9,24 @@
 #include "format/pgp/key/ring.h"
 #include "format/pgp/packet.h"
 
+/* What is settled before the data is hashed. */
+typedef struct ru_pgp_preamble {
+    ru_pgp_hash hash;
+    ru_pgp_salt salt;
+    ru_span metadata; /* for the caller to set: the literal packet's format, name and date */
+} ru_pgp_preamble;
+
+/* Starts the hash that the data goes into. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_preamble_hash(const ru_pgp_preamble *preamble,
+                                                     EVP_MD_CTX **data, rsautl_error *err);
+
 /*
  * Before the data: given the body of a one-pass packet or of a leading signature, says which hash
  * to run. Fails, naming the cause, unless it announces a signature that `signers` could vouch for;
  * where there are several, one that passes is enough.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_verify_start(const ru_pgp_ring *signers, ru_pgp_tag tag,
-                                                    ru_span body, ru_pgp_hash *hash,
+                                                    ru_span body, ru_pgp_preamble *preamble,
                                                     rsautl_error *err);
 
 /* The keys that opened the layers around a signature, as ru_pgp_session_unwrap gave them. */
@@ -27,11 +38,12 @@ typedef struct ru_pgp_audience {
 } ru_pgp_audience;
 
 /*
- * After the data: checks the body of a signature packet. `data` comes from ru_pgp_hash_start, has
- * been fed the data, and stays as it is; a signature with another hash fails. Where the signature
- * names its recipients, one of a non-empty `audience` must be among them.
+ * After the data: checks the body of a signature packet. `data` comes from ru_pgp_preamble_hash,
+ * has been fed the data, and stays as it is; a signature with another hash or salt fails. Where the
+ * signature names its recipients, one of a non-empty `audience` must be among them.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_verify(const ru_pgp_ring *signers, ru_span body,
+                                              const ru_pgp_preamble *preamble,
                                               const EVP_MD_CTX *data,
                                               const ru_pgp_audience *audience, rsautl_error *err);
 

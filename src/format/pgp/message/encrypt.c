@@ -40,7 +40,9 @@ static void summarize(ru_pgp_encryptor *self)
     char others[32] = "";
     char adsk[48] = "";
     size_t additional = 0;
+    bool has_unused = false;
     for (size_t i = self->recipient_count; i-- > 0;) {
+        has_unused = has_unused || self->recipients[i].unused_post_quantum != NULL;
         if (self->recipients[i].is_additional) {
             snprintf(adsk, sizeof adsk, " and the ADSK %.16s%s",
                      ru_pgp_hex(ru_pgp_key_id(self->recipients[i].key)).text,
@@ -57,6 +59,9 @@ static void summarize(ru_pgp_encryptor *self)
                  self->recipients[0].description, others, adsk,
                  self->passphrase != NULL ? " and a passphrase" : "");
     }
+    const size_t at = strlen(self->summary.key);
+    snprintf(self->summary.key + at, sizeof self->summary.key - at, "%s",
+             has_unused ? "; a post-quantum subkey is unused (see --pq)" : "");
 }
 
 static rsautl_status prepare(ru_pgp_encryptor *self, const rsautl_encrypt_options *options,
@@ -66,7 +71,7 @@ static rsautl_status prepare(ru_pgp_encryptor *self, const rsautl_encrypt_option
     /* Too many certificates are refused before any is verified. */
     self->recipient_count = ru_pgp_ring_count(recipients);
     if (self->recipient_count <= RU_PGP_RECIPIENTS_MAX) {
-        RU_TRY(ru_pgp_ring_recipients(recipients, options->ui, &self->list, err));
+        RU_TRY(ru_pgp_ring_recipients(recipients, false, options->ui, &self->list, err));
         self->recipients = (const void *)self->list.data;
         self->recipient_count = self->list.length / sizeof *self->recipients;
     }
@@ -167,7 +172,7 @@ static rsautl_status write_session_keys(chain *message, size_t index, rsautl_err
     message->session.cipher = layer->suite.cipher->id;
     memcpy(message->session.bytes, layer->key, sizeof layer->key);
     for (size_t i = 0; i < self->recipient_count; i++) {
-        RU_TRY(ru_pgp_session_wrap(&self->recipients[i], &message->session, packets, err));
+        RU_TRY(ru_pgp_session_wrap(&self->recipients[i], 3, &message->session, packets, err));
     }
     if (self->passphrase != NULL) {
         message->derived = self->derived[index];

@@ -65,12 +65,12 @@ static rsautl_status open_with_keys(ru_pgp_envelope *envelope, ru_pgp_sealed *se
     const rsautl_cipher named = layer->suite.mode->is_aead ? layer->suite.cipher->id : 0;
     ru_pgp_unwrapped found;
     const rsautl_status status =
-        ru_pgp_session_unwrap(envelope->ring, bodies, count, named, &found, err);
+        ru_pgp_session_unwrap(envelope->ring, 3, bodies, count, named, &found, err);
     const bool retries = status == RSAUTL_ERR_KEY && envelope->distrusts_key_ids;
     for (size_t i = 0; retries && i < count; i++) {
         bodies[i] = without_key_id(envelope, bodies[i]);
     }
-    if (!retries || ru_pgp_session_unwrap(envelope->ring, bodies, count, named, &found,
+    if (!retries || ru_pgp_session_unwrap(envelope->ring, 3, bodies, count, named, &found,
                                           &(rsautl_error){0}) != RSAUTL_OK) {
         RU_TRY(status);
     }

@@ -6,6 +6,7 @@
 typedef struct literal {
     rsautl_sink sink;
     const ru_pgp_signing *signing;
+    ru_pgp_signer signer; /* with the salt for this message */
     rsautl_sink *packet;
     EVP_MD_CTX *hash;
     ru_buffer signature; /* the packet's trailer */
@@ -27,8 +28,8 @@ static rsautl_status signed_finish(rsautl_sink *sink, rsautl_error *err)
 {
     literal *self = (literal *)sink;
     const ru_pgp_signing *signing = self->signing;
-    RU_TRY(ru_pgp_sign(&signing->signer, self->hash, signing->recipients, signing->recipient_count,
-                       &self->signature, err));
+    RU_TRY(ru_pgp_sign(&self->signer, self->hash, RU_PGP_LITERAL_START, signing->recipients,
+                       signing->recipient_count, &self->signature, err));
     return rsautl_sink_finish(self->packet, err);
 }
 
@@ -50,11 +51,12 @@ static rsautl_status start_packet(bool flushes, const ru_buffer *trailer, rsautl
 static rsautl_status start_signed(literal *self, bool flushes, rsautl_sink *out, rsautl_error *err)
 {
     ru_buffer *one_pass = &self->signature;
-    ru_pgp_one_pass_put(one_pass, &self->signing->signer);
+    self->signer = self->signing->signer;
+    RU_TRY(ru_pgp_sign_start(&self->signer, &self->hash, err));
+    ru_pgp_one_pass_put(one_pass, &self->signer);
     RU_TRY(ru_buffer_check(one_pass, err));
     RU_TRY(rsautl_sink_write(out, one_pass->data, one_pass->length, err));
     one_pass->length = 0;
-    RU_TRY(ru_pgp_hash_start(self->signing->signer.hash, &self->hash, err));
     return start_packet(flushes, &self->signature, out, &self->packet, err);
 }
 

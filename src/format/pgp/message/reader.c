@@ -120,19 +120,20 @@ static rsautl_status enter_compressed(ru_pgp_reader *reader, ru_pgp_body *body, 
     return ru_decompress_source(formats[algorithm], level->compressed, &level->packets, err);
 }
 
-/* The body is format | name length | name | date (4) | data. A signature covers only the data. */
+/* The body is format | name length | name | date (4) | data. Only version 5 signs more than the
+ * data. */
 static rsautl_status enter_literal(ru_pgp_reader *reader, ru_pgp_body *body, rsautl_error *err)
 {
-    uint8_t format = 0;
-    uint8_t name_length = 0;
-    uint8_t name_and_date[UINT8_MAX + 4];
+    uint8_t metadata[2 + UINT8_MAX + 4];
     RU_TRY(ru_pgp_signatures_start(&reader->signatures, err));
-    RU_TRY(ru_pgp_body_fill(body, &format, 1, err));
-    RU_TRY(ru_pgp_body_fill(body, &name_length, 1, err));
-    RU_TRY(ru_pgp_body_fill(body, name_and_date, name_length + 4U, err));
+    RU_TRY(ru_pgp_body_fill(body, metadata, 2, err));
+    RU_TRY(ru_pgp_body_fill(body, metadata + 2, metadata[1] + 4U, err));
+    ru_buffer_put(&reader->signatures.metadata, metadata, 2 + metadata[1] + 4U);
+    RU_TRY(ru_buffer_check(&reader->signatures.metadata, err));
     reader->literal = *body;
-    reader->literal_header_size = 2U + name_length + 4U;
+    reader->literal_header_size = 2U + metadata[1] + 4U;
     /* Anyone can change the format, so it must not alter what a binary signature vouches for. */
+    const uint8_t format = metadata[0];
     reader->is_text =
         (format == 't' || format == 'u') && !ru_pgp_signatures_binary(&reader->signatures);
     return RSAUTL_OK;

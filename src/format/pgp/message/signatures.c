@@ -31,9 +31,9 @@ rsautl_status ru_pgp_signatures_read_before(ru_pgp_signatures *all, ru_pgp_body 
     if (all->signers == NULL) {
         return RSAUTL_OK;
     }
-    ru_pgp_hash hash;
+    ru_pgp_preamble *preamble = &candidate->preamble;
     const rsautl_status status =
-        ru_pgp_verify_start(all->signers, tag, packet, &hash, &all->rejection);
+        ru_pgp_verify_start(all->signers, tag, packet, preamble, &all->rejection);
     if (status == RSAUTL_ERR_SYSTEM) {
         *err = all->rejection;
         return status;
@@ -42,8 +42,8 @@ rsautl_status ru_pgp_signatures_read_before(ru_pgp_signatures *all, ru_pgp_body 
         return RSAUTL_OK;
     }
     all->candidate_count++;
-    RU_TRY(ru_pgp_hash_start(hash, &candidate->data, err));
-    return is_text(tag, packet) ? ru_pgp_hash_start(hash, &candidate->text, err) : RSAUTL_OK;
+    RU_TRY(ru_pgp_preamble_hash(preamble, &candidate->data, err));
+    return is_text(tag, packet) ? ru_pgp_preamble_hash(preamble, &candidate->text, err) : RSAUTL_OK;
 }
 
 rsautl_status ru_pgp_signatures_start(const ru_pgp_signatures *all, rsautl_error *err)
@@ -107,7 +107,8 @@ rsautl_status ru_pgp_signatures_read_after(ru_pgp_signatures *all, ru_pgp_body *
     return ru_pgp_body_skip(body, err);
 }
 
-static rsautl_status verify(const ru_pgp_ring *signers, const ru_pgp_candidate_signature *candidate,
+static rsautl_status verify(const ru_pgp_signatures *all,
+                            const ru_pgp_candidate_signature *candidate,
                             const ru_pgp_audience *audience, rsautl_error *err)
 {
     const ru_span body = ru_buffer_span(&candidate->body);
@@ -115,10 +116,13 @@ static rsautl_status verify(const ru_pgp_ring *signers, const ru_pgp_candidate_s
     if (is_text(RU_PGP_TAG_SIGNATURE, body) != (candidate->text != NULL)) {
         return RU_PGP_FAIL_MALFORMED(err, "a signature is not the one announced");
     }
+    ru_pgp_preamble preamble = candidate->preamble;
+    preamble.metadata = ru_buffer_span(&all->metadata);
     /* gpg checks a text signature over the bytes as they are stored, so either form will do. */
-    const rsautl_status status = ru_pgp_verify(signers, body, candidate->data, audience, err);
+    const rsautl_status status =
+        ru_pgp_verify(all->signers, body, &preamble, candidate->data, audience, err);
     return status == RSAUTL_ERR_DATA && candidate->text != NULL
-               ? ru_pgp_verify(signers, body, candidate->text, audience, err)
+               ? ru_pgp_verify(all->signers, body, &preamble, candidate->text, audience, err)
                : status;
 }
 
@@ -127,7 +131,7 @@ rsautl_status ru_pgp_signatures_verify(const ru_pgp_signatures *all,
 {
     rsautl_error failure = {0};
     for (size_t i = 0; i < all->candidate_count && failure.status != RSAUTL_ERR_SYSTEM; i++) {
-        if (verify(all->signers, &all->candidates[i], audience, &failure) == RSAUTL_OK) {
+        if (verify(all, &all->candidates[i], audience, &failure) == RSAUTL_OK) {
             return RSAUTL_OK;
         }
     }
@@ -140,6 +144,7 @@ rsautl_status ru_pgp_signatures_verify(const ru_pgp_signatures *all,
 
 void ru_pgp_signatures_clear(ru_pgp_signatures *all)
 {
+    ru_buffer_free(&all->metadata);
     for (size_t i = 0; i < RU_COUNT(all->candidates); i++) {
         EVP_MD_CTX_free(all->candidates[i].data);
         EVP_MD_CTX_free(all->candidates[i].text);

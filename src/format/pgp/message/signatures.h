@@ -8,7 +8,8 @@
 
 /* A signature that claims to be by one of the required signers. */
 typedef struct ru_pgp_candidate_signature {
-    size_t ordinal;   /* among the signatures that the message announces */
+    size_t ordinal; /* among the signatures that the message announces */
+    ru_pgp_preamble preamble;
     EVP_MD_CTX *data; /* the hash of the data as it is stored */
     EVP_MD_CTX *text; /* for a text signature, the hash with CRLF line ends; else NULL */
     ru_buffer body;
@@ -24,6 +25,7 @@ typedef struct ru_pgp_signatures {
     ru_pgp_candidate_signature candidates[RU_PGP_SIGNATURES_MAX];
     size_t candidate_count;
     rsautl_error rejection; /* why the last of the other signatures cannot count */
+    ru_buffer metadata;     /* the literal packet's format, name and date */
     bool after_cr;          /* the data so far ends in a carriage return */
 } ru_pgp_signatures;
 
