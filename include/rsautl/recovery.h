@@ -25,18 +25,18 @@ extern "C" {
 #define RSAUTL_RECOVERY_PERCENT_MAX 30
 
 /*
- * What is written to *sink goes on to `data`, unless that is NULL, and its recovery file goes to
- * `out`. Finishing *sink ends the recovery file and leaves both open. A `percent` of 0 is the
- * default. The sink holds about `percent` + 2 MiB, whatever the length.
+ * Writes to `out` the recovery file of what is written to *sink. Finishing *sink ends that and
+ * leaves `out` open; do not use `out` before then. A `percent` of 0 is the default. The sink holds
+ * about `percent` + 8 MiB, whatever the length.
  */
-RSAUTL_MUST_CHECK rsautl_status rsautl_recovery_sink(unsigned percent, rsautl_sink *data,
+RSAUTL_MUST_CHECK rsautl_status rsautl_recovery_sink(unsigned percent, rsautl_pool *pool,
                                                      rsautl_sink *out, rsautl_sink **sink,
                                                      rsautl_error *err);
 
-/* Writes the recovery file for all of `data` to `out`, which it does not finish. */
-RSAUTL_MUST_CHECK rsautl_status rsautl_recovery_write(unsigned percent, rsautl_source *data,
-                                                      rsautl_pool *pool, rsautl_sink *out,
-                                                      rsautl_error *err);
+/* The same for data on its way to the sink `data`, which gets all of it and stays open too. */
+RSAUTL_MUST_CHECK rsautl_status rsautl_recovery_tee(unsigned percent, rsautl_sink *data,
+                                                    rsautl_sink *out, rsautl_sink **sink,
+                                                    rsautl_error *err);
 
 /* A file together with a recovery file. A sector of either that cannot be read counts as damage. */
 typedef struct rsautl_recovery rsautl_recovery;
@@ -126,7 +126,8 @@ typedef enum rsautl_mending {
 
 /*
  * The file as it was written, mended on the way and without any surplus. `ui`, which may be NULL,
- * is warned of the damage. Make no other use of `recovery` until *source is freed.
+ * is warned of the damage. The calls of rsautl/partial.h take the source too. Make no other use of
+ * `recovery` until the source is freed.
  */
 RSAUTL_MUST_CHECK rsautl_status rsautl_recovery_source(rsautl_recovery *recovery,
                                                        rsautl_mending mending, const rsautl_ui *ui,

@@ -70,6 +70,14 @@ static rsautl_status add_sector(writer *self, const uint8_t sector[RU_SECTOR], s
     return ru_buffer_check(&self->checksums, err);
 }
 
+/* `piece` does not reach beyond the sector that is being gathered. */
+static rsautl_status gather(writer *self, ru_span piece, rsautl_error *err)
+{
+    memcpy(self->partial + self->partial_length, piece.data, piece.length);
+    self->partial_length = (self->partial_length + piece.length) % RU_SECTOR;
+    return self->partial_length == 0 ? add_sector(self, self->partial, RU_SECTOR, err) : RSAUTL_OK;
+}
+
 static rsautl_status writer_write(rsautl_sink *sink, ru_span data, rsautl_error *err)
 {
     writer *self = (writer *)sink;
@@ -78,15 +86,8 @@ static rsautl_status writer_write(rsautl_sink *sink, ru_span data, rsautl_error 
     }
     while (data.length > 0) {
         const size_t step = ru_min(data.length, RU_SECTOR - self->partial_length);
-        if (step == RU_SECTOR) {
-            RU_TRY(add_sector(self, data.data, RU_SECTOR, err));
-        } else {
-            memcpy(self->partial + self->partial_length, data.data, step);
-            self->partial_length = (self->partial_length + step) % RU_SECTOR;
-            if (self->partial_length == 0) {
-                RU_TRY(add_sector(self, self->partial, RU_SECTOR, err));
-            }
-        }
+        RU_TRY(step == RU_SECTOR ? add_sector(self, data.data, RU_SECTOR, err)
+                                 : gather(self, (ru_span){data.data, step}, err));
         data = ru_span_after(data, step);
     }
     return RSAUTL_OK;
@@ -121,8 +122,8 @@ static void writer_clear(rsautl_sink *sink)
     ru_buffer_free(&self->checksums);
 }
 
-rsautl_status ru_recovery_sink(unsigned percent, const ru_geometry *geometry, rsautl_sink *data,
-                               rsautl_sink *out, rsautl_sink **sink, rsautl_error *err)
+rsautl_status ru_recovery_tee(unsigned percent, const ru_geometry *geometry, rsautl_sink *data,
+                              rsautl_sink *out, rsautl_sink **sink, rsautl_error *err)
 {
     static const ru_sink_ops ops = {.write = writer_write,
                                     .flush = writer_flush,
@@ -138,8 +139,8 @@ rsautl_status ru_recovery_sink(unsigned percent, const ru_geometry *geometry, rs
     return ru_sink_deliver(&made->sink, ru_parity_start(&made->parity, geometry, err), sink);
 }
 
-rsautl_status rsautl_recovery_sink(unsigned percent, rsautl_sink *data, rsautl_sink *out,
-                                   rsautl_sink **sink, rsautl_error *err)
+rsautl_status rsautl_recovery_tee(unsigned percent, rsautl_sink *data, rsautl_sink *out,
+                                  rsautl_sink **sink, rsautl_error *err)
 {
     if (percent > RSAUTL_RECOVERY_PERCENT_MAX) {
         return RU_FAIL(err, RSAUTL_ERR_USAGE, "a recovery file takes from 1 to %d percent",
@@ -147,26 +148,22 @@ rsautl_status rsautl_recovery_sink(unsigned percent, rsautl_sink *data, rsautl_s
     }
     percent = percent != 0 ? percent : RSAUTL_RECOVERY_PERCENT_DEFAULT;
     const ru_geometry geometry = ru_geometry_for_percent(percent);
-    return ru_recovery_sink(percent, &geometry, data, out, sink, err);
+    return ru_recovery_tee(percent, &geometry, data, out, sink, err);
 }
 
-static rsautl_status write_through(rsautl_source *data, rsautl_pool *pool, rsautl_sink *parity,
-                                   rsautl_sink **async, rsautl_error *err)
+rsautl_status rsautl_recovery_sink(unsigned percent, rsautl_pool *pool, rsautl_sink *out,
+                                   rsautl_sink **sink, rsautl_error *err)
 {
-    RU_TRY(ru_async_sink(pool, parity, async, err));
-    RU_TRY(rsautl_copy(data, *async, err));
-    RU_TRY(rsautl_sink_finish(*async, err));
-    return rsautl_sink_finish(parity, err);
-}
-
-rsautl_status rsautl_recovery_write(unsigned percent, rsautl_source *data, rsautl_pool *pool,
-                                    rsautl_sink *out, rsautl_error *err)
-{
-    rsautl_sink *parity = NULL;
-    rsautl_sink *async = NULL;
-    RU_TRY(rsautl_recovery_sink(percent, NULL, out, &parity, err));
-    const rsautl_status status = write_through(data, pool, parity, &async, err);
-    rsautl_sink_free(async);
-    rsautl_sink_free(parity);
+    if (pool == NULL) {
+        return rsautl_recovery_tee(percent, NULL, out, sink, err);
+    }
+    rsautl_sink *inner = NULL;
+    RU_TRY(rsautl_recovery_tee(percent, NULL, out, &inner, err));
+    const rsautl_status status = ru_async_sink(pool, inner, sink, err);
+    if (status == RSAUTL_OK) {
+        ru_sink_adopt(*sink, inner);
+    } else {
+        rsautl_sink_free(inner);
+    }
     return status;
 }

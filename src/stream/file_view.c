@@ -8,6 +8,7 @@
 
 typedef struct file_view {
     ru_view view;
+    ru_view *borrowed; /* if set, it answers every read */
     ru_region file;
     ru_span held;   /* what was read last, or all of a source in memory */
     uint64_t start; /* the offset of that */
@@ -54,6 +55,9 @@ static rsautl_status file_read(ru_view *view, uint64_t offset, size_t wanted, ru
                                rsautl_error *err)
 {
     file_view *self = (file_view *)view;
+    if (self->borrowed != NULL) {
+        return ru_view_read(self->borrowed, offset, wanted, piece, err);
+    }
     if (offset >= self->file.length) {
         *piece = (ru_piece){.kind = RU_PIECE_END, .end = self->file.length};
         return RSAUTL_OK;
@@ -80,7 +84,8 @@ rsautl_status ru_file_view(rsautl_source *in, ru_view **top, rsautl_error *err)
     if (self == NULL) {
         return RU_FAIL_MEMORY(err);
     }
-    if (ru_fd_source_region(in, &self->file)) {
+    self->borrowed = ru_view_of_source(in);
+    if (self->borrowed != NULL || ru_fd_source_region(in, &self->file)) {
         return RSAUTL_OK;
     }
     self->file.length = rsautl_source_length(in);

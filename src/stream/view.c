@@ -120,11 +120,20 @@ static void source_clear(rsautl_source *source)
     ru_view_free(self->owns ? self->view : NULL);
 }
 
+static const ru_source_ops source_ops = {.read = source_read, .clear = source_clear};
+
+ru_view *ru_view_of_source(const rsautl_source *source)
+{
+    const view_source *self = (const view_source *)source;
+    const bool is_whole =
+        source->ops == &source_ops && self->offset == 0 && self->left == RSAUTL_LENGTH_UNKNOWN;
+    return is_whole ? self->view : NULL;
+}
+
 rsautl_status ru_view_source(ru_view *view, bool owns, uint64_t start, uint64_t length,
                              rsautl_source **source, rsautl_error *err)
 {
-    static const ru_source_ops ops = {.read = source_read, .clear = source_clear};
-    view_source *self = ru_source_new(&ops, sizeof *self);
+    view_source *self = ru_source_new(&source_ops, sizeof *self);
     if (self == NULL) {
         ru_view_free(owns ? view : NULL);
         return RU_FAIL_MEMORY(err);

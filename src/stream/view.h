@@ -65,8 +65,8 @@ RSAUTL_MUST_CHECK rsautl_status ru_view_fail(const ru_piece *piece, uint64_t off
                                              rsautl_error *err);
 
 /*
- * The rest of a source that is a regular file, a block device or memory. *top starts as NULL. A
- * sector that cannot be read comes as zeros, which no format will verify.
+ * The rest of a source that is a regular file, a block device, memory or a view. *top starts as
+ * NULL. A sector that cannot be read comes as zeros, which no format will verify.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_file_view(rsautl_source *in, ru_view **top, rsautl_error *err);
 
@@ -80,6 +80,9 @@ RSAUTL_MUST_CHECK rsautl_status ru_view_skip(uint64_t skipped, ru_view **top, rs
 RSAUTL_MUST_CHECK rsautl_status ru_view_source(ru_view *view, bool owns, uint64_t start,
                                                uint64_t length, rsautl_source **source,
                                                rsautl_error *err);
+
+/* The view that such a source gives all of, if nothing has been read yet. Otherwise NULL. */
+ru_view *ru_view_of_source(const rsautl_source *source);
 
 /* The error for a file that has no view. Its message says why. */
 #define RU_FAIL_WHOLE_ONLY(err, ...)                                                               \

@@ -38,7 +38,7 @@ static ru_buffer make(ru_span data, unsigned percent, const ru_geometry *geometr
     rsautl_sink *out = NULL;
     rsautl_sink *sink = NULL;
     assert_ok(ru_buffer_sink(&made, &out, &err));
-    assert_ok(geometry != NULL ? ru_recovery_sink(percent, geometry, NULL, out, &sink, &err)
+    assert_ok(geometry != NULL ? ru_recovery_tee(percent, geometry, NULL, out, &sink, &err)
                                : rsautl_recovery_sink(percent, NULL, out, &sink, &err));
     while (data.length > 0) {
         const size_t most = test_random_below(&rng, 2) == 0 ? 5000 : 100000;

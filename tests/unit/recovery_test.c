@@ -1,4 +1,5 @@
 /* What recovery files promise, over seeded sizes, percentages and patterns of damage. */
+#include "rsautl/partial.h"
 #include "support/recovery.h"
 
 typedef struct trial {
@@ -211,6 +212,47 @@ static void a_cut_recovery_file_still_serves_its_groups(void **state)
     trial_free(&self);
 }
 
+static void ranges_are_read_through_the_mending(void **state)
+{
+    (void)state;
+    test_rng rng = {12};
+    rsautl_keys *key = test_keys("pgp/ocb.sec", RSAUTL_KEY_PRIVATE);
+    rsautl_keys *recipient = test_keys("pgp/ocb.pub", RSAUTL_KEY_PUBLIC);
+    ru_buffer plain = test_random_buffer(&rng, 500000);
+    ru_buffer sealed =
+        test_encrypt(&(rsautl_encrypt_options){.recipients = recipient}, ru_buffer_span(&plain));
+    ru_buffer parity = test_small_groups(ru_buffer_span(&sealed), &(ru_geometry){4, 7, 3});
+    for (size_t sector = 0; sector * RU_SECTOR < sealed.length; sector += 9) {
+        spoil_sector(&rng, &sealed, sector);
+    }
+    test_file file = test_file_new(ru_buffer_span(&sealed));
+    test_file recovery = test_file_new(ru_buffer_span(&parity));
+    rsautl_recovery *pair = NULL;
+    rsautl_source *mended = NULL;
+    rsautl_seekable *seekable = NULL;
+    assert_ok(rsautl_recovery_open(file.path, recovery.path, &pair, &err));
+    assert_ok(rsautl_recovery_source(pair, RSAUTL_MEND_EXACTLY, NULL, &mended, &err));
+    assert_ok(
+        rsautl_seekable_open(&(rsautl_decrypt_options){.keys = key}, mended, &seekable, &err));
+    for (size_t round = 0; round < 50; round++) {
+        uint8_t got[1000];
+        size_t length = 0;
+        const size_t offset = test_random_below(&rng, plain.length - sizeof got);
+        assert_ok(rsautl_seekable_read(seekable, offset, got, sizeof got, &length, &err));
+        test_assert_same((ru_span){got, length}, (ru_span){plain.data + offset, sizeof got});
+    }
+    rsautl_seekable_free(seekable);
+    rsautl_source_free(mended);
+    rsautl_recovery_free(pair);
+    test_file_free(&file);
+    test_file_free(&recovery);
+    ru_buffer_free(&parity);
+    ru_buffer_free(&sealed);
+    ru_buffer_free(&plain);
+    rsautl_keys_free(recipient);
+    rsautl_keys_free(key);
+}
+
 static uint64_t recovery_size(unsigned percent, uint64_t length)
 {
     ru_geometry geometry = ru_geometry_for_percent(percent);
@@ -403,6 +445,7 @@ int main(void)
         cmocka_unit_test(runs_are_mended_across_groups),
         cmocka_unit_test(a_mixture_of_two_recovery_files_mends_nothing),
         cmocka_unit_test(a_cut_recovery_file_still_serves_its_groups),
+        cmocka_unit_test(ranges_are_read_through_the_mending),
         cmocka_unit_test(sizes_stay_within_their_bounds),
         cmocka_unit_test(every_size_has_parity_for_the_promised_run),
         cmocka_unit_test(an_earlier_file_is_never_brought_back),
