@@ -45,10 +45,7 @@ static ru_member *last_member(const ru_archive *archive)
 /* Data is never skipped, because only reading it checks it and finds its true end. */
 static rsautl_status close_member(ru_archive *archive, rsautl_error *err)
 {
-    ru_span rest;
-    do {
-        RU_TRY(ru_source_next(archive->data, SIZE_MAX, &rest, err));
-    } while (rest.length > 0);
+    RU_TRY(ru_source_drain(archive->data, err));
     ru_member *member = last_member(archive);
     const uint64_t size = rsautl_source_position(archive->data);
     if (member->kind == RU_MEMBER_FILE && member->size != RSAUTL_LENGTH_UNKNOWN &&

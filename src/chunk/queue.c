@@ -75,6 +75,11 @@ static void clear_slot(void *memory)
     ru_buffer_free(&slot->window);
 }
 
+static bool is_parallel(const ru_chunk_format *format)
+{
+    return format->process_chunk != NULL || format->process_batch != NULL;
+}
+
 rsautl_status ru_queue_start(ru_queue *queue, const ru_chunk_format *format, void *context,
                              rsautl_pool *pool, rsautl_error *err)
 {
@@ -88,12 +93,11 @@ rsautl_status ru_queue_start(ru_queue *queue, const ru_chunk_format *format, voi
     ru_wipe(context, format->context_size);
     const size_t batch_size = ru_max(format->chunk_size * format->batch_chunks, 1);
     const size_t affordable = format->memory > 0 ? format->memory / 2 / batch_size : SIZE_MAX;
-    const bool parallel = format->process_chunk != NULL || format->process_batch != NULL;
     const ru_stage stage = {.context = queue,
                             .slot_count = ru_min(ru_pipeline_depth(pool), ru_max(affordable, 1)),
                             .slot_size = sizeof(ru_slot),
                             .state_size = format->state_size,
-                            .work = parallel ? work : NULL,
+                            .work = is_parallel(format) ? work : NULL,
                             .in_order = format->process_in_order != NULL ? work_in_order : NULL,
                             .clear_slot = clear_slot,
                             .clear_state = format->clear_state};
@@ -139,9 +143,7 @@ size_t ru_queue_whole_chunks(const ru_queue *queue)
 
 bool ru_queue_defers(const ru_queue *queue)
 {
-    const ru_chunk_format *format = &queue->format;
-    return format->measure == NULL &&
-           (format->process_chunk != NULL || format->process_batch != NULL);
+    return queue->format.measure == NULL && is_parallel(&queue->format);
 }
 
 /* A buffer grows in leaps up to a full batch, so that a short message does not pay for one. */
@@ -164,7 +166,6 @@ rsautl_status ru_queue_claim(ru_queue *queue, rsautl_error *err)
     if (queue->filling != NULL) {
         return RSAUTL_OK;
     }
-    ru_pipeline_rewind(queue->pipeline);
     ru_slot *slot = queue->filling = ru_pipeline_claim(queue->pipeline);
     if (slot != NULL) {
         slot->bytes.length = slot->extents.count = slot->extents.length = 0;
@@ -223,11 +224,8 @@ rsautl_status ru_queue_submit(ru_queue *queue, ru_submission how, rsautl_error *
     }
     queue->index += batch->count;
     queue->filling = NULL;
-    if (how != RU_SUBMIT_FULL && ru_pipeline_pending(queue->pipeline) == 0) {
-        ru_pipeline_run(queue->pipeline);
-    } else {
-        ru_pipeline_submit(queue->pipeline);
-    }
+    ru_pipeline_submit(queue->pipeline,
+                       how != RU_SUBMIT_FULL && ru_pipeline_pending(queue->pipeline) == 0);
     return RSAUTL_OK;
 }
 

@@ -48,15 +48,6 @@ static void replay_clear(rsautl_source *source)
     ru_buffer_free(&((replay *)source)->answers);
 }
 
-static rsautl_status read_to_end(rsautl_source *plain, rsautl_error *err)
-{
-    ru_span piece;
-    do {
-        RU_TRY(ru_source_next(plain, SIZE_MAX, &piece, err));
-    } while (piece.length > 0);
-    return RSAUTL_OK;
-}
-
 /* Leaves a source in *plain, or NULL, whether or not it fails. */
 static rsautl_status open_verified(replay *self, const rsautl_decrypt_options *options,
                                    rsautl_source *in, rsautl_source **plain, rsautl_error *err)
@@ -75,7 +66,7 @@ static rsautl_status open_verified(replay *self, const rsautl_decrypt_options *o
                           "signature and the end are verified");
         return RSAUTL_OK;
     }
-    RU_TRY(read_to_end(*plain, err));
+    RU_TRY(ru_source_drain(*plain, err));
     rsautl_source_free(*plain);
     *plain = NULL;
     RU_TRY(ru_source_rewind(in, err));

@@ -105,20 +105,13 @@ static entry *entry_after(ru_pipeline *pipeline, size_t count)
 
 void *ru_pipeline_claim(ru_pipeline *pipeline)
 {
-    if (pipeline->pending == pipeline->stage.slot_count) {
-        return NULL;
-    }
-    return entry_after(pipeline, pipeline->pending)->slot;
+    pipeline->oldest = pipeline->pending > 0 ? pipeline->oldest : 0;
+    return pipeline->pending < pipeline->stage.slot_count
+               ? entry_after(pipeline, pipeline->pending)->slot
+               : NULL;
 }
 
-void ru_pipeline_rewind(ru_pipeline *pipeline)
-{
-    if (pipeline->pending == 0) {
-        pipeline->oldest = 0;
-    }
-}
-
-static void start(ru_pipeline *pipeline, bool on_owner)
+void ru_pipeline_submit(ru_pipeline *pipeline, bool on_owner)
 {
     const ru_stage *stage = &pipeline->stage;
     ru_job *earlier[2];
@@ -137,16 +130,6 @@ static void start(ru_pipeline *pipeline, bool on_owner)
     if (stage->in_order != NULL) {
         ru_pool_submit_after(pool, &claimed->jobs[1], earlier, count);
     }
-}
-
-void ru_pipeline_submit(ru_pipeline *pipeline)
-{
-    start(pipeline, false);
-}
-
-void ru_pipeline_run(ru_pipeline *pipeline)
-{
-    start(pipeline, true);
 }
 
 size_t ru_pipeline_pending(const ru_pipeline *pipeline)

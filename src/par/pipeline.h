@@ -35,19 +35,15 @@ size_t ru_pipeline_depth(const rsautl_pool *pool);
 RSAUTL_MUST_CHECK rsautl_status ru_pipeline_new(rsautl_pool *pool, const ru_stage *stage,
                                                 ru_pipeline **pipeline, rsautl_error *err);
 
-/* The slot to fill, the same one until it is submitted. NULL while all are in use. */
+/*
+ * The slot to fill, or NULL while all are in use. With nothing pending it is always the first, so
+ * that a run of single jobs stays in the cache. Do not claim again before submitting what is
+ * filled.
+ */
 void *ru_pipeline_claim(ru_pipeline *pipeline);
 
-/*
- * If nothing is pending, goes back to the first slot, so that a run of single jobs stays in the
- * cache. The owner must not be filling a slot.
- */
-void ru_pipeline_rewind(ru_pipeline *pipeline);
-
-void ru_pipeline_submit(ru_pipeline *pipeline);
-
-/* Like submit, but works on the owner's thread: for a small job that it would only wait for. */
-void ru_pipeline_run(ru_pipeline *pipeline);
+/* With `on_owner` the work runs on this thread, which suits a job that it would only wait for. */
+void ru_pipeline_submit(ru_pipeline *pipeline, bool on_owner);
 
 /* Slots that are submitted and not yet released. */
 size_t ru_pipeline_pending(const ru_pipeline *pipeline);

@@ -113,27 +113,27 @@ static rsautl_status fetch_by_reading(rsautl_source *source, size_t wanted, rsau
 static rsautl_status fetch_by_borrowing(rsautl_source *source, size_t wanted, rsautl_error *err)
 {
     const size_t held = source->unread.length;
-    if (source->behind.length > 0 && held <= source->copied) {
-        source->unread = (ru_span){source->behind.data - held, held + source->behind.length};
-        source->behind.length = 0;
+    if (source->later.length > 0 && held <= source->copied) {
+        source->unread = (ru_span){source->later.data - held, held + source->later.length};
+        source->later.length = 0;
         return RSAUTL_OK;
     }
     if (held > 0) {
         RU_TRY(stage(source, wanted, err));
     }
-    if (source->behind.length == 0) {
+    if (source->later.length == 0) {
         source->copied = 0;
-        RU_TRY(source->ops->next(source, &source->behind, err));
-        source->ended = source->behind.length == 0;
+        RU_TRY(source->ops->next(source, &source->later, err));
+        source->ended = source->later.length == 0;
     }
     if (held == 0) {
-        source->unread = source->behind;
-        source->behind.length = 0;
+        source->unread = source->later;
+        source->later.length = 0;
     } else if (!source->ended) {
-        const size_t length = ru_min(wanted - held, source->behind.length);
-        memcpy(source->staging.data + held, source->behind.data, length);
+        const size_t length = ru_min(wanted - held, source->later.length);
+        memcpy(source->staging.data + held, source->later.data, length);
         source->unread.length += length;
-        source->behind = ru_span_after(source->behind, length);
+        source->later = ru_span_after(source->later, length);
         source->copied += length;
     }
     return RSAUTL_OK;
@@ -178,7 +178,7 @@ rsautl_status rsautl_source_read(rsautl_source *source, void *buffer, size_t cap
     if (capacity == 0) {
         return RU_FAIL(err, RSAUTL_ERR_USAGE, "a read needs room for at least one byte");
     }
-    if (source->ops->read != NULL && source->unread.length == 0 && source->behind.length == 0 &&
+    if (source->ops->read != NULL && source->unread.length == 0 && source->later.length == 0 &&
         !source->ended && capacity >= DIRECT_READ_MIN) {
         RU_TRY(remember(source, call_read(source, buffer, capacity, length, err), err));
         advance(source, *length);
@@ -204,6 +204,14 @@ rsautl_status ru_source_fill(rsautl_source *source, void *buffer, size_t capacit
     return RSAUTL_OK;
 }
 
+rsautl_status ru_source_drain(rsautl_source *source, rsautl_error *err)
+{
+    for (ru_span dropped = {.length = 1}; dropped.length > 0;) {
+        RU_TRY(ru_source_next(source, SIZE_MAX, &dropped, err));
+    }
+    return RSAUTL_OK;
+}
+
 rsautl_status ru_source_slurp(rsautl_source *source, size_t limit, ru_buffer *out,
                               rsautl_error *err)
 {
@@ -222,7 +230,7 @@ rsautl_status ru_source_slurp(rsautl_source *source, size_t limit, ru_buffer *ou
 
 bool ru_source_wait(rsautl_source *source, uint64_t deadline)
 {
-    return source->unread.length > 0 || source->behind.length > 0 || source->ended ||
+    return source->unread.length > 0 || source->later.length > 0 || source->ended ||
            source->error.status != RSAUTL_OK || source->ops->wait == NULL ||
            source->ops->wait(source, deadline);
 }
@@ -241,7 +249,7 @@ bool ru_source_can_rewind(const rsautl_source *source)
 rsautl_status ru_source_rewind(rsautl_source *source, rsautl_error *err)
 {
     RU_TRY(earlier_error(source, err));
-    source->unread.length = source->behind.length = 0;
+    source->unread.length = source->later.length = 0;
     source->position = 0;
     source->ended = false;
     return remember(source, source->ops->rewind(source, err), err);
@@ -284,7 +292,7 @@ rsautl_status ru_source_defer(rsautl_source *source, size_t held, size_t length,
         ru_extents_add(extents, &region, held, length);
         return ru_source_skip(source, length, err);
     }
-    if (source->ops->defer != NULL && source->unread.length + source->behind.length == 0) {
+    if (source->ops->defer != NULL && source->unread.length + source->later.length == 0) {
         RU_TRY(earlier_error(source, err));
         RU_TRY(remember(source, source->ops->defer(source, held, length, extents, err), err));
         advance(source, extents->count > 0 ? length : 0);
@@ -297,7 +305,7 @@ uint64_t ru_source_overhead(const rsautl_source *source)
     uint64_t overhead = 0;
     for (; source->encoded != NULL; source = source->encoded) {
         overhead += source->encoded->position -
-                    (source->position + source->unread.length + source->behind.length);
+                    (source->position + source->unread.length + source->later.length);
     }
     return overhead;
 }

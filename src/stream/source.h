@@ -41,8 +41,8 @@ struct rsautl_source {
     size_t size;
     ru_span unread;    /* fetched from the kind and not yet consumed */
     ru_buffer staging; /* backs `unread` for kinds with `read`, and after a peek */
-    ru_span behind;    /* lent bytes that come after `unread`, after a peek */
-    size_t copied;     /* the bytes before `behind`, in the same span, that went to `staging` */
+    ru_span later;     /* lent bytes that come after `unread`, after a peek */
+    size_t copied;     /* the bytes before `later`, in the same span, that went to `staging` */
     uint64_t position;
     bool ended;
     bool rewindable;
@@ -87,6 +87,9 @@ void ru_source_consume(rsautl_source *source, size_t length);
 /* Reads `capacity` bytes, fewer only at the end. */
 RSAUTL_MUST_CHECK rsautl_status ru_source_fill(rsautl_source *source, void *buffer, size_t capacity,
                                                size_t *length, rsautl_error *err);
+
+/* Reads to the end and drops the data, so that all checks run. */
+RSAUTL_MUST_CHECK rsautl_status ru_source_drain(rsautl_source *source, rsautl_error *err);
 
 /* Appends the rest to `out`, stopping after `limit` + 1 bytes so that the caller can refuse it. */
 RSAUTL_MUST_CHECK rsautl_status ru_source_slurp(rsautl_source *source, size_t limit, ru_buffer *out,

@@ -6,7 +6,6 @@
  */
 #include <openssl/sha.h>
 
-#include "format/wholesale/version1.h"
 #include "format/wholesale/version2.h"
 #include "fuzz/fuzz.h"
 #include "support/rsa.h"

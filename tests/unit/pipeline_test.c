@@ -75,7 +75,7 @@ static void results_and_errors_come_in_order(void **state)
             job *work = submitted < JOBS ? ru_pipeline_claim(pipeline) : NULL;
             if (work != NULL && (submitted == taken || test_random_below(&rng, 4) != 0)) {
                 work->number = submitted++;
-                (test_random_below(&rng, 8) == 0 ? ru_pipeline_run : ru_pipeline_submit)(pipeline);
+                ru_pipeline_submit(pipeline, test_random_below(&rng, 8) == 0);
             } else {
                 take_square(pipeline, taken++);
             }
@@ -122,7 +122,7 @@ static void the_second_step_runs_in_order(void **state)
                 ru_pipeline_release(pipeline);
             }
             *(job *)ru_pipeline_claim(pipeline) = (job){.number = number};
-            (number % 7 == 0 ? ru_pipeline_run : ru_pipeline_submit)(pipeline);
+            ru_pipeline_submit(pipeline, number % 7 == 0);
         }
         ru_pipeline_free(pipeline);
         rsautl_pool_free(pool);
@@ -150,7 +150,7 @@ static void every_thread_works_at_once(void **state)
     assert_ok(ru_pipeline_new(pool, &(ru_stage){.slot_count = 3, .work = meet}, &pipeline, &err));
     jobs_counted = 0;
     while (ru_pipeline_claim(pipeline) != NULL) {
-        ru_pipeline_submit(pipeline);
+        ru_pipeline_submit(pipeline, false);
     }
     for (void *slot = NULL; ru_pipeline_pending(pipeline) > 0; ru_pipeline_release(pipeline)) {
         assert_ok(ru_pipeline_take(pipeline, &slot, &err));
@@ -167,7 +167,7 @@ static void a_busy_pipeline_can_be_freed(void **state)
     for (size_t round = 0; round < 50; round++) {
         ru_pipeline *pipeline = squaring_pipeline(pool);
         while (ru_pipeline_claim(pipeline) != NULL) {
-            ru_pipeline_submit(pipeline);
+            ru_pipeline_submit(pipeline, false);
         }
         take_square(pipeline, 0);
         ru_pipeline_free(pipeline);

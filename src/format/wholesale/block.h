@@ -5,6 +5,9 @@
 #include "format/wholesale/wholesale.h"
 
 #define RU_WHOLESALE_SECRET_SIZE 32
+/* Version 1 starts with the magic number, the version and its length, and ends with a SHA-256. */
+#define RU_WHOLESALE1_HEADER_SIZE (RU_WHOLESALE_MAGIC_SIZE + 8)
+#define RU_WHOLESALE1_TRAILER_SIZE 32
 
 /* What the labels of a file are made from. */
 typedef struct ru_block_context {

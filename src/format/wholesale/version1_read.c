@@ -2,7 +2,6 @@
 
 #include "base/cursor.h"
 #include "format/wholesale/block_stream.h"
-#include "format/wholesale/version1.h"
 
 /* The length of the message, or 0 if `payload` does not start one. */
 static uint64_t message_length(ru_span payload)

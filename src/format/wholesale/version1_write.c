@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include "format/wholesale/block_stream.h"
-#include "format/wholesale/version1.h"
 #include "os/unnamed.h"
 #include "stream/fd.h"
 

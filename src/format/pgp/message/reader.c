@@ -241,15 +241,6 @@ rsautl_status ru_pgp_reader_start(ru_pgp_reader *reader, const rsautl_decrypt_op
     return RSAUTL_OK;
 }
 
-static rsautl_status drain(rsautl_source *source, rsautl_error *err)
-{
-    ru_span dropped;
-    do {
-        RU_TRY(ru_source_next(source, SIZE_MAX, &dropped, err));
-    } while (dropped.length > 0);
-    return RSAUTL_OK;
-}
-
 static rsautl_status leave_level(ru_pgp_reader *reader, const ru_pgp_level *level,
                                  rsautl_error *err)
 {
@@ -267,7 +258,7 @@ static rsautl_status leave_level(ru_pgp_reader *reader, const ru_pgp_level *leve
         return RU_PGP_FAIL_TRAILING(err);
     }
     /* Sequoia hides a message's length with filler after the compressed stream. */
-    return level->compressed != NULL ? drain(level->compressed, err) : RSAUTL_OK;
+    return level->compressed != NULL ? ru_source_drain(level->compressed, err) : RSAUTL_OK;
 }
 
 /* Whole ignorable packets are still part of the message. Whatever else follows is trailing data. */
@@ -308,7 +299,8 @@ rsautl_status ru_pgp_reader_finish(ru_pgp_reader *reader, rsautl_error *err)
 rsautl_status ru_pgp_reader_settle(ru_pgp_reader *reader, rsautl_status status, rsautl_error *err)
 {
     for (size_t i = reader->depth; status != RSAUTL_OK && i > 0; i--) {
-        if (reader->levels[i].unverified && drain(reader->levels[i].packets, err) != RSAUTL_OK) {
+        if (reader->levels[i].unverified &&
+            ru_source_drain(reader->levels[i].packets, err) != RSAUTL_OK) {
             status = err->status;
             if (status == RSAUTL_ERR_DATA &&
                 !ru_cipher_available(ru_cipher_by_id(RSAUTL_CIPHER_3DES))) {
