@@ -38,7 +38,7 @@ static void sign_once(rsautl_keys *keys, ru_buffer *out, test_rng *rng)
     const ru_pgp_ring *ring = NULL;
     assert_ok(ru_keys_as_ring(keys, &ring, &err));
     assert_ok(ru_pgp_signer_init(&signer, ring, NULL, &err));
-    assert_ok(ru_pgp_hash_start_with(signer.hash, &TEXT, 1, &data, &err));
+    assert_ok(ru_pgp_hash_start_with(signer.hash, NULL, &TEXT, 1, &data, &err));
     assert_ok(ru_pgp_sign(&signer, data, (ru_span){0}, &recipient, 1, out, &err));
     EVP_MD_CTX_free(data);
 }

@@ -263,7 +263,7 @@ static rsautl_status verify(ru_buffer cert, ru_pgp_signature_type type, ru_pgp_h
 {
     ru_buffer packet = {0};
     EVP_MD_CTX *data = NULL;
-    assert_ok(ru_pgp_hash_start_with(hash, &DATA, 1, &data, &err));
+    assert_ok(ru_pgp_hash_start_with(hash, NULL, &DATA, 1, &data, &err));
     test_pgp_sign(&packet, (ru_pgp_statement){.key = stranger, .type = type, .hash = hash},
                   subpackets, data);
     ru_pgp_ring *ring = test_pgp_ring_of(ru_buffer_span(&cert));
@@ -396,7 +396,7 @@ static void a_signature_names_its_recipients(void **state)
     EVP_MD_CTX *data = NULL;
     ru_buffer packet = {0};
     assert_ok(ru_pgp_ring_recipient(meant, 0, NULL, &recipient, &err));
-    assert_ok(ru_pgp_hash_start_with(signer.hash, &DATA, 1, &data, &err));
+    assert_ok(ru_pgp_hash_start_with(signer.hash, NULL, &DATA, 1, &data, &err));
     assert_ok(ru_pgp_sign(&signer, data, (ru_span){0}, &recipient, 1, &packet, &err));
 
     const ru_span body = test_pgp_body(&packet, 0);
@@ -412,7 +412,7 @@ static void a_signature_names_its_recipients(void **state)
                      RSAUTL_ERR_DATA, "for another recipient");
     }
     EVP_MD_CTX_free(data);
-    assert_ok(ru_pgp_hash_start_with(RU_PGP_SHA3_256, &DATA, 1, &data, &err));
+    assert_ok(ru_pgp_hash_start_with(RU_PGP_SHA3_256, NULL, &DATA, 1, &data, &err));
     assert_fails(ru_pgp_verify(secrets, body, &preamble, data, right, &err), RSAUTL_ERR_DATA,
                  "bad signature");
     EVP_MD_CTX_free(data);

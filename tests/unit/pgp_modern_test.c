@@ -71,7 +71,7 @@ static void check_session(const ru_pgp_ring *ring, const ru_pgp_recipient *recip
     ru_pgp_unwrapped out;
     require(opens(ring, whole, session));
     assert_fails(ru_pgp_session_unwrap(ring, 9 - version, &whole, 1, session->cipher, &out, &err),
-                 RSAUTL_ERR_DATA, "needs version");
+                 RSAUTL_ERR_DATA, "is not of the version");
 
     /* Damage anywhere behind the count of the first integer gives a stand-in, and no error. */
     const size_t name_end = version == 6 ? 2U + body.data[1] : 1 + RU_PGP_KEY_ID_SIZE;

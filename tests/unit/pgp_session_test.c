@@ -347,7 +347,7 @@ static void a_passphrase_is_asked_for_only_when_needed(void **state)
                  "a private key is needed");
     open.data[0] = 6;
     assert_fails(ru_pgp_session_unwrap(ring, 3, bodies + 1, 1, 0, &out, &err), RSAUTL_ERR_DATA,
-                 "version 6");
+                 "not of the version 3");
     ru_buffer_free(&locked);
     ru_buffer_free(&open);
     ru_pgp_ring_free(ring);

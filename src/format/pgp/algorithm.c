@@ -67,10 +67,13 @@ rsautl_status ru_pgp_hash_add(EVP_MD_CTX *state, ru_span data, rsautl_error *err
                : RU_FAIL_OPENSSL(err, "cannot hash");
 }
 
-rsautl_status ru_pgp_hash_start_with(ru_pgp_hash hash, const ru_span *parts, size_t count,
-                                     EVP_MD_CTX **state, rsautl_error *err)
+rsautl_status ru_pgp_hash_start_with(ru_pgp_hash hash, const ru_pgp_salt *salt,
+                                     const ru_span *parts, size_t count, EVP_MD_CTX **state,
+                                     rsautl_error *err)
 {
-    rsautl_status status = ru_pgp_hash_start(hash, state, err);
+    RU_TRY(ru_pgp_hash_start(hash, state, err));
+    rsautl_status status =
+        salt != NULL ? ru_pgp_hash_add(*state, ru_pgp_salt_span(salt), err) : RSAUTL_OK;
     for (size_t i = 0; status == RSAUTL_OK && i < count; i++) {
         status = ru_pgp_hash_add(*state, parts[i], err);
     }
@@ -91,7 +94,7 @@ rsautl_status ru_pgp_hash_parts(ru_pgp_hash hash, const ru_span *parts, size_t c
                                 uint8_t *digest, rsautl_error *err)
 {
     EVP_MD_CTX *state = NULL;
-    RU_TRY(ru_pgp_hash_start_with(hash, parts, count, &state, err));
+    RU_TRY(ru_pgp_hash_start_with(hash, NULL, parts, count, &state, err));
     const rsautl_status status = ru_pgp_hash_end(state, digest, err);
     EVP_MD_CTX_free(state);
     return status;

@@ -79,10 +79,10 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_add(EVP_MD_CTX *state, ru_span data,
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_end(EVP_MD_CTX *state, uint8_t *digest,
                                                 rsautl_error *err);
 
-/* A running hash that has been fed the parts. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_start_with(ru_pgp_hash hash, const ru_span *parts,
-                                                       size_t count, EVP_MD_CTX **state,
-                                                       rsautl_error *err);
+/* A running hash that has been fed the salt, which may be NULL, and the parts. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_start_with(ru_pgp_hash hash, const ru_pgp_salt *salt,
+                                                       const ru_span *parts, size_t count,
+                                                       EVP_MD_CTX **state, rsautl_error *err);
 
 /* The hash of the parts in a row. `digest` has room for it. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_parts(ru_pgp_hash hash, const ru_span *parts,

@@ -16,19 +16,6 @@ static rsautl_status finish_unlocking(ru_pgp_key *key, ru_span first, rsautl_err
     return RSAUTL_OK;
 }
 
-static rsautl_status load_numbers(ru_pgp_key *key, ru_span numbers, rsautl_error *err)
-{
-    ru_cursor in = ru_cursor_over(numbers);
-    ru_span secrets[RU_PGP_FIELDS_MAX] = {{0}};
-    ru_pgp_fields_read(&in, key->kind->secret_layout, key->version == 6, secrets);
-    errno = 0;
-    if (ru_cursor_done(&in) && key->kind->load_secret(key, secrets)) {
-        return finish_unlocking(key, secrets[0], err);
-    }
-    RU_TRY(ru_pgp_check_memory(err));
-    return RU_PGP_FAIL_DAMAGED_SECRET(err, key);
-}
-
 /* Unlocks `key` with the secret that `copy` has, which is the key itself or a twin. */
 static rsautl_status unlock(ru_pgp_key *key, const ru_pgp_key *copy, ru_buffer *fields,
                             rsautl_error *err)
@@ -39,7 +26,15 @@ static rsautl_status unlock(ru_pgp_key *key, const ru_pgp_key *copy, ru_buffer *
                             "holds no secret for key %s", key->description);
     }
     RU_TRY(ru_pgp_lock_open(copy, fields, err));
-    return load_numbers(key, ru_buffer_span(fields), err);
+    ru_cursor in = ru_cursor_over(ru_buffer_span(fields));
+    ru_span secrets[RU_PGP_FIELDS_MAX] = {{0}};
+    ru_pgp_fields_read(&in, key->kind->secret_layout, key->version == 6, secrets);
+    errno = 0;
+    if (ru_cursor_done(&in) && key->kind->load_secret(key, secrets)) {
+        return finish_unlocking(key, secrets[0], err);
+    }
+    RU_TRY(ru_pgp_check_memory(err));
+    return RU_PGP_FAIL_DAMAGED_SECRET(err, key);
 }
 
 rsautl_status ru_pgp_key_unlock(ru_pgp_key *key, rsautl_error *err)

@@ -88,7 +88,7 @@ ru_pgp_session_packet ru_pgp_session_read(ru_span body)
 static packet packet_at(const search *s, size_t index)
 {
     const packet p = ru_pgp_session_read(s->bodies[index]);
-    return p.version == s->version ? p : (packet){.version = p.version};
+    return p.version == s->version ? p : (packet){0};
 }
 
 static bool is_hidden(const packet *p)
@@ -160,35 +160,19 @@ static rsautl_status try_named(search *s, ru_pgp_secrecy secrecy, const ru_pgp_k
     return RSAUTL_OK;
 }
 
-static bool is_worth_trying(const packet *p, const ru_pgp_key *key)
+static bool may_be_for(const packet *p, const ru_pgp_key *key)
 {
-    return is_hidden(p) && fits(p, key) && ru_pgp_key_has_secret(key) && can_decrypt(key);
+    return is_hidden(p) && fits(p, key) && ru_pgp_key_has_secret(key);
 }
 
-static size_t count_trials(const search *s, const ru_pgp_key *key)
+static size_t count_hidden(const search *s, const ru_pgp_key *key)
 {
-    size_t trials = 0;
+    size_t count = 0;
     for (size_t i = 0; i < s->count; i++) {
         const packet p = packet_at(s, i);
-        trials += is_worth_trying(&p, key);
+        count += may_be_for(&p, key);
     }
-    return trials;
-}
-
-static rsautl_status try_hidden_with(search *s, ru_pgp_key *key, rsautl_error *err)
-{
-    packet named;
-    /* A key that a packet names has had its turn, and has stayed locked. */
-    if (count_trials(s, key) > 0 && !find_named(s, key, &named)) {
-        RU_TRY(try_unlock(s, key, err));
-    }
-    for (size_t i = 0; key->unlocked && i < s->count; i++) {
-        const packet p = packet_at(s, i);
-        if (is_worth_trying(&p, key)) {
-            RU_TRY(try_packet(s, key, &p, err));
-        }
-    }
-    return RSAUTL_OK;
+    return count;
 }
 
 static rsautl_status try_hidden(search *s, rsautl_error *err)
@@ -196,7 +180,7 @@ static rsautl_status try_hidden(search *s, rsautl_error *err)
     size_t trials = 0;
     ru_pgp_key *key = NULL;
     while ((key = ru_pgp_ring_next_key(s->ring, key)) != NULL) {
-        trials += count_trials(s, key);
+        trials += can_decrypt(key) ? count_hidden(s, key) : 0;
     }
     if (trials > RU_PGP_HIDDEN_TRIALS_MAX) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "give only the key that the message is for",
@@ -204,56 +188,46 @@ static rsautl_status try_hidden(search *s, rsautl_error *err)
                             trials, RU_PGP_HIDDEN_TRIALS_MAX);
     }
     while ((key = ru_pgp_ring_next_key(s->ring, key)) != NULL) {
-        RU_TRY(try_hidden_with(s, key, err));
-    }
-    return RSAUTL_OK;
-}
-
-/* For a packet that is meant for a key of the ring that cannot serve. */
-static rsautl_status explain_named(const search *s, rsautl_error *err)
-{
-    ru_pgp_key *key = NULL;
-    while ((key = ru_pgp_ring_next_key(s->ring, key)) != NULL) {
         packet p;
-        bool is_meant = find_named(s, key, &p);
-        for (size_t i = 0; !is_meant && i < s->count; i++) {
-            p = packet_at(s, i);
-            is_meant = is_hidden(&p) && fits(&p, key) && ru_pgp_key_has_secret(key);
-        }
-        if (!is_meant) {
+        /* A key that a packet names has had its turn, and has stayed locked. */
+        if (!can_decrypt(key) || count_hidden(s, key) == 0 || find_named(s, key, &p)) {
             continue;
         }
-        RU_TRY(ru_about(key->origin.name, ru_pgp_key_check_supported(key, err), err));
-        if (can_decrypt(key)) {
-            RU_TRY(ru_pgp_key_unlock(key, err));
+        RU_TRY(try_unlock(s, key, err));
+        for (size_t i = 0; key->unlocked && i < s->count; i++) {
+            p = packet_at(s, i);
+            RU_TRY(may_be_for(&p, key) ? try_packet(s, key, &p, err) : RSAUTL_OK);
         }
     }
     return RSAUTL_OK;
 }
 
+/* Names a key of the ring that a packet is meant for but that cannot serve, or else the recipients.
+ */
 static rsautl_status explain(const search *s, rsautl_error *err)
 {
-    RU_TRY(explain_named(s, err));
+    for (ru_pgp_key *key = NULL; (key = ru_pgp_ring_next_key(s->ring, key)) != NULL;) {
+        packet p;
+        if (find_named(s, key, &p) || count_hidden(s, key) > 0) {
+            RU_TRY(ru_about(key->origin.name, ru_pgp_key_check_supported(key, err), err));
+            RU_TRY(can_decrypt(key) ? ru_pgp_key_unlock(key, err) : RSAUTL_OK);
+        }
+    }
     char names[NAMED_RECIPIENTS_MAX * 32] = "";
     size_t named = 0;
-    unsigned version = 0;
     for (size_t i = 0; i < s->count; i++) {
         const packet p = packet_at(s, i);
         const size_t at = strlen(names);
-        version = p.version;
         if (p.id.length > 0 && named++ < NAMED_RECIPIENTS_MAX) {
             snprintf(names + at, sizeof names - at, "%s%.18s", at > 0 ? ", " : "",
                      is_hidden(&p) ? "a hidden recipient" : ru_pgp_hex(p.id).text);
         }
     }
     if (named == 0) {
-        return version == s->version
-                   ? RU_FAIL(err, RSAUTL_ERR_DATA, "the session key packet is damaged")
-                   : RU_FAIL(
-                         err, RSAUTL_ERR_DATA,
-                         "the session key packet is damaged: it is of version %u, and this data "
-                         "needs version %u",
-                         version, s->version);
+        return RU_FAIL(err, RSAUTL_ERR_DATA,
+                       "the session key packet is damaged, or is not of the version %u that the "
+                       "data needs",
+                       s->version);
     }
     return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "rsakey info -k KEY shows the IDs of a key file",
                         "%s: it is encrypted to %s%s",

@@ -60,8 +60,7 @@ rsautl_status ru_pgp_signer_init(ru_pgp_signer *signer, const ru_pgp_ring *ring,
 rsautl_status ru_pgp_sign_start(ru_pgp_signer *signer, EVP_MD_CTX **data, rsautl_error *err)
 {
     RU_TRY(ru_pgp_salt_new(signer->key, signer->hash, &signer->salt, err));
-    const ru_span salt = ru_pgp_salt_span(&signer->salt);
-    return ru_pgp_hash_start_with(signer->hash, &salt, 1, data, err);
+    return ru_pgp_hash_start_with(signer->hash, &signer->salt, NULL, 0, data, err);
 }
 
 /*
@@ -110,13 +109,9 @@ rsautl_status ru_pgp_sign_parts(const ru_pgp_signer *signer, const ru_span *part
 {
     ru_pgp_signer salted = *signer;
     EVP_MD_CTX *data = NULL;
-    rsautl_status status = ru_pgp_sign_start(&salted, &data, err);
-    for (size_t i = 0; status == RSAUTL_OK && i < count; i++) {
-        status = ru_pgp_hash_add(data, parts[i], err);
-    }
-    if (status == RSAUTL_OK) {
-        status = ru_pgp_sign(&salted, data, (ru_span){0}, NULL, 0, out, err);
-    }
+    RU_TRY(ru_pgp_salt_new(salted.key, salted.hash, &salted.salt, err));
+    RU_TRY(ru_pgp_hash_start_with(salted.hash, &salted.salt, parts, count, &data, err));
+    const rsautl_status status = ru_pgp_sign(&salted, data, (ru_span){0}, NULL, 0, out, err);
     EVP_MD_CTX_free(data);
     return status;
 }

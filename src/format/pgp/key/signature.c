@@ -198,10 +198,11 @@ rsautl_status ru_pgp_hash_component(const ru_pgp_signature *signature, const ru_
         ru_buffer_put_be(&hashed, 0xb4, 1);
         ru_buffer_put_be(&hashed, user_id.length, 4);
     }
-    const ru_span parts[] = {ru_pgp_salt_span(&signature->salt), ru_buffer_span(&hashed), user_id};
+    const ru_span parts[] = {ru_buffer_span(&hashed), user_id};
     rsautl_status status = ru_buffer_check(&hashed, err);
     if (status == RSAUTL_OK) {
-        status = ru_pgp_hash_start_with(signature->hash, parts, RU_COUNT(parts), data, err);
+        status = ru_pgp_hash_start_with(signature->hash, &signature->salt, parts, RU_COUNT(parts),
+                                        data, err);
     }
     ru_buffer_free(&hashed);
     return status;

@@ -17,11 +17,10 @@ typedef enum ru_pgp_signature_type {
     RU_PGP_REVOKES_USER_ID = 0x30
 } ru_pgp_signature_type;
 
-/* The subpackets that we understand, or that say nothing about validity. */
+/* The subpackets that we read or write. */
 typedef enum ru_pgp_subpacket {
     RU_PGP_SUB_CREATED = 2,
     RU_PGP_SUB_LIFETIME = 3,
-    RU_PGP_SUB_EXPORTABLE = 4,
     RU_PGP_SUB_REVOCABLE = 7,
     RU_PGP_SUB_KEY_LIFETIME = 9,
     RU_PGP_SUB_CIPHERS = 11,
@@ -29,12 +28,8 @@ typedef enum ru_pgp_subpacket {
     RU_PGP_SUB_ISSUER_ID = 16,
     RU_PGP_SUB_HASHES = 21,
     RU_PGP_SUB_COMPRESSIONS = 22,
-    RU_PGP_SUB_KEYSERVER_FLAGS = 23,
-    RU_PGP_SUB_KEYSERVER = 24,
     RU_PGP_SUB_PRIMARY_USER_ID = 25,
-    RU_PGP_SUB_POLICY = 26,
     RU_PGP_SUB_KEY_FLAGS = 27,
-    RU_PGP_SUB_SIGNER_USER_ID = 28,
     RU_PGP_SUB_REASON = 29,
     RU_PGP_SUB_FEATURES = 30,
     RU_PGP_SUB_EMBEDDED = 32,

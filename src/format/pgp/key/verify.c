@@ -110,13 +110,6 @@ rsautl_status ru_pgp_verify_start(const ru_pgp_ring *signers, ru_pgp_tag tag, ru
     return RSAUTL_OK;
 }
 
-rsautl_status ru_pgp_preamble_hash(const ru_pgp_preamble *preamble, EVP_MD_CTX **data,
-                                   rsautl_error *err)
-{
-    const ru_span salt = ru_pgp_salt_span(&preamble->salt);
-    return ru_pgp_hash_start_with(preamble->hash, &salt, 1, data, err);
-}
-
 static bool names(ru_span value, const ru_pgp_key *key)
 {
     ru_cursor in = ru_cursor_over(value);
@@ -216,13 +209,9 @@ rsautl_status ru_pgp_verify_parts(const ru_pgp_ring *signers, ru_span packet, co
     ru_pgp_preamble preamble;
     EVP_MD_CTX *data = NULL;
     RU_TRY(ru_pgp_verify_start(signers, tag, body, &preamble, err));
-    rsautl_status status = ru_pgp_preamble_hash(&preamble, &data, err);
-    for (size_t i = 0; status == RSAUTL_OK && i < count; i++) {
-        status = ru_pgp_hash_add(data, parts[i], err);
-    }
-    if (status == RSAUTL_OK) {
-        status = ru_pgp_verify(signers, body, &preamble, data, &(ru_pgp_audience){0}, err);
-    }
+    RU_TRY(ru_pgp_hash_start_with(preamble.hash, &preamble.salt, parts, count, &data, err));
+    const rsautl_status status =
+        ru_pgp_verify(signers, body, &preamble, data, &(ru_pgp_audience){0}, err);
     EVP_MD_CTX_free(data);
     return status;
 }

@@ -16,10 +16,6 @@ typedef struct ru_pgp_preamble {
     ru_span metadata; /* for the caller to set: the literal packet's format, name and date */
 } ru_pgp_preamble;
 
-/* Starts the hash that the data goes into. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_preamble_hash(const ru_pgp_preamble *preamble,
-                                                     EVP_MD_CTX **data, rsautl_error *err);
-
 /*
  * Before the data: given the body of a one-pass packet or of a leading signature, says which hash
  * to run. Fails, naming the cause, unless it announces a signature that `signers` could vouch for;
@@ -38,9 +34,9 @@ typedef struct ru_pgp_audience {
 } ru_pgp_audience;
 
 /*
- * After the data: checks the body of a signature packet. `data` comes from ru_pgp_preamble_hash,
- * has been fed the data, and stays as it is; a signature with another hash or salt fails. Where the
- * signature names its recipients, one of a non-empty `audience` must be among them.
+ * After the data: checks the body of a signature packet. `data` has hashed the preamble's salt and
+ * the data, and stays as it is. A signature with another hash or salt fails. Where the signature
+ * names its recipients, one of a non-empty `audience` must be among them.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_verify(const ru_pgp_ring *signers, ru_span body,
                                               const ru_pgp_preamble *preamble,

@@ -42,8 +42,10 @@ rsautl_status ru_pgp_signatures_read_before(ru_pgp_signatures *all, ru_pgp_body 
         return RSAUTL_OK;
     }
     all->candidate_count++;
-    RU_TRY(ru_pgp_preamble_hash(preamble, &candidate->data, err));
-    return is_text(tag, packet) ? ru_pgp_preamble_hash(preamble, &candidate->text, err) : RSAUTL_OK;
+    RU_TRY(ru_pgp_hash_start_with(preamble->hash, &preamble->salt, NULL, 0, &candidate->data, err));
+    return is_text(tag, packet) ? ru_pgp_hash_start_with(preamble->hash, &preamble->salt, NULL, 0,
+                                                         &candidate->text, err)
+                                : RSAUTL_OK;
 }
 
 rsautl_status ru_pgp_signatures_start(const ru_pgp_signatures *all, rsautl_error *err)
