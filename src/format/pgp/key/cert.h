@@ -58,7 +58,4 @@ extern const ru_pgp_preferences ru_pgp_default_preferences;
 /* The first certificate from `cert` on whose primary key may be this issuer, or NULL. */
 ru_pgp_cert *ru_pgp_cert_issuer(ru_pgp_cert *cert, ru_span issuer);
 
-/* Fills in each key's standing and the preferences, once. A signature that fails is no error. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_cert_validate(ru_pgp_cert *cert, rsautl_error *err);
-
 #endif

@@ -5,8 +5,8 @@
 #ifndef RU_FORMAT_PGP_KEY_RING_H
 #define RU_FORMAT_PGP_KEY_RING_H
 
-#include "format/pgp/key/cert.h"
 #include "format/pgp/key/file.h"
+#include "format/pgp/key/validate.h"
 #include "key/key.h"
 #include "rsautl/format.h"
 

@@ -63,6 +63,17 @@ typedef struct ru_pgp_signature {
     ru_span values[RU_PGP_FIELDS_MAX];
 } ru_pgp_signature;
 
+static inline bool ru_pgp_signature_exists(const ru_pgp_signature *signature)
+{
+    return signature->version != 0;
+}
+
+/* Of a subpacket's value; 0 if it is empty or missing. */
+static inline unsigned ru_pgp_first_byte(ru_span value)
+{
+    return value.length > 0 ? value.data[0] : 0;
+}
+
 /* False for an unknown version, and for a packet that is malformed or has no date. */
 bool ru_pgp_signature_read(ru_span body, ru_pgp_signature *signature);
 
