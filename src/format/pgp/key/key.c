@@ -22,7 +22,7 @@ rsautl_status ru_pgp_key_check_supported(const ru_pgp_key *key, rsautl_error *er
 {
     if (key->kind == NULL) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_KEY,
-                            "formats.md lists the keys that are; rsakey generate makes one",
+                            "openpgp-keys.md lists the kinds that are; rsakey generate makes one",
                             "%s OpenPGP keys are not supported", key->kind_name);
     }
     return ru_pgp_key_is_supported(key)
