@@ -85,6 +85,19 @@ rsautl_sink *rsautl_output_sink(rsautl_output *output);
 const char *rsautl_output_hidden_path(const rsautl_output *output);
 
 /*
+ * Gives a file that replaces none the owner, mode, ACL and extended attributes of the regular file
+ * `model`, if there is one. It does nothing to any other output. Call it before writing.
+ */
+RSAUTL_MUST_CHECK rsautl_status rsautl_output_copy_access(rsautl_output *output, const char *model,
+                                                          rsautl_error *err);
+
+/*
+ * Does the part of a commit that nobody can see yet: it finishes the sink, and syncs a file. With
+ * it, a full disk shows before the first of several outputs is committed.
+ */
+RSAUTL_MUST_CHECK rsautl_status rsautl_output_prepare(rsautl_output *output, rsautl_error *err);
+
+/*
  * Finishes the sink. For a file it then syncs it, gives it its name and syncs the directory. For a
  * command it closes the pipe and waits for the command to succeed.
  */

@@ -188,13 +188,30 @@ static rsautl_status update_access(const file_output *output, rsautl_error *err)
     return changed && old.st_ino == before->st_ino ? inherit_access(output, &old, err) : RSAUTL_OK;
 }
 
+static rsautl_status file_copy_access(rsautl_output *base, const char *model, rsautl_error *err)
+{
+    const file_output *output = (const file_output *)base;
+    if (output->target.kind != RU_TARGET_MISSING) {
+        return RSAUTL_OK;
+    }
+    char path[PATH_MAX];
+    struct stat status;
+    if (realpath(model, path) == NULL || stat(path, &status) != 0) {
+        return errno == ENOENT ? RSAUTL_OK : RU_FAIL_ERRNO(err, model, "cannot read its mode");
+    }
+    return S_ISREG(status.st_mode) ? ru_inherit_access(output->fd, path, &status, err) : RSAUTL_OK;
+}
+
+static rsautl_status file_prepare(rsautl_output *base, rsautl_error *err)
+{
+    const file_output *output = (const file_output *)base;
+    RU_TRY(update_access(output, err));
+    return ru_sync_fd(output->fd) ? RSAUTL_OK : RU_FAIL_ERRNO(err, NULL, "cannot sync");
+}
+
 static rsautl_status file_commit(rsautl_output *base, rsautl_error *err)
 {
     file_output *output = (file_output *)base;
-    RU_TRY(update_access(output, err));
-    if (!ru_sync_fd(output->fd)) {
-        return RU_FAIL_ERRNO(err, NULL, "cannot sync");
-    }
     if (output->folder_fd < 0) {
         return RSAUTL_OK;
     }
@@ -224,8 +241,11 @@ static void file_clear(rsautl_output *base)
 rsautl_status rsautl_output_open(const char *path, unsigned flags, rsautl_output **output,
                                  rsautl_error *err)
 {
-    static const ru_output_ops ops = {
-        .commit = file_commit, .abandon = file_abandon, .clear = file_clear};
+    static const ru_output_ops ops = {.copy_access = file_copy_access,
+                                      .prepare = file_prepare,
+                                      .commit = file_commit,
+                                      .abandon = file_abandon,
+                                      .clear = file_clear};
     file_output *made = ru_output_new(&ops, sizeof *made, path);
     if (made == NULL) {
         return RU_FAIL_MEMORY(err);

@@ -42,9 +42,30 @@ void rsautl_output_watch(const rsautl_output *output, rsautl_source *input)
     ru_source_check_while_waiting(input, output->ops->check, output);
 }
 
-rsautl_status rsautl_output_commit(rsautl_output *output, rsautl_error *err)
+rsautl_status rsautl_output_copy_access(rsautl_output *output, const char *model, rsautl_error *err)
+{
+    return output->ops->copy_access != NULL
+               ? ru_about(output->name, output->ops->copy_access(output, model, err), err)
+               : RSAUTL_OK;
+}
+
+rsautl_status rsautl_output_prepare(rsautl_output *output, rsautl_error *err)
 {
     RU_TRY(ru_about(output->name, rsautl_sink_finish(output->sink, err), err));
+    if (output->ops->prepare != NULL) {
+        RU_TRY(ru_about(output->name, output->ops->prepare(output, err), err));
+    }
+    output->is_prepared = true;
+    return RSAUTL_OK;
+}
+
+rsautl_status rsautl_output_commit(rsautl_output *output, rsautl_error *err)
+{
+    if (!output->is_prepared) {
+        RU_TRY(rsautl_output_prepare(output, err));
+    }
+    /* A second commit then fails, as finishing a sink twice does. */
+    output->is_prepared = false;
     return ru_about(output->name, output->ops->commit(output, err), err);
 }
 

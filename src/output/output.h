@@ -6,7 +6,10 @@
 #include "rsautl/file.h"
 
 typedef struct ru_output_ops {
-    /* Makes the data count. The sink has been finished. */
+    /* As the public calls. Either may be NULL. For `prepare` the sink has been finished. */
+    rsautl_status (*copy_access)(rsautl_output *output, const char *model, rsautl_error *err);
+    rsautl_status (*prepare)(rsautl_output *output, rsautl_error *err);
+    /* Makes the data count. The output has been prepared. */
     rsautl_status (*commit)(rsautl_output *output, rsautl_error *err);
     /* As rsautl_output_abandon. */
     bool (*abandon)(rsautl_output *output);
@@ -22,6 +25,7 @@ struct rsautl_output {
     rsautl_sink *sink;
     const char *name;        /* for errors */
     const char *hidden_path; /* or NULL */
+    bool is_prepared;
 };
 
 /* A zeroed structure of `size` bytes that starts with an output, or NULL. The name is copied. */

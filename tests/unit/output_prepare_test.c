@@ -1,0 +1,46 @@
+/* What an output does before it is committed. */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "rsautl/file.h"
+#include "support/unit.h"
+
+static mode_t write_like(const char *path, const char *model)
+{
+    rsautl_output *output = NULL;
+    struct stat before = {0};
+    struct stat status = {0};
+    (void)stat(path, &before);
+    assert_ok(rsautl_output_open(path, 0, &output, &err));
+    assert_ok(rsautl_output_copy_access(output, model, &err));
+    assert_ok(rsautl_sink_write(rsautl_output_sink(output), "new", 3, &err));
+    assert_ok(rsautl_output_prepare(output, &err));
+    (void)stat(path, &status);
+    assert_int_equal(status.st_ino, before.st_ino);
+    assert_ok(rsautl_output_commit(output, &err));
+    assert_fails(rsautl_output_commit(output, &err), RSAUTL_ERR_USAGE, "already finished");
+    rsautl_output_free(output);
+    require(stat(path, &status) == 0 && status.st_size == 3);
+    return status.st_mode & 0777;
+}
+
+static void only_a_new_file_takes_after_its_model(void **state)
+{
+    (void)state;
+    char folder[] = "/tmp/output_prepare.XXXXXX";
+    require(mkdtemp(folder) != NULL && chdir(folder) == 0);
+    umask(022);
+    assert_int_equal(write_like("model", "missing"), 0644);
+    require(chmod("model", 0640) == 0 && symlink("model", "link") == 0);
+    assert_int_equal(write_like("file", "link"), 0640);
+    require(chmod("model", 0666) == 0);
+    assert_int_equal(write_like("file", "model"), 0640);
+    require(unlink("file") == 0 && unlink("link") == 0 && unlink("model") == 0);
+    require(rmdir(folder) == 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(only_a_new_file_takes_after_its_model)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
