@@ -68,6 +68,16 @@ done
 exits 6 safeprime 16384 --timeout 0 -o late.pem
 same late.pem named.pem
 
+check "--keep-partial writes what was found, and leaves a file alone if that is nothing"
+quietly safeprime 64 -n 3 -f hex --seed 1 >wanted
+exits 6 safeprime 64,16384 -n 3 -f hex --seed 1 --timeout 1 --keep-partial -o partial
+said "3 of 6 primes found and written"
+same partial wanted
+exits 6 safeprime 16384 -f hex --timeout 0 --keep-partial -o partial
+same partial wanted
+exits 4 safeprime 64,16384 -f hex --timeout 1 --keep-partial >/dev/full
+exits 2 safeprime 64 -f hex --keep-partial
+
 check "a search that ends in time is written"
 equal "$(quietly safeprime 64 --seed c0ffee -f hex --timeout 600)" ED89AD852CD83307
 

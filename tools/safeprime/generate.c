@@ -129,9 +129,12 @@ static rsautl_status fall_back(const run *self, rsautl_sink *out, rsautl_error *
     const char *name = rsautl_group_at_least(asked->sizes[0]);
     if (name == NULL || asked->no_fallback || wanted > 1 || asked->seed.length > 0 ||
         asked->kind != RSAUTL_PRIME_SAFE || asked->format == RSAUTL_GROUP_MODULI) {
-        return RU_FAIL_HINT(err, RSAUTL_ERR_TIMEOUT, "allow more time, or use --group",
-                            "time ran out with %" PRIu64 " of %" PRIu64 " primes found",
-                            self->found, wanted);
+        const bool loses = self->found > 0 && !asked->keep_partial;
+        return RU_FAIL_HINT(err, RSAUTL_ERR_TIMEOUT,
+                            loses ? "allow more time, or keep what is found with --keep-partial"
+                                  : "allow more time, or use --group",
+                            "time ran out with %" PRIu64 " of %" PRIu64 " primes found%s",
+                            self->found, wanted, self->found > 0 && !loses ? " and written" : "");
     }
     cli_warn(NULL, "time ran out: writing the RFC 3526 group %s instead", name);
     rsautl_group group;
@@ -139,16 +142,18 @@ static rsautl_status fall_back(const run *self, rsautl_sink *out, rsautl_error *
     return rsautl_group_write(&group, asked->format, out, err);
 }
 
-/* Holds the output back, so that none is written unless all is. */
+/* Holds the output back, so that a timeout can drop it. */
 static rsautl_status find_in_time(run *self, rsautl_sink *out, rsautl_error *err)
 {
     ru_buffer held = {0};
     rsautl_sink *holder = NULL;
     RU_TRY(ru_buffer_sink(&held, &holder, err));
     rsautl_status status = find_all(self, holder, err);
-    if (status == RSAUTL_OK) {
+    const bool late = status == RSAUTL_ERR_TIMEOUT;
+    if (status == RSAUTL_OK || (late && self->asked->keep_partial)) {
         status = rsautl_sink_write(out, held.data, held.length, err);
-    } else if (status == RSAUTL_ERR_TIMEOUT) {
+    }
+    if (late && (status == RSAUTL_OK || status == RSAUTL_ERR_TIMEOUT)) {
         status = fall_back(self, out, err);
     }
     rsautl_sink_free(holder);
@@ -182,7 +187,7 @@ static void print_profile(const run *self)
             cli_progress_seconds(&self->clock), total->expected_tests);
 }
 
-rsautl_status generate(const request *asked, rsautl_sink *out, rsautl_error *err)
+rsautl_status generate(const request *asked, rsautl_sink *out, bool *is_partial, rsautl_error *err)
 {
     run self = {.asked = asked};
     cli_progress_start(&self.clock, NULL, RSAUTL_LENGTH_UNKNOWN);
@@ -190,6 +195,7 @@ rsautl_status generate(const request *asked, rsautl_sink *out, rsautl_error *err
     const rsautl_status status = asked->timeout == RSAUTL_WAIT_FOREVER
                                      ? find_all(&self, out, err)
                                      : find_in_time(&self, out, err);
+    *is_partial = status == RSAUTL_ERR_TIMEOUT && asked->keep_partial && self.found > 0;
     if (status == RSAUTL_OK || abandoned) {
         cli_note("found %" PRIu64 " in %.2f s; back end %s, threads %zu", self.found,
                  cli_progress_seconds(&self.clock), rsautl_backend_name(self.total.backend),

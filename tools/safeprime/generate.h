@@ -4,8 +4,12 @@
 
 #include "request.h"
 
-/* Writes the primes to `out`, or nothing if time runs out. */
-RSAUTL_MUST_CHECK rsautl_status generate(const request *asked, rsautl_sink *out, rsautl_error *err);
+/*
+ * Writes the primes to `out`. If time runs out it writes none, except under --keep-partial: it then
+ * fails all the same, and *is_partial says that there are some to commit.
+ */
+RSAUTL_MUST_CHECK rsautl_status generate(const request *asked, rsautl_sink *out, bool *is_partial,
+                                         rsautl_error *err);
 
 /* Whether a search ran out of time and was left to stop by itself. */
 bool search_was_abandoned(void);

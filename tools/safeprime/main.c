@@ -22,14 +22,17 @@ static rsautl_status write_groups(const request *asked, rsautl_error *err)
     if (is_for_parameters(asked)) {
         warn_if_small(NULL, smallest);
     }
+    bool is_partial = false;
     cli_output output;
     rsautl_status status = cli_output_open(asked->output, 0, &output, err);
     if (status == RSAUTL_OK) {
         status = asked->group != NULL ? rsautl_group_write(&named, asked->format, output.sink, err)
-                                      : generate(asked, output.sink, err);
+                                      : generate(asked, output.sink, &is_partial, err);
     }
-    if (status == RSAUTL_OK) {
-        status = cli_output_commit(&output, err);
+    rsautl_error failure;
+    if ((status == RSAUTL_OK || is_partial) && cli_output_commit(&output, &failure) != RSAUTL_OK) {
+        *err = failure;
+        status = failure.status;
     }
     cli_output_close(&output);
     return status;

@@ -82,6 +82,8 @@ static const cli_option search_options[] = {
     {0, "timeout", "SECONDS", set_timeout, FIELD(timeout),
      "then give an RFC 3526 group in place of one\nunseeded safe prime, or else exit 6"},
     {0, "no-fallback", NULL, cli_set_flag, FIELD(no_fallback), "always exit 6 when time runs out"},
+    {0, "keep-partial", NULL, cli_set_flag, FIELD(keep_partial),
+     "when time runs out, write the primes found so far,\nand still exit 6"},
     {0, "profile", NULL, cli_set_flag, FIELD(profile),
      "show the time and candidates of each phase"},
     {0},
@@ -120,6 +122,9 @@ static rsautl_status check_combination(const request *asked, bool searches, rsau
     if (!searches && (asked->count != 1 || asked->kind != RSAUTL_PRIME_SAFE || asked->profile ||
                       asked->seed.length > 0 || asked->timeout != RSAUTL_WAIT_FOREVER)) {
         return CLI_FAIL_USAGE(err, "-n, --kind, --seed, --timeout and --profile go with BITS only");
+    }
+    if (asked->keep_partial && asked->timeout == RSAUTL_WAIT_FOREVER) {
+        return CLI_FAIL_USAGE(err, "--keep-partial goes with --timeout only");
     }
     if (!searches && asked->group == NULL &&
         (asked->output != NULL || asked->format != RSAUTL_GROUP_PEM)) {

@@ -21,6 +21,7 @@ typedef struct request {
     seed seed;
     uint64_t timeout; /* in milliseconds, or RSAUTL_WAIT_FOREVER */
     bool no_fallback;
+    bool keep_partial;
     bool profile;
     size_t threads;
     rsautl_backend backend;
