@@ -24,11 +24,11 @@ rm out
 
 check "a file comes back, with a stream for each prime and thread"
 restores rsa/1024-five.der 70
-equal "$(cat report)" "11 11"
+equal "$(cat report)" "18 18"
 
 check "safeprime"
 finds_the_same_prime 64
-[ "$(cut -d ' ' -f 1 report)" -gt 1 ] || fail "only the known-answer test ran on the device"
+[ "$(cut -d ' ' -f 1 report)" -gt 8 ] || fail "only the self-test ran on the device"
 
 check "no device"
 CUDA_MOCK_FAIL=1 exits 4 decrypt --backend cuda
@@ -36,13 +36,21 @@ said "cannot start: no device"
 
 check "a device that miscalculates is caught, at the start or later"
 CUDA_MOCK_CORRUPT=1 exits 4 decrypt --backend cuda
-said "failed its known-answer test"
-CUDA_MOCK_CORRUPT=5 exits 4 decrypt --backend cuda
+said "failed its self-test"
+CUDA_MOCK_CORRUPT=12 exits 4 decrypt --backend cuda
 said "miscalculates"
 absent out
 
-check "a failure of any call, up to the end of the first private operation"
-for call in $(seq 2 35); do
+check "and so is one that goes wrong only at a real size, usual or not"
+for bits in 3072 16384; do
+    CUDA_MOCK_BAD_SIZE=$((bits / 8)) exits 4 decrypt --backend cuda
+    said "miscalculates with numbers of $bits bits"
+done
+CUDA_MOCK_BAD_SIZE=9 exits 4 safeprime 72 --format hex --backend cuda
+said "miscalculates with numbers of 72 bits"
+
+check "a failure of any call in the first self-test, and of some in the first private operation"
+for call in $(seq 2 17) $(seq 96 4 112); do
     CUDA_MOCK_FAIL=$call exits 4 decrypt --backend cuda
     said "the cuda back end cannot .*: the mock failed"
     absent out

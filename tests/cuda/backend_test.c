@@ -106,6 +106,20 @@ static void every_method_agrees_with_openssl(void **state)
     }
 }
 
+static void an_exponent_too_long_for_one_launch(void **state)
+{
+    (void)state;
+    uint8_t b[220];
+    ru_mod *mod = NULL;
+    test_random_fill(&rng, b, sizeof b);
+    ru_cuda_job job = ru_cuda_job_for(1, RU_MAX_MODULUS_BYTES, sizeof b);
+    ru_cuda_job_bound(&job);
+    require(job.low > 0);
+    assert_ok(ru_mod_new(cuda, RU_MAX_MODULUS_BYTES, &mod, &err));
+    compare(mod, 1, 1, ru_shared(b, sizeof b), POW_PUBLIC);
+    ru_mod_free(mod);
+}
+
 static void auto_and_encryption_stay_on_the_processor(void **state)
 {
     (void)state;
@@ -126,6 +140,7 @@ int main(int argc, char **argv)
     (void)argv;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_method_agrees_with_openssl),
+        cmocka_unit_test(an_exponent_too_long_for_one_launch),
         cmocka_unit_test(auto_and_encryption_stay_on_the_processor),
     };
     if (ru_backend_get(RSAUTL_BACKEND_CUDA, &cuda, &err) != RSAUTL_OK) {

@@ -6,6 +6,7 @@
  *
  *     CUDA_MOCK_FAIL=N     the Nth call that can fail does
  *     CUDA_MOCK_CORRUPT=N  the Nth kernel gets one bit wrong
+ *     CUDA_MOCK_BAD_SIZE=N every kernel on numbers of N bytes gets one bit wrong
  *     CUDA_MOCK_REPORT=F   at the end, the numbers of kernels and of streams go to file F
  */
 #include <cuda.h>
@@ -151,7 +152,10 @@ static void perform(const work *item)
     } else {
         EXPECT(item->job.size <= ((header *)(void *)item->to - 1)->size);
         test_cuda_simulate(item->to, &item->job, (uint32_t)item->size);
-        item->to[item->job.results + item->job.length - 1] ^= is_nth(&kernels, "CUDA_MOCK_CORRUPT");
+        const char *bad_size = getenv("CUDA_MOCK_BAD_SIZE");
+        item->to[item->job.results + item->job.length - 1] ^=
+            is_nth(&kernels, "CUDA_MOCK_CORRUPT") ||
+            (bad_size && strtoul(bad_size, NULL, 10) == item->job.length);
     }
 }
 
@@ -323,6 +327,13 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
     BEGIN();
     EXPECT(f == &the_kernel && blockDimX == RU_CUDA_BLOCK && sharedMemBytes == 0 && !extra);
     EXPECT(gridDimY * gridDimZ * blockDimY * blockDimZ == 1);
+    /* This stands for a display's watchdog. */
+    const ru_cuda_job *job = kernelParams[1];
+    const size_t products =
+        (job->high - job->low) / RU_CUDA_WINDOW_BITS * (RU_CUDA_WINDOW_BITS + 1);
+    const size_t warps = (size_t)gridDimX * blockDimX / RU_CUDA_WARP;
+    EXPECT(products * job->team_size * (warps > RU_CUDA_WARPS_MIN ? warps : RU_CUDA_WARPS_MIN) <=
+           RU_CUDA_LAUNCH_STEPS);
     return enqueue(hStream, (work){LAUNCH, on_host(*(CUdeviceptr *)kernelParams[0]),
                                    .size = (size_t)gridDimX * blockDimX,
                                    .job = *(ru_cuda_job *)kernelParams[1]});

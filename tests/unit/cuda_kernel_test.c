@@ -58,9 +58,10 @@ static void make_question(const ru_cuda_job *job, size_t i, uint8_t *memory, uin
     BN_CTX_end(context);
 }
 
-static void try_job(size_t count, size_t length, size_t exponent_length)
+/* Each launch takes up to `bits` bits of the exponents. */
+static void try_launches(size_t count, size_t length, size_t exponent_length, size_t bits)
 {
-    const ru_cuda_job job = ru_cuda_job_for(count, length, exponent_length);
+    ru_cuda_job job = ru_cuda_job_for(count, length, exponent_length);
     uint8_t *memory = malloc(job.size);
     uint8_t *answers = malloc(count * length);
     require(memory && answers);
@@ -68,17 +69,58 @@ static void try_job(size_t count, size_t length, size_t exponent_length)
         make_question(&job, i, memory, answers);
     }
     RU_CLASSIFY(memory, job.size);
-    test_cuda_simulate(memory, &job, job.threads);
+    do {
+        job.low = job.high - ru_min(job.high, bits);
+        test_cuda_simulate(memory, &job, job.threads);
+        job.high = job.low;
+    } while (job.high > 0);
     RU_DECLASSIFY(memory, job.size);
     assert_memory_equal(memory + job.results, answers, count * length);
     free(memory);
     free(answers);
 }
 
+static void try_job(size_t count, size_t length, size_t exponent_length)
+{
+    try_launches(count, length, exponent_length, SIZE_MAX);
+}
+
+static void a_job_in_several_launches(void **state)
+{
+    (void)state;
+    try_launches(40, 3 * RU_CUDA_THREAD_BYTES - 1, 5, 12);
+    try_launches(3, RU_CUDA_WARP * RU_CUDA_THREAD_BYTES, 2, 4);
+}
+
+static size_t count_launches(size_t count, size_t length)
+{
+    ru_cuda_job job = ru_cuda_job_for(count, length, length);
+    size_t launches = 0;
+    for (; job.high > 0; job.high = job.low, launches++) {
+        ru_cuda_job_bound(&job);
+        require(job.low < job.high && job.low % RU_CUDA_WINDOW_BITS == 0);
+        const size_t products = (job.high - job.low) / 4 * 5 + 17;
+        const size_t warps = ru_max(job.threads / RU_CUDA_WARP, RU_CUDA_WARPS_MIN);
+        assert_in_range(products * warps * job.team_size, 1, RU_CUDA_LAUNCH_STEPS);
+    }
+    return launches;
+}
+
+static void launches_are_bounded_at_every_size(void **state)
+{
+    (void)state;
+    for (size_t length = 1; length <= 2048; length += 1 + test_random_below(&rng, 9)) {
+        count_launches(1 + test_random_below(&rng, 2048), length);
+    }
+    assert_int_equal(count_launches(2048, 256), 1);
+    assert_in_range(count_launches(1, 2048), 2, 20);
+    assert_in_range(count_launches(2048, 2048), 100, 1000);
+}
+
 static void one_small_job(void **state)
 {
     (void)state;
-    try_job(3, 2 * RU_CUDA_THREAD_BYTES + 1, 1);
+    try_launches(3, 2 * RU_CUDA_THREAD_BYTES + 1, 1, 4);
 }
 
 static void teams_of_every_kind(void **state)
@@ -113,6 +155,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_small_job),
         cmocka_unit_test(teams_of_every_kind),
+        cmocka_unit_test(a_job_in_several_launches),
+        cmocka_unit_test(launches_are_bounded_at_every_size),
         cmocka_unit_test(many_extreme_values),
         cmocka_unit_test(exponents_from_none_to_full_length),
     };

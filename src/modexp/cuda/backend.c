@@ -20,9 +20,10 @@ typedef struct cuda_mod {
     ru_mod *slice;      /* on the processor */
     size_t slice_first; /* the lane whose modulus it has first, or SIZE_MAX */
     size_t modulus_count;
-    ru_cuda_queue *queue;   /* made by the first job */
-    size_t exponent_length; /* the longest that it has room for */
-    uint8_t *results;       /* a later slice may yet read what an earlier one would overwrite */
+    ru_cuda_queue *queue; /* made by the first job */
+    ru_cuda_job largest;  /* that it has room for */
+    bool checked;         /* the processor has confirmed a job of the device */
+    uint8_t *results;     /* a later slice may yet read what an earlier one would overwrite */
     uint8_t moduli[];
 } cuda_mod;
 
@@ -184,16 +185,19 @@ static rsautl_status miller_rabin(ru_mod *mod, size_t count, ru_numbers base, bo
     return on_processor(mod, count, NULL, &(call){MILLER_RABIN, .a = base, .passed = passed}, err);
 }
 
-static rsautl_status make_room(cuda_mod *self, size_t exponent_length, rsautl_error *err)
+/* A few numbers, such as those of a self-test, do not get the memory of a full batch. */
+static rsautl_status make_room(cuda_mod *self, size_t count, size_t exponent_length,
+                               rsautl_error *err)
 {
-    if (self->queue && exponent_length <= self->exponent_length) {
+    if (self->queue && count <= self->largest.count &&
+        exponent_length <= self->largest.exponent_length) {
         return RSAUTL_OK;
     }
-    const ru_cuda_job largest = ru_cuda_job_for(LANES, self->base.length, exponent_length);
+    self->largest = ru_cuda_job_for(count <= RU_MAX_LANES ? RU_MAX_LANES : LANES, self->base.length,
+                                    exponent_length);
     ru_cuda_queue_free(self->queue);
     self->queue = NULL;
-    self->exponent_length = exponent_length;
-    return ru_cuda_queue_new(&largest, &self->queue, err);
+    return ru_cuda_queue_new(&self->largest, &self->queue, err);
 }
 
 /* Adds the moduli, and the Montgomery forms of 1 and of the base, to a job that has exponents. */
@@ -220,17 +224,52 @@ static rsautl_status complete_job(cuda_mod *self, const ru_cuda_job *job, ru_num
     return RSAUTL_OK;
 }
 
+/*
+ * A wrong result would only make a prime pass for composite, which nothing else would notice. So
+ * the processor repeats a sample of the lanes, from all parts of the job.
+ */
+static rsautl_status check_job(cuda_mod *self, const ru_cuda_job *job, ru_numbers base,
+                               rsautl_error *err)
+{
+    uint8_t *memory = ru_cuda_queue_memory(self->queue);
+    uint8_t *expected = memory + job->ones; /* which the job no longer needs */
+    const size_t length = job->length;
+    const size_t count = ru_min(self->slice->backend->lanes, job->count);
+    const size_t gap = job->count / count;
+    const ru_numbers moduli = {memory + job->moduli, length, gap * length};
+    const ru_numbers exponents = {memory + job->exponents, job->exponent_length,
+                                  gap * job->exponent_length};
+    base.stride *= gap;
+    self->slice_first = SIZE_MAX;
+    RU_TRY(ru_mod_set(self->slice, count, moduli, err));
+    RU_TRY(ru_mod_pow(self->slice, count, expected, base, exponents, err));
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *result = memory + job->results + i * gap * length;
+        if (!ru_ct_reveal(ru_ct_bytes_equal(result, expected + i * length, length))) {
+            return RU_FAIL_HINT(err, RSAUTL_ERR_SYSTEM, "--backend auto works without a GPU",
+                                "the cuda back end failed its self-test: it miscalculates with "
+                                "numbers of %zu bits",
+                                8 * length);
+        }
+    }
+    return RSAUTL_OK;
+}
+
 static rsautl_status power(ru_mod *mod, size_t count, uint8_t *out, ru_numbers base,
                            ru_numbers exponent, rsautl_error *err)
 {
     cuda_mod *self = (cuda_mod *)mod;
-    RU_TRY(make_room(self, exponent.length, err));
+    RU_TRY(make_room(self, count, exponent.length, err));
     const ru_cuda_job job = ru_cuda_job_for(count, mod->length, exponent.length);
     uint8_t *memory = ru_cuda_queue_memory(self->queue);
     spread(memory + job.exponents, count, exponent, count);
     rsautl_status status = complete_job(self, &job, base, err);
     if (status == RSAUTL_OK) {
-        status = ru_cuda_queue_run(self->queue, &job, err);
+        status = ru_cuda_queue_run(self->queue, &job, mod, err);
+    }
+    if (status == RSAUTL_OK && !self->checked) {
+        status = check_job(self, &job, base, err);
+        self->checked = status == RSAUTL_OK;
     }
     if (status == RSAUTL_OK) {
         memcpy(out, memory + job.results, count * mod->length);
@@ -272,10 +311,43 @@ static const ru_mod_methods methods = {
     .miller_rabin = miller_rabin,
 };
 
+extern const ru_backend ru_backend_cuda;
+
+/* Starts the device, and has it raise a few numbers of each usual size, which check_job confirms.
+ */
+static rsautl_status start(rsautl_error *err)
+{
+    enum {
+        COUNT = 2,
+        EXPONENT_LENGTH = 1
+    };
+    static const size_t sizes[] = {1024, 1536, 2048, 3072, 4096, 8192, 16384};
+    uint8_t bytes[COUNT * RU_MAX_MODULUS_BYTES + 1];
+    uint8_t results[COUNT * RU_MAX_MODULUS_BYTES];
+    uint32_t state = 1;
+    for (size_t i = 0; i < sizeof bytes; i++) {
+        state = state * 1664525 + 1013904223;
+        bytes[i] = (uint8_t)(state >> 24 | (i % 2 == 1 ? 1 : 0x80));
+    }
+    rsautl_status status = ru_cuda_start(err);
+    for (size_t i = 0; status == RSAUTL_OK && i < RU_COUNT(sizes); i++) {
+        const size_t length = sizes[i] / 8;
+        ru_mod *mod = NULL;
+        RU_TRY(ru_mod_new(&ru_backend_cuda, length, &mod, err));
+        status = ru_mod_set(mod, COUNT, ru_each(bytes, length), err);
+        if (status == RSAUTL_OK) {
+            status = ru_mod_pow(mod, COUNT, results, ru_each(bytes + 1, length),
+                                ru_each(bytes, EXPONENT_LENGTH), err);
+        }
+        ru_mod_free(mod);
+    }
+    return status;
+}
+
 /* The speed-up is a guess. */
 const ru_backend ru_backend_cuda = {.id = RSAUTL_BACKEND_CUDA,
                                     .lanes = LANES,
                                     .speedup = 32,
                                     .methods = &methods,
                                     .is_device = true,
-                                    .start = ru_cuda_start};
+                                    .start = start};

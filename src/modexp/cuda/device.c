@@ -190,15 +190,30 @@ uint8_t *ru_cuda_queue_memory(const ru_cuda_queue *queue)
     return queue->host;
 }
 
-static rsautl_status submit(const ru_cuda_queue *queue, ru_cuda_job job, rsautl_error *err)
+static CUresult wait_for(const ru_cuda_queue *queue)
+{
+    const CUresult recorded = driver.cuEventRecord(queue->done, queue->stream);
+    return recorded == CUDA_SUCCESS ? driver.cuEventSynchronize(queue->done) : recorded;
+}
+
+static rsautl_status submit(const ru_cuda_queue *queue, ru_cuda_job job, const ru_mod *mod,
+                            rsautl_error *err)
 {
     CUdeviceptr memory = queue->device;
     void *arguments[] = {&memory, &job};
     RU_TRY(check(driver.cuMemcpyHtoDAsync(memory, queue->host, job.results, queue->stream),
                  "copy to the device", err));
-    RU_TRY(check(driver.cuLaunchKernel(driver.kernel, job.threads / RU_CUDA_BLOCK, 1, 1,
-                                       RU_CUDA_BLOCK, 1, 1, 0, queue->stream, arguments, NULL),
-                 "start its kernel", err));
+    for (;; job.high = job.low) {
+        ru_cuda_job_bound(&job);
+        RU_TRY(check(driver.cuLaunchKernel(driver.kernel, job.threads / RU_CUDA_BLOCK, 1, 1,
+                                           RU_CUDA_BLOCK, 1, 1, 0, queue->stream, arguments, NULL),
+                     "start its kernel", err));
+        if (job.low == 0) {
+            break;
+        }
+        RU_TRY(check(wait_for(queue), "finish its work", err));
+        RU_TRY(ru_mod_poll(mod, err));
+    }
     return check(driver.cuMemcpyDtoHAsync(ru_cuda_queue_memory(queue) + job.results,
                                           memory + job.results, job.count * job.length,
                                           queue->stream),
@@ -208,17 +223,15 @@ static rsautl_status submit(const ru_cuda_queue *queue, ru_cuda_job job, rsautl_
 static CUresult wipe_and_wait(const ru_cuda_queue *queue, size_t size)
 {
     const CUresult wiped = driver.cuMemsetD8Async(queue->device, 0, size, queue->stream);
-    CUresult waited = driver.cuEventRecord(queue->done, queue->stream);
-    if (waited == CUDA_SUCCESS) {
-        waited = driver.cuEventSynchronize(queue->done);
-    }
+    const CUresult waited = wait_for(queue);
     return waited == CUDA_SUCCESS ? wiped : waited;
 }
 
-rsautl_status ru_cuda_queue_run(ru_cuda_queue *queue, const ru_cuda_job *job, rsautl_error *err)
+rsautl_status ru_cuda_queue_run(ru_cuda_queue *queue, const ru_cuda_job *job, const ru_mod *mod,
+                                rsautl_error *err)
 {
     RU_TRY(enter(err));
-    const rsautl_status status = submit(queue, *job, err);
+    const rsautl_status status = submit(queue, *job, mod, err);
     const CUresult finished = wipe_and_wait(queue, job->size);
     leave();
     RU_TRY(status);

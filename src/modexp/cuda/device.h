@@ -2,7 +2,7 @@
 #ifndef RU_MODEXP_CUDA_DEVICE_H
 #define RU_MODEXP_CUDA_DEVICE_H
 
-#include "base/error.h"
+#include "modexp/backend.h"
 #include "modexp/cuda/job.h"
 
 /* Loads the driver and the kernel, once for the process, or says why it cannot. */
@@ -19,8 +19,11 @@ void ru_cuda_queue_free(ru_cuda_queue *queue);
 /* The host's copy of a job's memory, up to its tables. The caller wipes what a job left there. */
 uint8_t *ru_cuda_queue_memory(const ru_cuda_queue *queue);
 
-/* Copies the operands in, waits for the kernel, copies the results out and wipes the device. */
+/*
+ * Copies the operands in, launches the kernel as often as the job needs, copies the results out and
+ * wipes the device. Between two launches it gives up if `mod` has been cancelled.
+ */
 RSAUTL_MUST_CHECK rsautl_status ru_cuda_queue_run(ru_cuda_queue *queue, const ru_cuda_job *job,
-                                                  rsautl_error *err);
+                                                  const ru_mod *mod, rsautl_error *err);
 
 #endif

@@ -6,6 +6,8 @@
 #ifndef RU_MODEXP_CUDA_POWER_H
 #define RU_MODEXP_CUDA_POWER_H
 
+#include <stdbool.h>
+
 #include "modexp/cuda/montgomery.h"
 
 typedef struct task {
@@ -84,8 +86,28 @@ DEVICE uint32_t *table_entry(const task *self, uint32_t t, uint32_t entry)
 {
     const size_t warp = self->thread / RU_CUDA_WARP;
     return (uint32_t *)(void *)(self->memory + self->job->tables) +
-           (warp * RU_CUDA_TABLE_ENTRIES + entry) * RU_CUDA_LIMBS * RU_CUDA_WARP +
+           (warp * RU_CUDA_ENTRIES + entry) * RU_CUDA_LIMBS * RU_CUDA_WARP +
            (self->thread + t) % RU_CUDA_WARP;
+}
+
+DEVICE void put_entry(const task *self, uint32_t entry, const number *x)
+{
+    for (uint32_t t = 0; t < SLOTS; t++) {
+        for (uint32_t i = 0; i < RU_CUDA_LIMBS; i++) {
+            table_entry(self, t, entry)[i * RU_CUDA_WARP] = x->of[t][i];
+        }
+    }
+}
+
+DEVICE number get_entry(const task *self, uint32_t entry)
+{
+    number x;
+    for (uint32_t t = 0; t < SLOTS; t++) {
+        for (uint32_t i = 0; i < RU_CUDA_LIMBS; i++) {
+            x.of[t][i] = table_entry(self, t, entry)[i * RU_CUDA_WARP];
+        }
+    }
+    return x;
 }
 
 DEVICE void fill_table(const task *self)
@@ -94,11 +116,7 @@ DEVICE void fill_table(const task *self)
     number x = load(self, self->job->ones);
     UNROLL(1)
     for (uint32_t entry = 0; entry < RU_CUDA_TABLE_ENTRIES; entry++) {
-        for (uint32_t t = 0; t < SLOTS; t++) {
-            for (uint32_t i = 0; i < RU_CUDA_LIMBS; i++) {
-                table_entry(self, t, entry)[i * RU_CUDA_WARP] = x.of[t][i];
-            }
-        }
+        put_entry(self, entry, &x);
         multiply(&self->us, &x, &base);
     }
 }
@@ -129,11 +147,14 @@ DEVICE void run_thread(uint8_t *memory, const ru_cuda_job *job, uint32_t thread)
     self.job = job;
     self.thread = thread;
     form_teams(&self);
-    fill_table(&self);
+    const bool is_first = job->high == 8 * job->exponent_length;
+    if (is_first) {
+        fill_table(&self);
+    }
 
-    number x = load(&self, job->ones);
+    number x = get_entry(&self, is_first ? 0 : (uint32_t)RU_CUDA_SAVED_ENTRY);
     UNROLL(1)
-    for (size_t position = 8 * job->exponent_length; position > 0;) {
+    for (size_t position = job->high; position > job->low;) {
         position -= RU_CUDA_WINDOW_BITS;
         /* The squarings and the multiplication share their code, for the instruction cache. */
         UNROLL(1)
@@ -146,6 +167,10 @@ DEVICE void run_thread(uint8_t *memory, const ru_cuda_job *job, uint32_t thread)
         }
     }
 
+    if (job->low > 0) {
+        put_entry(&self, RU_CUDA_SAVED_ENTRY, &x);
+        return;
+    }
     number unit = {{{0}}};
     for (uint32_t t = 0; t < SLOTS; t++) {
         unit.of[t][0] = self.us.rank.of[t] == 0;
