@@ -42,7 +42,7 @@ noise 100000 >plain
 
 check "each header compiles alone, and C++ finds every function"
 for header in moved/include/rsautl/*.h; do
-    printf '#include <rsautl/%s>\n' "${header##*/}" >alone.c
+    printf '#include <rsautl/%s>\ntypedef int not_empty;\n' "${header##*/}" >alone.c
     for compiler in 'cc -std=c11' 'c++ -std=c++11 -x c++'; do
         $compiler -Wall -Wextra -Wpedantic -Werror -Imoved/include -fsyntax-only alone.c
     done

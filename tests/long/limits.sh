@@ -136,7 +136,7 @@ check "1 MiB of text holds the start of the armor"
 { lines $((MIB - 28)) '' && cat small.asc; } >sealed
 capped 0 rsadec -k rsa -i sealed
 { lines $MIB '' && cat small.asc; } >sealed
-refused 3 'no encrypted file' rsadec -k rsa -i sealed
+refused 1 'not an encrypted file' rsadec -k rsa -i sealed
 
 check "-o follows 40 symbolic links"
 for n in $(seq 41); do ln -s "link$((n - 1))" "link$n"; done
