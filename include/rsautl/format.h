@@ -48,6 +48,9 @@ typedef enum rsautl_mode {
     RSAUTL_MODE_CFB
 } rsautl_mode;
 
+/* The name that --mode takes. NULL for RSAUTL_MODE_AUTO, and past the last mode. */
+const char *rsautl_mode_name(rsautl_mode mode);
+
 /* The values are OpenPGP's. */
 typedef enum rsautl_cipher {
     RSAUTL_CIPHER_IDEA = 1,

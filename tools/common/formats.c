@@ -8,13 +8,12 @@
 #include "common/progress.h"
 #include "common/values.h"
 
-#define FORMATS_MAX 16
-
-static const char *const mode_names[] = {[RSAUTL_MODE_OCB] = "ocb", [RSAUTL_MODE_CFB] = "cfb"};
+/* More than there are formats, or modes. */
+#define NAMES_MAX 16
 
 rsautl_status cli_set_format(void *field, const char *text, rsautl_error *err)
 {
-    const char *names[FORMATS_MAX];
+    const char *names[NAMES_MAX];
     for (size_t i = 0; i < CLI_COUNT(names); i++) {
         const rsautl_format_info *info = rsautl_format_describe((rsautl_format)i);
         names[i] = info != NULL ? info->name : NULL;
@@ -69,8 +68,12 @@ rsautl_format cli_format_of_name(const char *path)
 
 rsautl_status cli_set_mode(void *field, const char *text, rsautl_error *err)
 {
+    const char *names[NAMES_MAX];
+    for (size_t i = 0; i < CLI_COUNT(names); i++) {
+        names[i] = rsautl_mode_name((rsautl_mode)i);
+    }
     size_t index = 0;
-    RSAUTL_TRY(cli_parse_choice(text, mode_names, CLI_COUNT(mode_names), &index, err));
+    RSAUTL_TRY(cli_parse_choice(text, names, CLI_COUNT(names), &index, err));
     *(rsautl_mode *)field = (rsautl_mode)index;
     return RSAUTL_OK;
 }

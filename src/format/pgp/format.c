@@ -7,6 +7,7 @@
 #include "format/pgp/message/decrypt.h"
 #include "format/pgp/message/detect.h"
 #include "format/pgp/message/encrypt.h"
+#include "format/pgp/message/layer.h"
 #include "format/pgp/message/view.h"
 
 /* A set has one such entry for all its certificates, because copies of one must be merged. */
@@ -97,6 +98,12 @@ static rsautl_status verify(const void *context, ru_span signature, const ru_spa
 }
 
 const ru_signature_ops ru_pgp_signature_ops = {signer, sign, verifier, verify};
+
+const char *rsautl_mode_name(rsautl_mode mode)
+{
+    const ru_pgp_mode *found = ru_pgp_mode_by_id(mode);
+    return found != NULL ? found->name : NULL;
+}
 
 static bool is_default_for(const rsautl_keys *recipients)
 {
