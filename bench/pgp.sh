@@ -14,9 +14,11 @@
 #   TMPDIR    needs room for five times the data (/dev/shm)
 #
 # A peer that is not there is left out. Keep the machine idle meanwhile.
+# shellcheck source-path=SCRIPTDIR/..
 set -eu
 
 ROOT=$(cd "$(dirname "$0")/.." && pwd)
+. "$ROOT/bench/lib.sh"
 BIN=$(cd "${BIN:-$ROOT/build/bin}" && pwd)
 NEW_GPG=$(command -v "${NEW_GPG:-}" || true)
 OLD_GPG=$(command -v "${OLD_GPG:-gpg}" || true)
@@ -51,26 +53,6 @@ mkdir -m 700 new old
 [ -z "$OLD_GPG" ] || old_gpg --import cv25519.sec
 [ -z "$AGE" ] || "$AGE-keygen" -o age.key 2>/dev/null
 head -c $((MIB << 20)) /dev/zero | rsaenc -k ocb.pub | head -c $((MIB << 20)) >plain
-
-# race TITLE MIB [NAME COMMAND]...: the first is ours. A peer's NAME is empty when it is missing.
-race() {
-    printf '\n%-44s %9s %9s %9s\n' "$1" seconds MB/s 'we are'
-    size=$2
-    shift 2
-    printf '%s\t%s\n' "$@" | grep -v "^$(printf '\t')" >entries
-    rm -f times.*
-    for _ in $(seq "$RUNS"); do
-        while IFS=$(printf '\t') read -r name command; do
-            start=$(date +%s%N)
-            eval "$command" </dev/null >/dev/null
-            echo $(($(date +%s%N) - start)) >>"times.$name"
-        done <entries
-    done
-    cut -f 1 entries | while read -r name; do
-        printf '%s\t%s\n' "$name" "$(sort -n "times.$name" | sed -n "$(((RUNS + 1) / 2))p")"
-    done | awk -F '\t' -v size="$size" 'NR == 1 { ours = $2 } {
-        printf "  %-42s %9.3f %9.0f %8.2fx\n", $1, $2 / 1e9, size * 1048576e3 / $2, $2 / ours }'
-}
 
 encrypt() {
     race 'Encrypt' "$MIB" \
@@ -133,13 +115,6 @@ deflate() {
     rm -f once.tar text ours theirs
 }
 
-# peak NAME COMMAND...: notes its largest resident size.
-peak() {
-    name=$1
-    shift
-    command time -f "%M $name" -a -o peaks "$@"
-}
-
 # A file with holes stands in for ten times the data.
 memory() {
     printf '\n%-44s %9s\n' 'Peak resident memory' MiB
@@ -151,8 +126,8 @@ memory() {
     peak "rsaencmt -j 256" rsaencmt -j 256 -k ocb.pub -i plain >ours
     peak "rsadecmt -j 256" rsadecmt -j 256 -k ocb.sec -i ours >/dev/null
     peak "rsaencmt -j 256 -z 1" rsaencmt -j 256 -z 1 -k ocb.pub -i ours >/dev/null
-    awk '{ size = $1; $1 = ""; printf " %-43s %9.1f\n", $0, size / 1024 }' peaks
-    rm holes ours peaks
+    show_peaks
+    rm holes ours
 }
 
 sed -n 's/^model name[[:space:]]*: //p' /proc/cpuinfo | head -n 1

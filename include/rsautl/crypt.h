@@ -17,6 +17,9 @@
 extern "C" {
 #endif
 
+#define RSAUTL_ZSTD_LEVEL_DEFAULT 3
+#define RSAUTL_ZSTD_LEVEL_MAX 19
+
 /* Zero is every field's default. What the fields point to must outlive the encryptor. */
 typedef struct rsautl_encrypt_options {
     rsautl_keys *recipients;
@@ -33,6 +36,11 @@ typedef struct rsautl_encrypt_options {
     rsautl_pool *pool;
     const rsautl_ui *ui; /* for warnings */
     bool prefer_fast;    /* RSAUTL_FORMAT_AUTO chooses only a format with RSAUTL_FEATURE_FAST */
+    /*
+     * A zstd level from 1 to RSAUTL_ZSTD_LEVEL_MAX, in any format, and not with `compression`. The
+     * plaintext then is an ordinary .zst file, and nothing in the format says so.
+     */
+    unsigned zstd;
 } rsautl_encrypt_options;
 
 /* Options that are checked and keys that are prepared once, for any number of files in turn. */
@@ -65,6 +73,7 @@ typedef struct rsautl_decrypt_options {
     rsautl_pool *pool;
     const rsautl_ui *ui;     /* for warnings, and the passphrase of a symmetric message */
     rsautl_summary *summary; /* if not NULL, complete once the source has ended */
+    bool zstd;               /* the plaintext is a .zst file, which is to be decompressed */
 } rsautl_decrypt_options;
 
 /*

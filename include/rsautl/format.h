@@ -3,6 +3,7 @@
 #define RSAUTL_FORMAT_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "rsautl/backend.h"
 
@@ -77,6 +78,8 @@ typedef struct rsautl_summary {
     char method[128];       /* such as "RSA-OAEP, SHA-256" or "aes256, ocb, zlib" */
     char key[256];          /* the key that encrypts or decrypted */
     bool checked_at_end;    /* data is given before it is verified, as with rsa1 and CFB */
+    char signer[256];       /* the key whose signature was required and is good; otherwise empty */
+    int64_t signed_at;      /* when that says it was made, in seconds since 1970 */
 } rsautl_summary;
 
 #ifdef __cplusplus

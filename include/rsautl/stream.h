@@ -42,6 +42,9 @@ void rsautl_source_free(rsautl_source *source);
 RSAUTL_MUST_CHECK rsautl_status rsautl_sink_write(rsautl_sink *sink, const void *data,
                                                   size_t length, rsautl_error *err);
 
+/* The bytes that rsautl_sink_write has taken so far. For the sink of an output, that is all. */
+uint64_t rsautl_sink_position(const rsautl_sink *sink);
+
 /* Ends the data. A sink that is freed without this leaves output that does not verify. */
 RSAUTL_MUST_CHECK rsautl_status rsautl_sink_finish(rsautl_sink *sink, rsautl_error *err);
 

@@ -19,7 +19,7 @@ typedef struct rsautl_passphrase {
     uint8_t bytes[RSAUTL_PASSPHRASE_MAX];
 } rsautl_passphrase;
 
-/* Either callback, or the whole structure, may be NULL. Both run on the caller's thread. */
+/* Any callback, or the whole structure, may be NULL. They run on the caller's thread. */
 typedef struct rsautl_ui {
     /*
      * Fills *out with a passphrase for `subject` and sets *given. While passphrases prove wrong
@@ -31,6 +31,11 @@ typedef struct rsautl_ui {
     /* `subject` is a file name or NULL. */
     void (*warn)(void *context, const char *subject, const char *message);
     void *context;
+    /*
+     * Gets a description of each recipient: from rsautl_encryptor_new those that it will encrypt
+     * to, and when decrypting those that the file names. One may come more than once.
+     */
+    void (*recipient)(void *context, const char *description);
 } rsautl_ui;
 
 #ifdef __cplusplus

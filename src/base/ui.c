@@ -18,6 +18,13 @@ void ru_warn(const rsautl_ui *ui, const char *subject, const char *format, ...)
     ui->warn(ui->context, subject, message);
 }
 
+void ru_note_recipient(const rsautl_ui *ui, const char *description)
+{
+    if (ui != NULL && ui->recipient != NULL) {
+        ui->recipient(ui->context, description);
+    }
+}
+
 static rsautl_status try_each(const rsautl_ui *ui, const char *subject, ru_unlock_fn unlock,
                               void *context, rsautl_passphrase *passphrase, rsautl_error *err)
 {

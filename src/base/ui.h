@@ -8,6 +8,8 @@
 
 RU_PRINTF(3) void ru_warn(const rsautl_ui *ui, const char *subject, const char *format, ...);
 
+void ru_note_recipient(const rsautl_ui *ui, const char *description);
+
 /* Sets *opened if the passphrase is the right one. A wrong one is no error. */
 typedef rsautl_status (*ru_unlock_fn)(void *context, ru_span passphrase, bool *opened,
                                       rsautl_error *err);

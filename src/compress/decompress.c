@@ -1,6 +1,5 @@
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>
-#include <zstd.h>
 #include <zstd_errors.h>
 
 #include "base/memory.h"
@@ -162,7 +161,8 @@ static bool start_bzip2(decompress_source *self)
 static bool start_zstd(decompress_source *self)
 {
     const int largest = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound;
-    self->zstd = self->zstd != NULL ? self->zstd : ZSTD_createDCtx();
+    self->zstd =
+        self->zstd != NULL ? self->zstd : ZSTD_createDCtx_advanced(ru_wiping_zstd_memory());
     return self->zstd != NULL &&
            !ZSTD_isError(ZSTD_DCtx_setParameter(self->zstd, ZSTD_d_windowLogMax, largest));
 }

@@ -1,6 +1,7 @@
 /* Tells the formats apart and opens the one found. Once one is chosen there is no falling back. */
 #include "crypt/decrypt.h"
 
+#include "compress/zstd.h"
 #include "crypt/foreign.h"
 #include "crypt/formats.h"
 #include "crypt/keys.h"
@@ -71,7 +72,18 @@ static rsautl_status open_source(const ru_format *format, const rsautl_decrypt_o
                                  const void *match, rsautl_source *in, void *plain,
                                  rsautl_error *err)
 {
-    return format->open_source(options, match, in, plain, err);
+    if (!options->zstd) {
+        return format->open_source(options, match, in, plain, err);
+    }
+    rsautl_source *compressed = NULL;
+    RU_TRY(format->open_source(options, match, in, &compressed, err));
+    const rsautl_status status = ru_zstd_source(options->pool, compressed, plain, err);
+    if (status == RSAUTL_OK) {
+        ru_source_adopt(*(rsautl_source **)plain, compressed);
+    } else {
+        rsautl_source_free(compressed);
+    }
+    return status;
 }
 
 /* Whether the keys open the start of `in` as they are. Nothing is consumed. */

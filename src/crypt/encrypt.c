@@ -3,11 +3,14 @@
 #include <stdlib.h>
 
 #include "compress/compress.h"
+#include "compress/zstd.h"
 #include "crypt/formats.h"
 
 struct rsautl_encryptor {
     const ru_format *format;
     void *state; /* the format's */
+    unsigned zstd;
+    rsautl_pool *pool;
     rsautl_summary summary;
 };
 
@@ -43,7 +46,8 @@ static const ru_format *default_format(const rsautl_encrypt_options *options)
     while (*format != NULL &&
            ((*format)->is_default_for == NULL || !(*format)->is_default_for(options->recipients) ||
             missing_feature(options, *format) != NULL ||
-            (options->prefer_fast && ((*format)->info.features & RSAUTL_FEATURE_FAST) == 0))) {
+            ((options->prefer_fast || options->zstd > 0) &&
+             ((*format)->info.features & RSAUTL_FEATURE_FAST) == 0))) {
         format++;
     }
     return *format;
@@ -98,6 +102,15 @@ static rsautl_status prepare(rsautl_encryptor *self, const rsautl_encrypt_option
         return RU_FAIL(err, RSAUTL_ERR_USAGE, "the compression level is 0 to %d",
                        RU_DEFLATE_LEVEL_MAX);
     }
+    if (options->zstd > RSAUTL_ZSTD_LEVEL_MAX) {
+        return RU_FAIL(err, RSAUTL_ERR_USAGE, "the zstd level is 1 to %d", RSAUTL_ZSTD_LEVEL_MAX);
+    }
+    if (options->zstd > 0 && options->compression > 0) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "leave out -z or --zstd",
+                            "the data can have only one kind of compression");
+    }
+    self->zstd = options->zstd;
+    self->pool = options->pool;
     self->format = choose_format(options);
     if (self->format == NULL) {
         return RU_FAIL(err, RSAUTL_ERR_USAGE, "unknown format %d", (int)options->format);
@@ -125,7 +138,20 @@ rsautl_status rsautl_encryptor_new(const rsautl_encrypt_options *options,
 rsautl_status rsautl_encryptor_open(rsautl_encryptor *encryptor, rsautl_sink *out, uint64_t length,
                                     rsautl_sink **plain, rsautl_error *err)
 {
-    return encryptor->format->open_sink(encryptor->state, out, length, plain, err);
+    if (encryptor->zstd == 0) {
+        return encryptor->format->open_sink(encryptor->state, out, length, plain, err);
+    }
+    rsautl_sink *compressed = NULL;
+    RU_TRY(encryptor->format->open_sink(encryptor->state, out, RSAUTL_LENGTH_UNKNOWN, &compressed,
+                                        err));
+    const rsautl_status status =
+        ru_zstd_sink(encryptor->zstd, encryptor->pool, compressed, plain, err);
+    if (status == RSAUTL_OK) {
+        ru_sink_adopt(*plain, compressed);
+    } else {
+        rsautl_sink_free(compressed);
+    }
+    return status;
 }
 
 const rsautl_summary *rsautl_encryptor_summary(const rsautl_encryptor *encryptor)

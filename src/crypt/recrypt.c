@@ -24,6 +24,17 @@ static rsautl_status check_room(const ru_recrypt *job, uint64_t more, rsautl_err
     return RSAUTL_OK;
 }
 
+static rsautl_status check_minimum(const ru_recrypt *job, rsautl_error *err)
+{
+    if (job->size < job->min_size) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "if that is expected, lower --min-size",
+                            "the content has only %" PRIu64 " bytes, and at least %" PRIu64
+                            " are required",
+                            job->size, job->min_size);
+    }
+    return RSAUTL_OK;
+}
+
 static rsautl_status metered_next(rsautl_source *source, ru_span *out, rsautl_error *err)
 {
     metered_source *self = (metered_source *)source;
@@ -53,8 +64,8 @@ static rsautl_status open_encrypting(const ru_recrypt *job, uint64_t length, rsa
     return status;
 }
 
-/* Encrypts `data` to `out`, or with NULL there only reads it. */
-static rsautl_status pass_on(ru_recrypt *job, rsautl_source *data, uint64_t length,
+/* Encrypts `data` to `out`, which is new, or with NULL there only reads it. */
+static rsautl_status pass_on(ru_recrypt *job, rsautl_source *data, uint64_t length, bool is_whole,
                              rsautl_sink *out, rsautl_error *err)
 {
     static const ru_source_ops ops = {.next = metered_next, .wait = metered_wait};
@@ -70,10 +81,14 @@ static rsautl_status pass_on(ru_recrypt *job, rsautl_source *data, uint64_t leng
     if (status == RSAUTL_OK) {
         status = rsautl_copy(&metered->base, plain, err);
     }
+    if (status == RSAUTL_OK && is_whole) {
+        status = check_minimum(job, err);
+    }
     if (status == RSAUTL_OK) {
         status = rsautl_sink_finish(plain, err);
     }
     rsautl_sink_free(plain);
+    job->encrypted_size += out != NULL ? rsautl_sink_position(out) : 0;
     rsautl_source_free(&metered->base);
     return status;
 }
@@ -81,7 +96,7 @@ static rsautl_status pass_on(ru_recrypt *job, rsautl_source *data, uint64_t leng
 rsautl_status ru_recrypt_whole(ru_recrypt *job, rsautl_source *plain, rsautl_sink *out,
                                rsautl_error *err)
 {
-    return pass_on(job, plain, RSAUTL_LENGTH_UNKNOWN, out, err);
+    return pass_on(job, plain, RSAUTL_LENGTH_UNKNOWN, true, out, err);
 }
 
 typedef struct file_path {
@@ -102,13 +117,13 @@ static rsautl_status stage_member(ru_recrypt *job, const ru_members *members, rs
         RU_TRY(check_room(job, member->size, err));
     }
     if (staging == NULL) {
-        return pass_on(job, data, member->size, NULL, err);
+        return pass_on(job, data, member->size, false, NULL, err);
     }
     file_path path;
     path_of(job, member, &path);
     rsautl_sink *out;
     RU_TRY(ru_staging_open_file(staging, number, path.text, &out, err));
-    RU_TRY(pass_on(job, data, member->size, out, err));
+    RU_TRY(pass_on(job, data, member->size, false, out, err));
     return ru_staging_close_file(staging, member->modified, err);
 }
 
@@ -171,6 +186,7 @@ rsautl_status ru_recrypt_members(ru_recrypt *job, ru_archive *archive, ru_stagin
         RU_TRY(stage_member(job, members, data, staging, err));
         RU_TRY(ru_archive_next(archive, &data, err));
     }
+    RU_TRY(check_minimum(job, err));
     /* Only now are the names and kinds final, and verified enough to be shown. */
     warn_of(job->ui, members, is_skipped, "skipped, since it is a link, device, FIFO or socket",
             "were skipped, since they are links, devices, FIFOs or sockets (see --list)");

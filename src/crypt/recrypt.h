@@ -11,9 +11,11 @@ typedef struct ru_recrypt {
     rsautl_pool *pool;
     const char *suffix; /* for the members' names */
     uint64_t max_size;  /* of all plaintext together; 0 for no limit */
+    uint64_t min_size;  /* likewise */
     const rsautl_ui *ui;
     /* Start these at 0. */
     uint64_t size;
+    uint64_t encrypted_size; /* of the messages that have been written */
     size_t file_count;
 } ru_recrypt;
 

@@ -1,4 +1,5 @@
 /* Decrypting twice, so that nothing is released from a file that is checked only at its end. */
+#include "base/ui.h"
 #include "rsautl/crypt.h"
 #include "stream/source.h"
 
@@ -43,6 +44,11 @@ static void replay_warn(void *context, const char *subject, const char *message)
     }
 }
 
+static void replay_recipient(void *context, const char *description)
+{
+    ru_note_recipient(&((const replay *)context)->callers_ui, description);
+}
+
 static void replay_clear(rsautl_source *source)
 {
     ru_buffer_free(&((replay *)source)->answers);
@@ -85,7 +91,8 @@ rsautl_status rsautl_decrypt_open_verified(const rsautl_decrypt_options *options
     self->callers_ui = options->ui != NULL ? *options->ui : (rsautl_ui){0};
     self->ui = (rsautl_ui){.passphrase = self->callers_ui.passphrase ? replay_passphrase : NULL,
                            .warn = replay_warn,
-                           .context = self};
+                           .context = self,
+                           .recipient = replay_recipient};
     self->options = *options;
     self->options.ui = &self->ui;
     self->options.summary = options->summary != NULL ? options->summary : &self->summary;

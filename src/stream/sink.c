@@ -63,7 +63,14 @@ rsautl_status rsautl_sink_write(rsautl_sink *sink, const void *data, size_t leng
     if (length == 0) {
         return RSAUTL_OK;
     }
-    return remember(sink, sink->ops->write(sink, (ru_span){data, length}, err), err);
+    RU_TRY(remember(sink, sink->ops->write(sink, (ru_span){data, length}, err), err));
+    sink->position += length;
+    return RSAUTL_OK;
+}
+
+uint64_t rsautl_sink_position(const rsautl_sink *sink)
+{
+    return sink->position;
 }
 
 rsautl_status ru_sink_write_spans(rsautl_sink *sink, const ru_span *spans, size_t count,

@@ -33,6 +33,7 @@ typedef struct ru_sink_ops {
 struct rsautl_sink {
     const ru_sink_ops *ops;
     size_t size;
+    uint64_t position;
     bool finished;
     rsautl_sink *owned;
     rsautl_error error;

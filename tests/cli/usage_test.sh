@@ -51,11 +51,11 @@ wrong '-k: needs an argument' rsadec -k
 wrong '--verify: takes no argument' rsadec --verify=yes
 wrong '-o: is given twice' rsaenc -k key -o a -o b
 wrong '-o: the argument is empty' rsaenc -k key -o ''
-wrong "unexpected argument 'plain'" rsaenc -k key plain
-wrong "unexpected argument 'cipher'" rsadec cipher -k key
+wrong "unexpected argument 'pg_dump'" rsaenc -k key pg_dump db
+wrong "unexpected argument 'cipher'" rsadec cipher -k key -i plain
 wrong "unexpected argument 'tar'" rsaenc -k key tar -c plain
 said 'a command after --'
-wrong "unexpected argument 'cipher'" rsadec -k key -- cipher
+wrong "unexpected argument 'cipher'" rsadec -k key plain -- cipher
 wrong "-out is openssl's spelling of -o" rsaenc -k key -out refused
 for number in 0 -1 1025 2x '' ' 2' 99999999999999999999; do
     wrong "-j: '$number' is not a number from 1 to 1024" rsaencmt -k key -j "$number"

@@ -325,7 +325,7 @@ static void a_passphrase_is_asked_for_only_when_needed(void **state)
 {
     (void)state;
     unsigned asked = 0;
-    const rsautl_ui ui = {give_passphrase, NULL, &asked};
+    const rsautl_ui ui = {.passphrase = give_passphrase, .context = &asked};
     ru_pgp_ring *ring = test_pgp_add(test_pgp_add(NULL, "locked.sec", &ui), "rsa.sec", NULL);
     ru_buffer locked = wrap(ring, 0, &session);
     ru_buffer open = wrap(ring, 1, &session);

@@ -5,7 +5,9 @@
 #include "common/decrypting.h"
 #include "common/files.h"
 #include "common/formats.h"
+#include "common/min_size.h"
 #include "common/progress.h"
+#include "common/report.h"
 
 /* What the command of --to gets only when all is verified. tar, for one, ends at its last byte. */
 #define HELD_BACK ((size_t)64 * 1024)
@@ -15,6 +17,8 @@ typedef struct job {
     const char *input_path;
     const char *output_path;
     const char *consumer; /* of --to, or NULL */
+    const char *report_path;
+    uint64_t min_size;
     size_t threads;
     bool verify;
 
@@ -33,11 +37,24 @@ static const cli_option file_options[] = {
     {0, "verify", NULL, cli_set_flag, offsetof(job, verify), "check everything, write nothing"},
     {0}};
 
+/* Decompressing needs no level, but a script may give both directions the same option. */
 static const cli_option format_options[] = {
+    {0, "zstd", "[=LEVEL]", cli_set_flag, offsetof(rsautl_decrypt_options, zstd),
+     "decompress the plaintext, which is a .zst file"},
     {'f', "format", "NAME", cli_set_format, offsetof(rsautl_decrypt_options, format),
      "accept only rsa, rsa1 or pgp"},
     {0, "mode", "ocb|cfb", cli_set_mode, offsetof(rsautl_decrypt_options, mode),
      "accept only pgp in this mode"},
+    {0}};
+
+static const cli_habit habits[] = {
+    {" -d --decrypt ", "leave it out, since this program always decrypts"},
+    {" -e --encrypt -r -R --recipient ", "encrypt with another program: rsaenc -k KEY -i FILE"},
+    {" -c --symmetric ",
+     "encrypt with another program: rsaenc --symmetric. To decrypt, --pass is enough"},
+    {" --identity ", "give the private key with -k"},
+    {" --passphrase ", "type --pass file:PATH, env:NAME or fd:N"},
+    CLI_PASS_HABITS,
     {0}};
 
 #define USAGE(name)                                                                                \
@@ -54,14 +71,20 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
 {
     rsautl_decrypt_options *options = &self->decrypting.options;
     const cli_group groups[] = {{"Files", file_options, self},
+                                {NULL, cli_min_size_options, &self->min_size},
+                                {NULL, cli_report_options, &self->report_path},
                                 {"Decryption", cli_decrypting_options, &self->decrypting},
                                 {NULL, format_options, options},
                                 {"Speed", cli_backend_options, &options->backend},
                                 {NULL, threaded ? cli_jobs_options : NULL, &self->threads},
                                 {0}};
-    const cli_syntax syntax = {threaded ? USAGE("rsadecmt") : USAGE("rsadec"), groups,
+    const cli_syntax syntax = {threaded ? USAGE("rsadecmt") : USAGE("rsadec"),
+                               groups,
                                threaded ? EXAMPLES("rsadecmt") : EXAMPLES("rsadec"),
-                               "name the input with -i"};
+                               "name the input with -i",
+                               &self->input_path,
+                               habits};
+    RSAUTL_TRY(cli_report_start(&syntax, argc, argv, err));
     RSAUTL_TRY(cli_parse(&syntax, argc, argv, NULL, err));
     if (self->verify && self->output_path != NULL) {
         return CLI_FAIL_USAGE(err, "--verify writes nothing, so it takes no -o");
@@ -102,7 +125,8 @@ static rsautl_status decrypt_input(job *self, rsautl_error *err)
     RSAUTL_TRY(self->consumer != NULL ? open_for_command(self, err) : open_for_file(self, err));
     cli_progress_watch(&self->progress, self->input);
     self->progress.visible &= !self->output.is_terminal;
-    return rsautl_copy(self->plain, self->output.sink, err);
+    RSAUTL_TRY(rsautl_copy(self->plain, self->output.sink, err));
+    return cli_check_min_size(self->min_size, rsautl_source_position(self->plain), err);
 }
 
 static rsautl_status run(job *self, bool threaded, int argc, char **argv, rsautl_error *err)
@@ -113,21 +137,33 @@ static rsautl_status run(job *self, bool threaded, int argc, char **argv, rsautl
     RSAUTL_TRY(cli_input_open(self->input_path, &self->input, err));
     RSAUTL_TRY(cli_decrypting_start(&self->decrypting, err));
     RSAUTL_TRY(rsautl_about(cli_input_name(self->input_path), decrypt_input(self, err), err));
-    RSAUTL_TRY(cli_output_commit(&self->output, err));
-    cli_note_summary(&self->decrypting.summary, *pool, rsautl_source_position(self->plain),
-                     cli_progress_seconds(&self->progress));
-    return RSAUTL_OK;
+    return cli_output_commit(&self->output, err);
+}
+
+static cli_facts facts_of(const job *self)
+{
+    return (cli_facts){.summary = self->decrypting.summary,
+                       .plain_bytes = self->plain != NULL ? rsautl_source_position(self->plain) : 0,
+                       .encrypted_bytes =
+                           self->input != NULL ? rsautl_source_position(self->input) : 0,
+                       .has_signer_fields = true};
 }
 
 rsautl_status cli_decrypt_command(bool threaded, int argc, char **argv, rsautl_error *err)
 {
     job self = {0};
+    cli_progress_on_signal();
     const rsautl_status status = run(&self, threaded, argc, argv, err);
     rsautl_pool *pool = self.decrypting.options.pool;
+    const cli_facts facts = facts_of(&self);
+    if (status == RSAUTL_OK) {
+        cli_note_facts(&facts, pool, cli_progress_seconds(&self.progress));
+        cli_note_recipients();
+    }
     rsautl_source_free(self.plain);
     cli_output_close(&self.output);
     rsautl_source_free(self.input);
     cli_decrypting_clear(&self.decrypting);
     rsautl_pool_free(pool);
-    return status;
+    return cli_report_finish(&facts, status, err);
 }

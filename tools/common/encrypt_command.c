@@ -4,8 +4,10 @@
 #include "common/files.h"
 #include "common/formats.h"
 #include "common/message.h"
+#include "common/min_size.h"
 #include "common/producer.h"
 #include "common/progress.h"
+#include "common/report.h"
 #include "common/values.h"
 
 /* From this size on a slow format must be a choice, and not just the default. */
@@ -21,6 +23,8 @@ typedef struct job {
     const char *input_path;
     const char *output_path;
     const char *consumer; /* of --to, or NULL */
+    const char *report_path;
+    uint64_t min_size;
     size_t threads;
     exit_codes ok;
     char **command; /* or NULL */
@@ -62,8 +66,18 @@ static const cli_option file_options[] = {
 static const cli_option key_options[] = {
     {'k', "key", "FILE", cli_set_list, offsetof(cli_encrypting, key_files),
      "a public or private key, or an X.509 or OpenPGP\ncertificate; repeatable"},
+    {'r', "recipient", "FILE", cli_set_list, offsetof(cli_encrypting, key_files), "the same as -k"},
+    {'R', "recipients-file", "FILE", cli_set_list, offsetof(cli_encrypting, key_files),
+     "the same as -k"},
     {0, "pass", "SPEC", cli_set_pass, offsetof(cli_encrypting, pass),
      "the passphrase for --symmetric or of a locked key:\nfile:PATH, env:NAME or fd:N"},
+    {0}};
+
+static const cli_habit habits[] = {
+    {" -e --encrypt ", "leave it out, since this program always encrypts"},
+    {" -d --decrypt ", "decrypt with another program: rsadec -k KEY -i FILE"},
+    {" -c -p --passphrase ", "type --symmetric, and if need be --pass file:PATH"},
+    CLI_PASS_HABITS,
     {0}};
 
 #define USAGE(name)                                                                                \
@@ -81,21 +95,27 @@ static const cli_option key_options[] = {
 static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsautl_error *err)
 {
     const cli_group groups[] = {{"Files", file_options, self},
+                                {NULL, cli_min_size_options, &self->min_size},
+                                {NULL, cli_report_options, &self->report_path},
                                 {"Encryption", key_options, &self->encrypting},
                                 {NULL, cli_encrypting_options, &self->encrypting},
                                 {"Speed", cli_backend_options, &self->encrypting.options.backend},
                                 {NULL, threaded ? cli_jobs_options : NULL, &self->threads},
                                 {0}};
-    const cli_syntax syntax = {threaded ? USAGE("rsaencmt") : USAGE("rsaenc"), groups,
+    const cli_syntax syntax = {threaded ? USAGE("rsaencmt") : USAGE("rsaenc"),
+                               groups,
                                threaded ? EXAMPLES("rsaencmt") : EXAMPLES("rsaenc"),
-                               "name the input with -i, or a command after --"};
+                               "name the input with -i, or a command after --",
+                               &self->input_path,
+                               habits};
     cli_operands operands;
+    RSAUTL_TRY(cli_report_start(&syntax, argc, argv, err));
     RSAUTL_TRY(cli_parse(&syntax, argc, argv, &operands, err));
     if (operands.has_dashes && operands.count == 0) {
         return CLI_FAIL_USAGE(err, "no command follows --");
     }
     if (operands.has_dashes && self->input_path != NULL) {
-        return CLI_FAIL_USAGE(err, "the input is either -i or a command, not both");
+        return CLI_FAIL_USAGE(err, "the input is either a file or a command, not both");
     }
     if (self->consumer != NULL && self->output_path != NULL) {
         return CLI_FAIL_USAGE(err, "the output is either -o or --to, not both");
@@ -161,18 +181,18 @@ static void observe(void *context, uint64_t position)
         (self->length != RSAUTL_LENGTH_UNKNOWN && self->length >= SLOW_WARNING_SIZE)) {
         warn_of_slow_format(self);
     }
-    if (!self->output.is_terminal) {
-        cli_progress_update(&self->progress, position);
-    }
+    cli_progress_update(&self->progress, position);
 }
 
 static rsautl_status encrypt_input(job *self, rsautl_error *err)
 {
     cli_progress_start(&self->progress, NULL, self->length);
+    self->progress.visible &= !self->output.is_terminal;
     rsautl_source_observe(self->input, observe, self);
     RSAUTL_TRY(rsautl_encryptor_open(self->encrypting.encryptor, self->output.sink, self->length,
                                      &self->plain, err));
     RSAUTL_TRY(rsautl_copy(self->input, self->plain, err));
+    RSAUTL_TRY(cli_check_min_size(self->min_size, rsautl_source_position(self->input), err));
     return rsautl_sink_finish(self->plain, err);
 }
 
@@ -184,21 +204,33 @@ static rsautl_status run(job *self, bool threaded, int argc, char **argv, rsautl
     RSAUTL_TRY(prepare(self, err));
     const char *name = self->command != NULL ? NULL : cli_input_name(self->input_path);
     RSAUTL_TRY(rsautl_about(name, encrypt_input(self, err), err));
-    RSAUTL_TRY(cli_output_commit(&self->output, err));
-    cli_note_summary(rsautl_encryptor_summary(self->encrypting.encryptor), *pool,
-                     rsautl_source_position(self->input), cli_progress_seconds(&self->progress));
-    return RSAUTL_OK;
+    return cli_output_commit(&self->output, err);
+}
+
+static cli_facts facts_of(const job *self)
+{
+    const rsautl_encryptor *encryptor = self->encrypting.encryptor;
+    return (cli_facts){
+        .summary = encryptor != NULL ? *rsautl_encryptor_summary(encryptor) : (rsautl_summary){0},
+        .plain_bytes = self->input != NULL ? rsautl_source_position(self->input) : 0,
+        .encrypted_bytes = self->output.sink != NULL ? rsautl_sink_position(self->output.sink) : 0};
 }
 
 rsautl_status cli_encrypt_command(bool threaded, int argc, char **argv, rsautl_error *err)
 {
     job self = {0};
+    cli_progress_on_signal();
     const rsautl_status status = run(&self, threaded, argc, argv, err);
     rsautl_pool *pool = self.encrypting.options.pool;
+    const cli_facts facts = facts_of(&self);
+    if (status == RSAUTL_OK) {
+        cli_note_facts(&facts, pool, cli_progress_seconds(&self.progress));
+        cli_note_recipients();
+    }
     rsautl_sink_free(self.plain);
     cli_output_close(&self.output);
     cli_input_free(self.input);
     cli_encrypting_clear(&self.encrypting);
     rsautl_pool_free(pool);
-    return status;
+    return cli_report_finish(&facts, status, err);
 }

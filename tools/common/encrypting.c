@@ -13,6 +13,16 @@ static rsautl_status set_compression(void *field, const char *text, rsautl_error
     return RSAUTL_OK;
 }
 
+static rsautl_status set_zstd(void *field, const char *text, rsautl_error *err)
+{
+    uint64_t level = RSAUTL_ZSTD_LEVEL_DEFAULT;
+    if (text != NULL) {
+        RSAUTL_TRY(cli_parse_number(text, 1, RSAUTL_ZSTD_LEVEL_MAX, &level, err));
+    }
+    *(unsigned *)field = (unsigned)level;
+    return RSAUTL_OK;
+}
+
 static rsautl_status add_cipher(void *context, const char *name, rsautl_error *err)
 {
     cli_encrypting *encrypting = context;
@@ -41,8 +51,11 @@ static rsautl_status set_ciphers(void *field, const char *text, rsautl_error *er
 const cli_option cli_encrypting_options[] = {
     {'f', "format", "NAME", cli_set_format, FIELD(options.format),
      "pgp (OpenPGP), rsa (RSA alone, slow to restore)\nor rsa1 (its version 1)"},
+    {0, "zstd", "[=LEVEL]", set_zstd, FIELD(options.zstd),
+     "compress first, at level 1 to 19 (default 3);\nthe plaintext is then a .zst file"},
     {'z', "compress", "LEVEL", set_compression, FIELD(options.compression),
-     "zlib level, 0 (default) to 9"},
+     "or deflate within the format, which gpg undoes by\nitself: 0 (default) to 9; 1 to 3 are "
+     "fast"},
     {0, "sign", "FILE", cli_set_text, FIELD(sign_file), "sign with this private key"},
     {0, "sign-pass", "SPEC", cli_set_pass, FIELD(sign_pass), "the passphrase of that key"},
     {0, "symmetric", NULL, cli_set_flag, FIELD(symmetric),

@@ -1,11 +1,9 @@
 #include "common/formats.h"
 
-#include <inttypes.h>
+#include <stdio.h>
 #include <strings.h>
 
-#include "common/message.h"
 #include "common/options.h"
-#include "common/progress.h"
 #include "common/values.h"
 
 /* More than there are formats, or modes. */
@@ -76,20 +74,4 @@ rsautl_status cli_set_mode(void *field, const char *text, rsautl_error *err)
     RSAUTL_TRY(cli_parse_choice(text, names, CLI_COUNT(names), &index, err));
     *(rsautl_mode *)field = (rsautl_mode)index;
     return RSAUTL_OK;
-}
-
-void cli_note_summary(const rsautl_summary *summary, const rsautl_pool *pool, uint64_t bytes,
-                      double seconds)
-{
-    if (summary->format != RSAUTL_FORMAT_AUTO) {
-        cli_note("format:   %s (%s)", rsautl_format_describe(summary->format)->name,
-                 summary->method);
-        cli_note("key:      %s", summary->key);
-    }
-    cli_note("back end: %s", summary->backend == RSAUTL_BACKEND_AUTO
-                                 ? "libgcrypt"
-                                 : rsautl_backend_name(summary->backend));
-    cli_note("threads:  %zu", rsautl_pool_threads(pool));
-    cli_note("bytes:    %" PRIu64 " in %.3f s", bytes, seconds);
-    cli_note("rate:     %s/s", cli_bytes_text(seconds > 0 ? (double)bytes / seconds : 0).text);
 }

@@ -1,4 +1,4 @@
-/* Formats and modes by their names on the command line, and the summary that -v prints. */
+/* Formats and modes by their names on the command line. */
 #ifndef CLI_FORMATS_H
 #define CLI_FORMATS_H
 
@@ -6,7 +6,6 @@
 
 #include "common/base.h"
 #include "rsautl/format.h"
-#include "rsautl/pool.h"
 
 rsautl_status cli_set_format(void *field, const char *text, rsautl_error *err); /* rsautl_format */
 rsautl_status cli_set_mode(void *field, const char *text, rsautl_error *err);   /* rsautl_mode */
@@ -20,9 +19,5 @@ bool cli_has_suffix(const char *path, const char *suffix);
 
 /* The format that an output's name asks for, or RSAUTL_FORMAT_AUTO. */
 rsautl_format cli_format_of_name(const char *path);
-
-/* `bytes` of plaintext took `seconds`. */
-void cli_note_summary(const rsautl_summary *summary, const rsautl_pool *pool, uint64_t bytes,
-                      double seconds);
 
 #endif

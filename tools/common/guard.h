@@ -9,7 +9,8 @@
 typedef enum cli_role {
     CLI_ROLE_INPUT,
     CLI_ROLE_KEY,
-    CLI_ROLE_PASSPHRASE
+    CLI_ROLE_PASSPHRASE,
+    CLI_ROLE_REPORT
 } cli_role;
 
 /*
@@ -22,5 +23,8 @@ RSAUTL_MUST_CHECK rsautl_status cli_guard_fd(int fd, cli_role role, rsautl_error
 
 /* Wrong usage if writing to `target` would overwrite a guarded file. */
 RSAUTL_MUST_CHECK rsautl_status cli_guard_check(const struct stat *target, rsautl_error *err);
+
+/* Whether two paths lead to one regular file or block device, which need not exist yet. */
+bool cli_same_file(const char *a, const char *b);
 
 #endif

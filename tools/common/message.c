@@ -4,8 +4,14 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "common/signals.h"
+
+#define TEXT_MAX 1024
+
 const char *cli_program_name;
 cli_verbosity cli_volume;
+cli_log cli_warning_log;
+cli_log cli_recipient_log;
 
 static size_t status_width;
 
@@ -26,8 +32,7 @@ static bool is_printable(uint32_t code)
     return true;
 }
 
-/* The bytes in the UTF-8 character at `text`, or 0 if it is malformed or not printable. */
-static size_t printable_length(const uint8_t *text)
+size_t cli_printable_length(const uint8_t *text)
 {
     static const uint32_t shortest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
     if (text[0] < 0x80) {
@@ -50,7 +55,7 @@ static size_t printable_length(const uint8_t *text)
 void cli_put_escaped(FILE *stream, const char *text)
 {
     for (const uint8_t *next = (const uint8_t *)text; *next != 0;) {
-        const size_t length = printable_length(next);
+        const size_t length = cli_printable_length(next);
         if (length == 0) {
             fprintf(stream, "\\x%02x", *next++);
         } else {
@@ -73,12 +78,19 @@ static void print_line(const char *subject, const char *label, const char *text)
     fputc('\n', stderr);
 }
 
-__attribute__((format(printf, 3, 0))) static void
-print_formatted(const char *subject, const char *label, const char *format, va_list arguments)
+static void add_to_log(cli_log *log, const char *text)
 {
-    char text[1024];
-    vsnprintf(text, sizeof text, format, arguments);
-    print_line(subject, label, text);
+    size_t at = 0;
+    while (at < log->count && strcmp(log->lines[at], text) != 0) {
+        at++;
+    }
+    if (at == log->count && at < CLI_LOG_MAX) {
+        log->lines[at] = strdup(text);
+        if (log->lines[at] == NULL) {
+            cli_die_out_of_memory();
+        }
+        log->count++;
+    }
 }
 
 void cli_print_error(const rsautl_error *err)
@@ -91,22 +103,37 @@ void cli_print_error(const rsautl_error *err)
 
 void cli_warn(const char *subject, const char *format, ...)
 {
+    char text[TEXT_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
     if (!cli_volume.silent) {
-        va_list arguments;
-        va_start(arguments, format);
-        print_formatted(subject, "warning: ", format, arguments);
-        va_end(arguments);
+        print_line(subject, "warning: ", text);
     }
+    char whole[2 * TEXT_MAX];
+    const bool has_subject = subject != NULL && subject[0] != '\0';
+    snprintf(whole, sizeof whole, "%s%s%s", has_subject ? subject : "", has_subject ? ": " : "",
+             text);
+    add_to_log(&cli_warning_log, whole);
 }
 
 void cli_note(const char *format, ...)
 {
     if (cli_volume.verbose) {
+        char text[TEXT_MAX];
         va_list arguments;
         va_start(arguments, format);
-        print_formatted(NULL, "", format, arguments);
+        vsnprintf(text, sizeof text, format, arguments);
         va_end(arguments);
+        print_line(NULL, "", text);
     }
+}
+
+static void log_recipient(void *context, const char *description)
+{
+    (void)context;
+    add_to_log(&cli_recipient_log, description);
 }
 
 static void pass_on_warning(void *context, const char *subject, const char *message)
@@ -115,7 +142,7 @@ static void pass_on_warning(void *context, const char *subject, const char *mess
     cli_warn(subject, "%s", message);
 }
 
-const rsautl_ui cli_warnings = {.warn = pass_on_warning};
+const rsautl_ui cli_warnings = {.warn = pass_on_warning, .recipient = log_recipient};
 
 /* Spaces and carriage returns work on every terminal, which escape sequences do not. */
 void cli_status_show(const char *text)

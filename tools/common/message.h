@@ -19,6 +19,9 @@ extern const char *cli_program_name;
 /* Set by cli_parse. */
 extern cli_verbosity cli_volume;
 
+/* The bytes in the UTF-8 character at `text`, or 0 if it is malformed or not printable. */
+size_t cli_printable_length(const uint8_t *text);
+
 /* Writes control characters, changes of writing direction and invalid UTF-8 as \xNN. */
 void cli_put_escaped(FILE *stream, const char *text);
 
@@ -31,7 +34,18 @@ RSAUTL_PRINTF(2) void cli_warn(const char *subject, const char *format, ...);
 /* "PROGRAM: ...", with -v. */
 RSAUTL_PRINTF(1) void cli_note(const char *format, ...);
 
-/* Prints the library's warnings and has no passphrases. */
+#define CLI_LOG_MAX 2048
+
+/* The first CLI_LOG_MAX different texts, kept for the report. */
+typedef struct cli_log {
+    char *lines[CLI_LOG_MAX];
+    size_t count;
+} cli_log;
+
+extern cli_log cli_warning_log; /* also under -s */
+extern cli_log cli_recipient_log;
+
+/* Prints the library's warnings, logs its recipients, and has no passphrases. */
 extern const rsautl_ui cli_warnings;
 
 /* Shows ASCII text on a terminal's last line, until the next status or message replaces it. */

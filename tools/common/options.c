@@ -20,22 +20,23 @@ typedef struct entry {
     void *field;
 } entry;
 
-typedef struct parser {
-    entry entries[OPTIONS_MAX];
-    size_t count;
-    struct option long_options[OPTIONS_MAX + 1];
-    char letters[2 * OPTIONS_MAX + 3];
-} parser;
-
 typedef struct requests {
     bool help;
     bool version;
 } requests;
 
+typedef struct parser {
+    entry entries[OPTIONS_MAX];
+    size_t count;
+    requests asked;
+    char letters[2 * OPTIONS_MAX + 3];
+} parser;
+
 static const cli_option volume_options[] = {
     {'v', "verbose", NULL, cli_set_flag, offsetof(cli_verbosity, verbose), "say what was done"},
     {'s', "silent", NULL, cli_set_flag, offsetof(cli_verbosity, silent),
      "no warnings and no progress bar"},
+    {'q', "quiet", NULL, cli_set_flag, offsetof(cli_verbosity, silent), "the same as -s"},
     {0}};
 
 static const cli_option request_options[] = {
@@ -44,30 +45,102 @@ static const cli_option request_options[] = {
      "show the libraries and back ends"},
     {0}};
 
+/*
+ * The names that each release added, oldest first. An abbreviation is matched against the oldest
+ * names that it fits, so a script that uses one survives a later option that begins the same way.
+ */
+static const char *const releases[] = {
+    " armor backend bits buffer by check cipher compress compression count dir direction directory"
+    " force format gpg group hash help input jobs key kind level list list-groups max-cv max-median"
+    " max-size method mode new-pass no-fallback ok-status output params pass plot primes profile"
+    " raw recipient runs secret seed sign sign-pass signer silent size sort symmetric test threads"
+    " timeout tool uid verbose verify version ",
+};
+
+/* Whether the first `length` bytes of `word` stand between two spaces in `list`. */
+static bool is_listed(const char *list, const char *word, size_t length)
+{
+    char spaced[64];
+    snprintf(spaced, sizeof spaced, " %.*s ", (int)length, word);
+    return length + 2 < sizeof spaced && strstr(list, spaced) != NULL;
+}
+
+static size_t release_of(const char *name)
+{
+    size_t release = 0;
+    while (release < CLI_COUNT(releases) && !is_listed(releases[release], name, strlen(name))) {
+        release++;
+    }
+    return release;
+}
+
+static int argument_rule(const cli_option *option)
+{
+    return option->argument == NULL     ? no_argument
+           : option->argument[0] == '[' ? optional_argument
+                                        : required_argument;
+}
+
+/* Calls getopt_long with only those long options that `word`, the next one, may mean. */
+static int next_code(const parser *p, int argc, char **argv, const char *word)
+{
+    const char *typed = strncmp(word, "--", 2) == 0 ? word + 2 : "";
+    const size_t length = strcspn(typed, "=");
+    struct option offered[OPTIONS_MAX + 1];
+    size_t count = 0;
+    size_t oldest = SIZE_MAX;
+    for (size_t i = 0; i < p->count; i++) {
+        const cli_option *option = p->entries[i].option;
+        if (strncmp(option->name, typed, length) != 0) {
+            continue;
+        }
+        const size_t release = option->name[length] == '\0' ? 0 : release_of(option->name);
+        if (release < oldest) {
+            oldest = release;
+            count = 0;
+        }
+        if (release == oldest) {
+            offered[count++] = (struct option){option->name, argument_rule(option), NULL,
+                                               FIRST_LONG_CODE + (int)i};
+        }
+    }
+    offered[count] = (struct option){0};
+    return getopt_long(argc, argv, p->letters, offered, NULL);
+}
+
 static void add_groups(parser *p, const cli_group *groups)
 {
     for (const cli_group *group = groups; group->options != NULL; group++) {
         const cli_option *option = group->options;
         for (; option->name != NULL && p->count < OPTIONS_MAX; option++, p->count++) {
-            const bool takes_text = option->argument != NULL;
             p->entries[p->count] = (entry){option == group->options ? group->title : NULL, option,
                                            (char *)group->target + option->offset};
-            p->long_options[p->count] =
-                (struct option){option->name, takes_text ? required_argument : no_argument, NULL,
-                                FIRST_LONG_CODE + (int)p->count};
             if (option->letter != 0) {
                 char *end = p->letters + strlen(p->letters);
                 end[0] = option->letter;
-                end[1] = takes_text ? ':' : '\0';
+                end[1] = argument_rule(option) == required_argument ? ':' : '\0';
             }
         }
     }
 }
 
+static void start_parser(parser *p, const cli_syntax *syntax)
+{
+    /* "-" returns operands in place, whatever POSIXLY_CORRECT says; ":" leaves us the errors. */
+    *p = (parser){.letters = "-:"};
+    const cli_group general[] = {
+        {"General", volume_options, &cli_volume}, {NULL, request_options, &p->asked}, {0}};
+    add_groups(p, syntax->groups);
+    add_groups(p, general);
+    optind = 0;
+}
+
 static void print_option(const cli_option *option)
 {
     int column = option->letter != 0 ? printf("  -%c, ", option->letter) : printf("      ");
-    column += printf("--%s %s", option->name, option->argument != NULL ? option->argument : "");
+    column +=
+        printf("--%s%s%s", option->name, argument_rule(option) == optional_argument ? "" : " ",
+               option->argument != NULL ? option->argument : "");
     if (column >= HELP_COLUMN) {
         putchar('\n');
         column = 0;
@@ -120,16 +193,39 @@ static rsautl_status check_spelling(const char *word, rsautl_error *err)
     return RSAUTL_OK;
 }
 
+static rsautl_status refuse_unknown(const cli_syntax *syntax, const char *word, rsautl_error *err)
+{
+    const char letter[] = {'-', (char)optopt, '\0'};
+    const bool is_letter = optopt != 0 && word[1] != '-';
+    const char *typed = is_letter ? letter : word;
+    const size_t length = is_letter ? 2 : strcspn(word, "=");
+    const rsautl_status status = CLI_FAIL_USAGE(
+        err, "unknown %soption %.*s", is_letter ? "" : "or ambiguous ", (int)length, typed);
+    for (const cli_habit *habit = syntax->habits; habit != NULL && habit->words != NULL; habit++) {
+        if (is_listed(habit->words, typed, length)) {
+            rsautl_error_hint(err, "%s", habit->advice);
+        }
+    }
+    return status;
+}
+
+/* Takes the word that stands in place of -i. */
+static rsautl_status take_input(const cli_syntax *syntax, const char *word, rsautl_error *err)
+{
+    if (syntax->input == NULL || *syntax->input != NULL) {
+        return refuse_stray(syntax, word, err);
+    }
+    return cli_set_text(syntax->input, word, err);
+}
+
 /* `word` is the element of argv that getopt_long was at when it returned `code`. */
-static rsautl_status apply(const parser *p, int code, const char *word, rsautl_error *err)
+static rsautl_status apply(const parser *p, const cli_syntax *syntax, int code, const char *word,
+                           rsautl_error *err)
 {
     const bool misused = code == '?' || code == ':';
     const entry *found = find_entry(p, misused ? optopt : code);
     if (found == NULL) {
-        return optopt != 0 && word[1] != '-'
-                   ? CLI_FAIL_USAGE(err, "unknown option -%c", optopt)
-                   : CLI_FAIL_USAGE(err, "unknown or ambiguous option %.*s",
-                                    (int)strcspn(word, "="), word);
+        return refuse_unknown(syntax, word, err);
     }
     const cli_option *option = found->option;
     rsautl_status status;
@@ -149,36 +245,49 @@ static rsautl_status apply(const parser *p, int code, const char *word, rsautl_e
     return rsautl_about(name, status, err);
 }
 
+void cli_scan(const cli_syntax *syntax, int argc, char **argv, cli_visitor *visit, void *context)
+{
+    parser p;
+    start_parser(&p, syntax);
+    for (int at = 1, code = 0; at < argc && code != -1; at = optind) {
+        optarg = NULL;
+        code = next_code(&p, argc, argv, argv[at]);
+        const entry *found = find_entry(&p, code);
+        if (optarg != NULL) {
+            visit(context, found != NULL ? found->option->name : NULL, optarg);
+        }
+    }
+}
+
 rsautl_status cli_parse(const cli_syntax *syntax, int argc, char **argv, cli_operands *operands,
                         rsautl_error *err)
 {
-    requests asked = {0};
-    const cli_group general[] = {
-        {"General", volume_options, &cli_volume}, {NULL, request_options, &asked}, {0}};
-    /* "-" returns operands in place, whatever POSIXLY_CORRECT says; ":" leaves us the errors. */
-    parser p = {.letters = "-:"};
-    add_groups(&p, syntax->groups);
-    add_groups(&p, general);
-
+    parser p;
+    start_parser(&p, syntax);
     cli_operands found = {.words = argv + 1};
-    optind = 0;
+    const char *stray = NULL;
     for (int at = 1; at < argc; at = optind) {
-        const int code = getopt_long(argc, argv, p.letters, p.long_options, NULL);
+        const int code = next_code(&p, argc, argv, argv[at]);
         if (code == -1) {
             found.has_dashes = true;
             break;
         }
-        if (code == OPERAND_CODE && syntax->stray_hint != NULL) {
-            return refuse_stray(syntax, optarg, err);
-        }
-        if (code == OPERAND_CODE) {
+        if (code == OPERAND_CODE && syntax->stray_hint == NULL) {
             found.words[found.count++] = optarg;
             continue;
         }
+        /* In "tar -c dir" the fault is the missing "--", and not the -c. */
+        if (stray != NULL && (code == OPERAND_CODE || (code == '?' && argv[at][1] != '-'))) {
+            return refuse_stray(syntax, stray, err);
+        }
+        if (code == OPERAND_CODE) {
+            stray = optarg;
+            continue;
+        }
         RSAUTL_TRY(check_spelling(argv[at], err));
-        RSAUTL_TRY(apply(&p, code, argv[at], err));
-        if (asked.help || asked.version) {
-            asked.help ? print_help(&p, syntax) : cli_print_version();
+        RSAUTL_TRY(apply(&p, syntax, code, argv[at], err));
+        if (p.asked.help || p.asked.version) {
+            p.asked.help ? print_help(&p, syntax) : cli_print_version();
             cli_exit_early();
         }
     }
@@ -188,10 +297,14 @@ rsautl_status cli_parse(const cli_syntax *syntax, int argc, char **argv, cli_ope
     if (argc > 0) {
         found.words[found.count] = NULL;
     }
+    if (stray != NULL) {
+        RSAUTL_TRY(take_input(syntax, stray, err));
+    }
     if (operands != NULL) {
         *operands = found;
-    } else if (found.count > 0) {
-        return refuse_stray(syntax, found.words[0], err);
+    }
+    for (size_t i = 0; operands == NULL && i < found.count; i++) {
+        RSAUTL_TRY(take_input(syntax, found.words[i], err));
     }
     return RSAUTL_OK;
 }

@@ -14,7 +14,7 @@ typedef rsautl_status (*cli_setter)(void *field, const char *text, rsautl_error 
 typedef struct cli_option {
     char letter;          /* or 0 */
     const char *name;     /* without its dashes */
-    const char *argument; /* its name in the help, or NULL for a flag */
+    const char *argument; /* its name in the help, "[=NAME]" if it is optional, NULL for a flag */
     cli_setter set;
     size_t offset;    /* of the field in the group's target */
     const char *help; /* lines of up to 52 characters */
@@ -27,12 +27,20 @@ typedef struct cli_group {
     void *target;
 } cli_group;
 
+/* An option of another program, and what to type here instead. A table of these ends with {0}. */
+typedef struct cli_habit {
+    const char *words; /* each between spaces, such as " -d --decrypt " */
+    const char *advice;
+} cli_habit;
+
 typedef struct cli_syntax {
     const char *usage;       /* the help before the options, ending in a newline */
     const cli_group *groups; /* -v, -s, -h and -V are added after the last */
     const char *examples;    /* the help after "Examples:", ending in a newline */
     /* If set, no word may stand before "--", and this is the hint for one that does. */
     const char *stray_hint;
+    const char **input; /* if set, one such word is allowed all the same, in place of this -i */
+    const cli_habit *habits; /* or NULL */
 } cli_syntax;
 
 /* The words that are no options, in their order. They point into argv, and NULL follows them. */
@@ -44,10 +52,17 @@ typedef struct cli_operands {
 
 /*
  * Parses from argv[1] on, reordering argv; for a subcommand pass argc - 1 and argv + 1. -h and -V
- * print and exit. With NULL for `operands`, any operand is an error with the syntax's hint.
+ * print and exit. With NULL for `operands`, a word after "--" counts like one before it.
  */
 RSAUTL_MUST_CHECK rsautl_status cli_parse(const cli_syntax *syntax, int argc, char **argv,
                                           cli_operands *operands, rsautl_error *err);
+
+/*
+ * Calls `visit` with the name and the argument of each option that has one, and with NULL and each
+ * operand before "--". It passes over errors and applies nothing, so it can run before cli_parse.
+ */
+typedef void cli_visitor(void *context, const char *name, const char *text);
+void cli_scan(const cli_syntax *syntax, int argc, char **argv, cli_visitor *visit, void *context);
 
 /* Wrong usage, with the hint to see --help. */
 #define CLI_FAIL_USAGE(err, ...)                                                                   \

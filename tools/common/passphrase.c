@@ -141,7 +141,9 @@ static rsautl_status provide(void *context, const char *subject, unsigned attemp
 const rsautl_ui *cli_pass_ui(cli_pass *pass, const char *option)
 {
     pass->option = option;
-    pass->ui = (rsautl_ui){provide, cli_warnings.warn, pass};
+    pass->ui = cli_warnings;
+    pass->ui.passphrase = provide;
+    pass->ui.context = pass;
     return &pass->ui;
 }
 

@@ -19,6 +19,15 @@ typedef struct cli_pass {
 /* The setter for a cli_pass. It reads file:PATH, env:NAME or fd:N at once, up to the first LF. */
 rsautl_status cli_set_pass(void *field, const char *text, rsautl_error *err);
 
+/* Rows for a table of cli_habit: what people type to keep gpg from asking. */
+/* clang-format off */
+#define CLI_PASS_HABITS \
+    {" --batch --yes --no-tty --pinentry-mode --trust-model --always-trust ", \
+     "leave it out: nothing is asked but a passphrase, and --pass gives that"}, \
+    {" --passphrase-file ", "type --pass file:PATH"}, \
+    {" --passphrase-fd ", "type --pass fd:N"}
+/* clang-format on */
+
 /* Whether the option was there, in any form. */
 static inline bool cli_pass_wanted(const cli_pass *pass)
 {

@@ -1,9 +1,12 @@
 #include "common/progress.h"
 
 #include <inttypes.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "common/blocking.h"
 #include "common/message.h"
 
 #define FRAME_SECONDS 0.2
@@ -68,6 +71,58 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
+void cli_line_add(cli_line *line, const char *text)
+{
+    for (; *text != '\0' && line->length < sizeof line->text; text++) {
+        line->text[line->length++] = *text;
+    }
+}
+
+void cli_line_add_number(cli_line *line, uint64_t number)
+{
+    char digits[21] = "";
+    size_t start = sizeof digits - 1;
+    do {
+        digits[--start] = (char)('0' + number % 10);
+        number /= 10;
+    } while (number > 0);
+    cli_line_add(line, digits + start);
+}
+
+/* The handler itself prints, because the main thread may wait for a producer for hours. */
+static _Atomic uint64_t signal_bytes;
+static double signal_start;
+
+static void print_progress(int number)
+{
+    (void)number;
+    const int saved = errno;
+    const uint64_t bytes = signal_bytes;
+    const double seconds = now() - signal_start;
+    const uint64_t tenths = (uint64_t)(seconds * 10);
+    cli_line line = {0};
+    cli_line_add(&line, cli_program_name);
+    cli_line_add(&line, ": ");
+    cli_line_add_number(&line, bytes);
+    cli_line_add(&line, " bytes read in ");
+    cli_line_add_number(&line, tenths / 10);
+    cli_line_add(&line, ".");
+    cli_line_add_number(&line, tenths % 10);
+    cli_line_add(&line, " s, ");
+    cli_line_add_number(&line, seconds > 0 ? (uint64_t)((double)bytes / seconds / 1e6) : 0);
+    cli_line_add(&line, " MB/s\n");
+    cli_write_all(STDERR_FILENO, line.text, line.length);
+    errno = saved;
+}
+
+void cli_progress_on_signal(void)
+{
+    signal_start = now();
+    struct sigaction action = {.sa_handler = print_progress, .sa_flags = SA_RESTART};
+    sigemptyset(&action.sa_mask);
+    sigaction(SIGUSR1, &action, NULL);
+}
+
 void cli_progress_start(cli_progress *progress, const char *unit, uint64_t total)
 {
     *progress = (cli_progress){unit, total, now(), 1, !cli_volume.silent && isatty(STDERR_FILENO)};
@@ -75,6 +130,7 @@ void cli_progress_start(cli_progress *progress, const char *unit, uint64_t total
 
 void cli_progress_update(cli_progress *progress, uint64_t done)
 {
+    atomic_store_explicit(&signal_bytes, done, memory_order_relaxed);
     if (progress->visible && cli_progress_seconds(progress) >= progress->next_frame) {
         progress->next_frame = cli_progress_seconds(progress) + FRAME_SECONDS;
         draw(progress, done);

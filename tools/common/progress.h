@@ -28,6 +28,18 @@ void cli_progress_watch(cli_progress *progress, rsautl_source *source);
 /* The time since the start. */
 double cli_progress_seconds(const cli_progress *progress);
 
+/* From now on SIGUSR1 prints how many bytes the latest bar has counted, as dd does. */
+void cli_progress_on_signal(void);
+
+/* Text that is put together without stdio, so that a signal handler can do it. Start from {0}. */
+typedef struct cli_line {
+    char text[256];
+    size_t length;
+} cli_line;
+
+void cli_line_add(cli_line *line, const char *text);
+void cli_line_add_number(cli_line *line, uint64_t number);
+
 typedef struct cli_text {
     char text[32];
 } cli_text;

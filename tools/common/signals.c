@@ -73,6 +73,11 @@ static _Noreturn void end_program(int cause)
     _exit(RSAUTL_ERR_SYSTEM);
 }
 
+int cli_fatal_status(void)
+{
+    return first_cause == OUT_OF_MEMORY ? RSAUTL_ERR_SYSTEM : 128 + first_cause;
+}
+
 void cli_die_out_of_memory(void)
 {
     sigset_t all;

@@ -28,6 +28,9 @@ void cli_cleanup_add(cli_cleanup *cleanup, void (*run)(void *context), void *con
 /* Accepts one that is not registered. */
 void cli_cleanup_remove(cli_cleanup *cleanup);
 
+/* For a clean-up: the exit status that a shell will show, which is 128 and the signal, or 4. */
+int cli_fatal_status(void);
+
 /* Runs the clean-ups, says why, and exits 4. Any thread may call this. */
 _Noreturn void cli_die_out_of_memory(void);
 

@@ -86,7 +86,8 @@ static rsautl_status export_job(job *j, const rsautl_ui *ui, rsautl_error *err)
 rsautl_status convert(request *asked, rsautl_error *err)
 {
     job j = {.asked = asked, .asking = cli_pass_ui(&asked->pass, "--pass")};
-    const rsautl_ui ui = {remember_passphrase, cli_warnings.warn, &j};
+    const rsautl_ui ui = {
+        .passphrase = remember_passphrase, .warn = cli_warnings.warn, .context = &j};
     const rsautl_status status =
         asked->command == PUBLIC ? convert_to_public(&j, &ui, err) : export_job(&j, &ui, err);
     cli_output_close(&j.output);

@@ -22,9 +22,11 @@ static rsautl_status work(session *self, int argc, char **argv, rsautl_error *er
 static rsautl_status run(int argc, char **argv, rsautl_error *err)
 {
     session self = {0};
+    cli_progress_on_signal();
     const rsautl_status status = work(&self, argc, argv, err);
+    const cli_facts facts = session_facts(&self);
     session_clear(&self);
-    return status;
+    return cli_report_finish(&facts, status, err);
 }
 
 static void print_libraries(void)

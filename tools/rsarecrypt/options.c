@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "common/compute.h"
+#include "common/min_size.h"
 #include "common/values.h"
 
 static rsautl_status set_size(void *field, const char *text, rsautl_error *err)
@@ -37,13 +38,23 @@ static const cli_option file_options[] = {
 static const cli_option recipient_options[] = {
     {'r', "recipient", "FILE", cli_set_list, offsetof(cli_encrypting, key_files),
      "a public key or certificate; repeatable"},
+    {'R', "recipients-file", "FILE", cli_set_list, offsetof(cli_encrypting, key_files),
+     "the same as -r"},
     {0, "new-pass", "SPEC", cli_set_pass, offsetof(cli_encrypting, pass),
      "the passphrase for --symmetric"},
+    {0}};
+
+static const cli_habit habits[] = {
+    {" -e --encrypt --decrypt ", "leave it out, since this program always does both"},
+    {" -c ", "type --symmetric, and if need be --new-pass file:PATH"},
+    CLI_PASS_HABITS,
     {0}};
 
 rsautl_status parse_options(session *self, int argc, char **argv, rsautl_error *err)
 {
     const cli_group groups[] = {{"Files", file_options, self},
+                                {NULL, cli_min_size_options, &self->job.min_size},
+                                {NULL, cli_report_options, &self->report_path},
                                 {"Decrypting", cli_decrypting_options, &self->decrypting},
                                 {"Encrypting (the format is pgp unless -f says otherwise)",
                                  recipient_options, &self->encrypting},
@@ -60,7 +71,10 @@ rsautl_status parse_options(session *self, int argc, char **argv, rsautl_error *
         .examples = "  rsarecrypt -k private.pem -r partner.asc -i delivery.zip.gpg -d out\n"
                     "  rsarecrypt -k old.pem -r new.pem -i backup.enc -o backup.gpg\n"
                     "  rsarecrypt -k private.pem -i delivery.zip.gpg --list\n",
-        .stray_hint = "name the input with -i"};
+        .stray_hint = "name the input with -i",
+        .input = &self->input_path,
+        .habits = habits};
+    RU_TRY(cli_report_start(&syntax, argc, argv, err));
     RU_TRY(cli_parse(&syntax, argc, argv, NULL, err));
     const int outputs = (self->folder != NULL) + (self->output_path != NULL) +
                         (self->consumer != NULL) + self->list;

@@ -2,7 +2,6 @@
 
 #include "common/compute.h"
 #include "common/files.h"
-#include "common/formats.h"
 #include "common/message.h"
 
 static rsautl_status start_encrypting(session *self, rsautl_error *err)
@@ -15,7 +14,9 @@ static rsautl_status start_encrypting(session *self, rsautl_error *err)
     self->job.encryptor = self->encrypting.encryptor;
     const rsautl_format_info *format =
         rsautl_format_describe(rsautl_encryptor_summary(self->job.encryptor)->format);
-    self->job.suffix = options->armor ? format->armor_suffix : format->suffix;
+    snprintf(self->suffix, sizeof self->suffix, "%s%s", options->zstd > 0 ? ".zst" : "",
+             options->armor ? format->armor_suffix : format->suffix);
+    self->job.suffix = self->suffix;
     return RSAUTL_OK;
 }
 
@@ -30,6 +31,10 @@ rsautl_status session_start(session *self, rsautl_error *err)
         RU_TRY(start_encrypting(self, err));
     }
     RU_TRY(cli_decrypting_start(&self->decrypting, err));
+    /* The recipients of the run are those of what it writes. */
+    if (!self->list) {
+        self->decrypting.pass.ui.recipient = NULL;
+    }
     return cli_input_open(self->input_path, &self->input, err);
 }
 
@@ -40,20 +45,47 @@ rsautl_status session_decrypt(session *self, rsautl_error *err)
     return RSAUTL_OK;
 }
 
+static cli_facts facts_of_reading(const session *self)
+{
+    return (cli_facts){.summary = self->decrypting.summary,
+                       .plain_bytes = self->plain != NULL ? rsautl_source_position(self->plain) : 0,
+                       .encrypted_bytes =
+                           self->input != NULL ? rsautl_source_position(self->input) : 0,
+                       .has_signer_fields = true};
+}
+
+static cli_facts facts_of_writing(const session *self)
+{
+    return (cli_facts){.summary = *rsautl_encryptor_summary(self->job.encryptor),
+                       .plain_bytes = self->job.size,
+                       .encrypted_bytes = self->job.encrypted_size,
+                       .has_signer_fields = true};
+}
+
+cli_facts session_facts(const session *self)
+{
+    const cli_facts read = facts_of_reading(self);
+    cli_facts facts = self->job.encryptor != NULL ? facts_of_writing(self) : read;
+    memcpy(facts.summary.signer, read.summary.signer, sizeof facts.summary.signer);
+    facts.summary.signed_at = read.summary.signed_at;
+    return facts;
+}
+
 void session_summarize(const session *self)
 {
     const double seconds = cli_progress_seconds(&self->progress);
+    cli_facts facts = facts_of_reading(self);
     cli_note("read:");
-    cli_note_summary(&self->decrypting.summary, self->pool, rsautl_source_position(self->plain),
-                     seconds);
+    cli_note_facts(&facts, self->pool, seconds);
     if (self->folder != NULL || self->list) {
         cli_note("files: %zu", self->job.file_count);
     }
     if (!self->list) {
+        facts = facts_of_writing(self);
         cli_note("written:");
-        cli_note_summary(rsautl_encryptor_summary(self->job.encryptor), self->pool, self->job.size,
-                         seconds);
+        cli_note_facts(&facts, self->pool, seconds);
     }
+    cli_note_recipients();
 }
 
 void session_clear(session *self)

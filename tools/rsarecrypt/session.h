@@ -5,6 +5,7 @@
 #include "common/decrypting.h"
 #include "common/encrypting.h"
 #include "common/progress.h"
+#include "common/report.h"
 #include "crypt/recrypt.h"
 
 /* Start from {0}. */
@@ -14,6 +15,7 @@ typedef struct session {
     const char *output_path;
     const char *consumer; /* of --to */
     const char *folder;
+    const char *report_path;
     const char *names; /* the character set of a ZIP's names */
     bool list;
     bool force;
@@ -23,6 +25,7 @@ typedef struct session {
     cli_encrypting encrypting;
     ru_recrypt job;
 
+    char suffix[16];
     rsautl_pool *pool;
     rsautl_source *input;
     rsautl_source *plain;
@@ -34,6 +37,9 @@ RSAUTL_MUST_CHECK rsautl_status session_start(session *self, rsautl_error *err);
 
 /* Opens `plain` on the input, and starts the progress bar. */
 RSAUTL_MUST_CHECK rsautl_status session_decrypt(session *self, rsautl_error *err);
+
+/* The facts for the report: of what was written, or with --list of what was read. */
+cli_facts session_facts(const session *self);
 
 /* Says under -v what was read and written. */
 void session_summarize(const session *self);

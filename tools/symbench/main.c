@@ -100,8 +100,9 @@ static rsautl_status parse(invocation *self, int argc, char **argv, rsautl_error
         {NULL, cli_jobs_options, &b->threads},
         {"Output", output_options, self},
         {0}};
-    const cli_syntax syntax = {suite->usage, groups, suite->examples,
-                               "a suite comes first, and only options follow it"};
+    const cli_syntax syntax = {
+        suite->usage, groups, suite->examples, "a suite comes first, and only options follow it",
+        NULL,         NULL};
     RU_TRY(cli_parse(&syntax, argc - named, argv + named, NULL, err));
     b->threads = b->threads != 0 ? b->threads : rsautl_cpu_count();
     if (b->raw_name != NULL && self->plot_name != NULL &&

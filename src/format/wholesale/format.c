@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/ui.h"
 #include "format/wholesale/wholesale.h"
 
 static void summarize(const ru_format *format, const ru_key *key, const ru_wholesale_facts *facts,
@@ -50,6 +51,7 @@ static rsautl_status encryptor_new(const ru_format *format, ru_rsa_hash hash,
                                       .compressed = options->compression > 0,
                                       .is_signed = ru_keys_any(options->signing_key)};
     summarize(format, key, &facts, summary);
+    ru_note_recipient(options->ui, summary->key);
     if (!facts.is_signed) {
         return RSAUTL_OK;
     }
@@ -147,6 +149,7 @@ static rsautl_status open_source(const ru_format *format, const rsautl_decrypt_o
                : ru_wholesale2_source(&reading, in, &facts, plain, err));
     if (options->summary != NULL) {
         summarize(format, key, &facts, options->summary);
+        ru_note_recipient(options->ui, options->summary->key);
     }
     return RSAUTL_OK;
 }
