@@ -1,9 +1,13 @@
 /*
  * The input is cut into blocks, and each is deflated by itself with the 32 KiB before it as a
  * dictionary. All but the last end with an empty stored block, which reaches a byte boundary, so
- * the pieces join into one stream. Memory is two blocks for each slot and zlib's state for each
- * thread.
+ * the pieces join into one stream. Memory is two blocks for each slot and a compressor's state
+ * for each thread. Levels 1 to 3 are ISA-L's, which is several times as fast as zlib there.
  */
+#include <isa-l/igzip_lib.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
 #include "chunk/chunk.h"
 #include "compress/compress.h"
 #include "compress/heap.h"
@@ -24,6 +28,17 @@ typedef struct deflater {
     uLong adler; /* of the blocks that have been collected */
 } deflater;
 
+typedef struct isal_state {
+    struct isal_zstream stream;
+    _Alignas(max_align_t) uint8_t tables[ISAL_DEF_LVL3_DEFAULT];
+} isal_state;
+
+/* A thread's state, of which the level uses one. */
+typedef struct worker {
+    z_stream zlib;
+    isal_state *isal;
+} worker;
+
 /* A stream of one small block gets small tables: clearing the full ones would be most of it. */
 static int prepare(z_stream *stream, int level, const ru_batch *block)
 {
@@ -40,14 +55,11 @@ static int prepare(z_stream *stream, int level, const ru_batch *block)
     return deflateInit2(stream, level, Z_DEFLATED, -bits, memory_level, Z_DEFAULT_STRATEGY);
 }
 
-static rsautl_status deflate_block(const void *context, void *state, ru_batch *block,
-                                   rsautl_error *err)
+static rsautl_status deflate_with_zlib(z_stream *stream, int level, ru_batch *block,
+                                       rsautl_error *err)
 {
-    const deflater *self = context;
-    z_stream *stream = state;
     const ru_span data = block->input;
-
-    if (prepare(stream, self->level, block) != Z_OK) {
+    if (prepare(stream, level, block) != Z_OK) {
         return RU_FAIL_MEMORY(err);
     }
     const size_t room = deflateBound(stream, data.length) + SYNC_MARKER_MAX;
@@ -67,14 +79,77 @@ static rsautl_status deflate_block(const void *context, void *state, ru_batch *b
         return RU_FAIL(err, RSAUTL_ERR_SYSTEM, "zlib failed to compress (code %d)", result);
     }
     block->output.length = room - stream->avail_out;
-    ru_buffer_put_be(&block->scratch, self->framed ? adler32(1, data.data, (uInt)data.length) : 1,
+    return RSAUTL_OK;
+}
+
+/* ISA-L only reads its input, but does not say so. */
+static uint8_t *without_const(const uint8_t *data)
+{
+    const union {
+        const uint8_t *constant;
+        uint8_t *plain;
+    } pointer = {data};
+    return pointer.plain;
+}
+
+static rsautl_status deflate_with_isal(isal_state *isal, int level, ru_batch *block,
+                                       rsautl_error *err)
+{
+    struct isal_zstream *stream = &isal->stream;
+    isal_deflate_init(stream);
+    stream->level = (uint32_t)level;
+    stream->level_buf = isal->tables;
+    stream->level_buf_size = sizeof isal->tables;
+    stream->flush = block->last ? NO_FLUSH : SYNC_FLUSH;
+    stream->end_of_stream = block->last;
+    stream->next_in = without_const(block->input.data);
+    stream->avail_in = (uint32_t)block->input.length;
+    int result = block->history.length == 0
+                     ? COMP_OK
+                     : isal_deflate_set_dict(stream, without_const(block->history.data),
+                                             (uint32_t)block->history.length);
+    /* ISA-L states no bound on its output. It is done once it leaves some room unused. */
+    ru_buffer *output = &block->output;
+    for (size_t room = block->input.length + RU_KIB; result == COMP_OK; room *= 2) {
+        RU_TRY(ru_buffer_reserve(output, room, err));
+        stream->next_out = output->data + output->length;
+        stream->avail_out = (uint32_t)(room - output->length);
+        result = isal_deflate(stream);
+        output->length = room - stream->avail_out;
+        if (stream->avail_out > 0) {
+            break;
+        }
+    }
+    if (result != COMP_OK || stream->avail_in > 0 ||
+        stream->internal_state.state != (block->last ? ZSTATE_END : ZSTATE_NEW_HDR)) {
+        return RU_FAIL(err, RSAUTL_ERR_SYSTEM, "ISA-L failed to compress (code %d)", result);
+    }
+    return RSAUTL_OK;
+}
+
+static rsautl_status deflate_block(const void *context, void *state, ru_batch *block,
+                                   rsautl_error *err)
+{
+    const deflater *self = context;
+    worker *own = state;
+    if (self->level < 1 || self->level > ISAL_DEF_MAX_LEVEL) {
+        RU_TRY(deflate_with_zlib(&own->zlib, self->level, block, err));
+    } else {
+        own->isal = own->isal != NULL ? own->isal : calloc(1, sizeof *own->isal);
+        RU_TRY(own->isal != NULL ? deflate_with_isal(own->isal, self->level, block, err)
+                                 : RU_FAIL_MEMORY(err));
+    }
+    const ru_span data = block->input;
+    ru_buffer_put_be(&block->scratch, self->framed ? isal_adler32(1, data.data, data.length) : 1,
                      ADLER_SIZE);
     return ru_buffer_check(&block->scratch, err);
 }
 
 static void clear_state(void *state)
 {
-    deflateEnd(state);
+    worker *own = state;
+    deflateEnd(&own->zlib);
+    ru_free_wiped(own->isal, sizeof *own->isal);
 }
 
 /* RFC 1950: deflate with a 32 KiB window, a hint of the level, and a check that 31 divides. */
@@ -116,7 +191,7 @@ rsautl_status ru_deflate_sink(ru_compression format, unsigned level, rsautl_pool
                                     .process_batch = deflate_block,
                                     .collect = context.framed ? frame_block : NULL,
                                     .context_size = sizeof context,
-                                    .state_size = sizeof(z_stream),
+                                    .state_size = sizeof(worker),
                                     .clear_state = clear_state};
     return ru_chunk_writer(&blocks, &context, pool, out, sink, err);
 }
