@@ -29,7 +29,7 @@ static void crash(void)
     if (is_set_to("CRASH", "abort")) {
         abort();
     }
-    for (const bool overflow = is_set_to("CRASH", "overflow"); overflow;) {
+    while (is_set_to("CRASH", "overflow")) {
         *(volatile char *)alloca(PAGE) = 0;
     }
     *forbidden = 0;
