@@ -45,8 +45,9 @@ const rsautl_format_info *rsautl_format_describe(rsautl_format format);
 
 typedef enum rsautl_mode {
     RSAUTL_MODE_AUTO = 0,
-    RSAUTL_MODE_OCB,
-    RSAUTL_MODE_CFB
+    RSAUTL_MODE_OCB, /* LibrePGP's, as gpg writes it */
+    RSAUTL_MODE_CFB,
+    RSAUTL_MODE_SEIPD2 /* RFC 9580's version 2 data */
 } rsautl_mode;
 
 /* The name that --mode takes. NULL for RSAUTL_MODE_AUTO, and past the last mode. */

@@ -17,7 +17,7 @@ static rsautl_status run(chain *c, const char *layer, rsautl_error *err)
     RU_TRY(rsautl_fd_source(0, "input", &c->in, err));
     RU_TRY(rsautl_fd_sink(1, "output", &c->out, err));
     if (strcmp(layer, "armor") == 0) {
-        RU_TRY(ru_armor_sink(kind, c->out, &c->encoder, err));
+        RU_TRY(ru_armor_sink(kind, true, c->out, &c->encoder, err));
     } else if (strcmp(layer, "dearmor") == 0) {
         RU_TRY(ru_armor_source(c->in, NULL, NULL, &kind, &c->decoder, err));
     } else if (strcmp(layer, "deflate") == 0) {

@@ -42,7 +42,7 @@ static void round_trip(ru_span input)
     rsautl_sink *armor = NULL;
     rsautl_source *source = fuzz_pieces(input);
     assert_ok(ru_buffer_sink(&text, &out, &err));
-    assert_ok(ru_armor_sink(RU_ARMOR_MESSAGE, out, &armor, &err));
+    assert_ok(ru_armor_sink(RU_ARMOR_MESSAGE, true, out, &armor, &err));
     assert_ok(rsautl_copy(source, armor, &err));
     assert_ok(rsautl_sink_finish(armor, &err));
     require(read_blocks(fuzz_pieces(ru_buffer_span(&text)), &back));

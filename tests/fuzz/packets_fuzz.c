@@ -36,14 +36,19 @@ static ru_span envelope(void)
     return (ru_span){packet, sizeof packet};
 }
 
-static void wrap(ru_buffer *message, unsigned kind, bool in_parts, unsigned chunk_code)
+static void wrap(ru_buffer *message, unsigned kind, bool in_parts, unsigned chunk_code,
+                 unsigned aead)
 {
     if (kind == ZLIB) {
         forge_compressed(message);
         return;
     }
     ru_pgp_tag tag = RU_PGP_TAG_COMPRESSED;
-    if (kind == OCB) {
+    const bool seipd2 = kind == OCB && aead != 0;
+    if (seipd2) {
+        tag = RU_PGP_TAG_SEIPD;
+        forge_seipd2(message, aead, chunk_code);
+    } else if (kind == OCB) {
         tag = RU_PGP_TAG_OCB;
         forge_ocb(message, chunk_code);
     } else if (kind == CFB) {
@@ -57,7 +62,11 @@ static void wrap(ru_buffer *message, unsigned kind, bool in_parts, unsigned chun
     } else {
         forge_packet(message, tag);
     }
-    forge_prepend(message, kind == UNCOMPRESSED ? (ru_span){0} : envelope());
+    if (seipd2) {
+        forge_skesk6(message, aead);
+    } else if (kind != UNCOMPRESSED) {
+        forge_prepend(message, envelope());
+    }
 }
 
 static void add_layer(ru_buffer *message, const uint8_t layer[3], bool outermost)
@@ -67,7 +76,8 @@ static void add_layer(ru_buffer *message, const uint8_t layer[3], bool outermost
     const ru_span before = ru_cursor_take(&in, ru_min(layer[1], in.rest.length));
     *message = (ru_buffer){0};
     forge_set(message, ru_cursor_take(&in, in.rest.length - ru_min(layer[2], in.rest.length)));
-    wrap(message, layer[0] & (outermost ? 1U : 3U), (layer[0] & 4) != 0, layer[0] >> 3 & 3U);
+    wrap(message, layer[0] & (outermost ? 1U : 3U), (layer[0] & 4) != 0, layer[0] >> 3 & 3U,
+         layer[0] >> 5 & 3U);
     forge_prepend(message, before);
     ru_buffer_put_span(message, in.rest);
     ru_buffer_free(&old);

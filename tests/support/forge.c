@@ -80,6 +80,20 @@ static gcry_cipher_hd_t open_cipher(int mode)
     return cipher;
 }
 
+/* Appends the ciphertext and its tag. */
+static void put_sealed(ru_buffer *out, gcry_cipher_hd_t cipher, ru_span nonce, ru_span ad,
+                       ru_span plain)
+{
+    ru_buffer_put_span(out, plain);
+    uint8_t *tag = ru_buffer_extend(out, 16);
+    require(gcry_cipher_reset(cipher) == 0 &&
+            gcry_cipher_setiv(cipher, nonce.data, nonce.length) == 0 &&
+            gcry_cipher_authenticate(cipher, ad.data, ad.length) == 0 &&
+            gcry_cipher_final(cipher) == 0 &&
+            gcry_cipher_encrypt(cipher, tag - plain.length, plain.length, NULL, 0) == 0 &&
+            gcry_cipher_gettag(cipher, tag, 16) == 0);
+}
+
 void forge_ocb(ru_buffer *message, unsigned chunk_code)
 {
     uint8_t ad[21] = {0xD4, 1, RSAUTL_CIPHER_AES256, 2, (uint8_t)chunk_code};
@@ -92,18 +106,95 @@ void forge_ocb(ru_buffer *message, unsigned chunk_code)
     ru_cursor in = ru_cursor_over(ru_buffer_span(message));
     for (size_t index = 0, length = 1; length > 0; index++) {
         length = ru_min((size_t)64 << chunk_code, in.rest.length);
-        ru_buffer_put_span(&result, ru_cursor_take(&in, length));
-        uint8_t *tag = ru_buffer_extend(&result, 16);
         ru_store_be(ad + 5, index, 8);
         ru_store_be(nonce + 7, index, 8);
-        require(gcry_cipher_setiv(cipher, nonce, sizeof nonce) == 0 &&
-                gcry_cipher_authenticate(cipher, ad, length > 0 ? 13 : 21) == 0 &&
-                gcry_cipher_final(cipher) == 0 &&
-                gcry_cipher_encrypt(cipher, tag - length, length, NULL, 0) == 0 &&
-                gcry_cipher_gettag(cipher, tag, 16) == 0);
+        put_sealed(&result, cipher, (ru_span){nonce, sizeof nonce},
+                   (ru_span){ad, length > 0 ? 13 : 21}, ru_cursor_take(&in, length));
     }
     gcry_cipher_close(cipher);
     replace(message, &result);
+}
+
+static const struct {
+    int mode;
+    size_t nonce_size;
+} aeads[] = {
+    [1] = {GCRY_CIPHER_MODE_EAX, 16}, {GCRY_CIPHER_MODE_OCB, 15}, {GCRY_CIPHER_MODE_GCM, 12}};
+
+static void hmac(ru_span key, ru_span first, ru_span second, uint8_t out[32])
+{
+    gcry_md_hd_t mac = NULL;
+    require(gcry_md_open(&mac, GCRY_MD_SHA256, GCRY_MD_FLAG_HMAC) == 0 &&
+            gcry_md_setkey(mac, key.data, key.length) == 0);
+    gcry_md_write(mac, first.data, first.length);
+    gcry_md_write(mac, second.data, second.length);
+    memcpy(out, gcry_md_read(mac, 0), 32);
+    gcry_md_close(mac);
+}
+
+/* Keys a cipher with the first 32 bytes of HKDF, and gives the next 32. `info` has up to 5 bytes.
+ */
+static gcry_cipher_hd_t open_derived(unsigned aead, const uint8_t secret[32], ru_span salt,
+                                     ru_span info, uint8_t more[32])
+{
+    uint8_t extracted[32];
+    uint8_t key[32];
+    uint8_t counted[6];
+    const ru_span suffix = {counted, info.length + 1};
+    gcry_cipher_hd_t cipher = open_cipher(aeads[aead].mode);
+    hmac(salt, (ru_span){secret, 32}, RU_SPAN_LITERAL(""), extracted);
+    memcpy(counted, info.data, info.length);
+    counted[info.length] = 1;
+    hmac((ru_span){extracted, 32}, RU_SPAN_LITERAL(""), suffix, key);
+    counted[info.length] = 2;
+    hmac((ru_span){extracted, 32}, (ru_span){key, 32}, suffix, more);
+    require(gcry_cipher_setkey(cipher, key, sizeof key) == 0);
+    return cipher;
+}
+
+void forge_seipd2(ru_buffer *message, unsigned aead, unsigned chunk_code)
+{
+    const ru_span salt = RU_SPAN_LITERAL("thirty-two bytes of table salt..");
+    const size_t nonce_size = aeads[aead].nonce_size;
+    uint8_t ad[13] = {0xD2, 2, RSAUTL_CIPHER_AES256, (uint8_t)aead, (uint8_t)chunk_code};
+    uint8_t nonce[32];
+    ru_buffer result = {0};
+    ru_buffer_put(&result, ad + 1, 4);
+    ru_buffer_put_span(&result, salt);
+    ru_store_be(ad + 5, message->length, 8);
+    gcry_cipher_hd_t cipher =
+        open_derived(aead, forged_session.bytes, salt, (ru_span){ad, 5}, nonce);
+    ru_cursor in = ru_cursor_over(ru_buffer_span(message));
+    for (size_t index = 0, length = 1; length > 0; index++) {
+        length = ru_min((size_t)64 << chunk_code, in.rest.length);
+        ru_store_be(nonce + nonce_size - 8, index, 8);
+        put_sealed(&result, cipher, (ru_span){nonce, nonce_size},
+                   (ru_span){ad, length > 0 ? 5 : 13}, ru_cursor_take(&in, length));
+    }
+    gcry_cipher_close(cipher);
+    replace(message, &result);
+}
+
+void forge_skesk6(ru_buffer *message, unsigned aead)
+{
+    static const uint8_t zeros[32];
+    const ru_span nonce = {zeros, aeads[aead].nonce_size};
+    const uint8_t ad[] = {0xC3, 6, RSAUTL_CIPHER_AES256, (uint8_t)aead};
+    const uint8_t start[] = {6, (uint8_t)(5 + nonce.length), ad[2], ad[3], 2, 0, RU_PGP_SHA256};
+    uint8_t derived[32];
+    uint8_t unused[32];
+    assert_ok(ru_gcrypt_start(&err));
+    gcry_md_hash_buffer(GCRY_MD_SHA256, derived, "sesame", 6);
+    gcry_cipher_hd_t cipher =
+        open_derived(aead, derived, (ru_span){zeros, 32}, (ru_span){ad, 4}, unused);
+    ru_buffer packet = {0};
+    ru_buffer_put(&packet, start, sizeof start);
+    ru_buffer_put_span(&packet, nonce);
+    put_sealed(&packet, cipher, nonce, (ru_span){ad, 4}, (ru_span){forged_session.bytes, 32});
+    forge_packet(&packet, RU_PGP_TAG_SYMMETRIC_SESSION);
+    forge_prepend(message, ru_buffer_span(&packet));
+    ru_buffer_free(&packet);
+    gcry_cipher_close(cipher);
 }
 
 void forge_cfb(ru_buffer *message, bool right_quick_check)

@@ -28,7 +28,12 @@ void forge_compressed(ru_buffer *message);
 
 /* The message becomes the body of a data packet. */
 void forge_ocb(ru_buffer *message, unsigned chunk_code);
+/* Version 2 data with AEAD algorithm 1 (EAX), 2 (OCB) or 3 (GCM). */
+void forge_seipd2(ru_buffer *message, unsigned aead, unsigned chunk_code);
 void forge_cfb(ru_buffer *message, bool right_quick_check);
+
+/* Puts a version 6 packet in front that gives forged_session to the passphrase "sesame". */
+void forge_skesk6(ru_buffer *message, unsigned aead);
 
 /* Puts a packet in front that gives forged_session to the first of these keys. */
 void forge_address(ru_buffer *message, rsautl_keys *keys);

@@ -34,7 +34,7 @@ static ru_buffer armored(ru_armor_kind kind, ru_span data)
     rsautl_sink *out = NULL;
     rsautl_sink *sink = NULL;
     assert_ok(ru_buffer_sink(&text, &out, &err));
-    assert_ok(ru_armor_sink(kind, out, &sink, &err));
+    assert_ok(ru_armor_sink(kind, true, out, &sink, &err));
     ru_sink_adopt(sink, out);
     test_write_unevenly(sink, data, &rng, 200);
     assert_ok(rsautl_sink_finish(sink, &err));

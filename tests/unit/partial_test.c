@@ -161,8 +161,10 @@ static void our_messages_lose_little(void **state)
         const size_t parts = test_random_below(&rng, round % 5 == 0 ? 23 : 6);
         const size_t short_by = test_random_below(&rng, round % 7 < 4 ? 200 : PART + 1);
         const ru_span plain = {noise.data, (parts + 1) * PART + 40 - ru_min(short_by, PART)};
-        const rsautl_encrypt_options options = {
-            .recipients = key, .signing_key = round % 11 < 3 ? key : NULL, .mode = RSAUTL_MODE_OCB};
+        const rsautl_encrypt_options options = {.recipients = key,
+                                                .signing_key = round % 11 < 3 ? key : NULL,
+                                                .mode = round % 5 < 2 ? RSAUTL_MODE_SEIPD2
+                                                                      : RSAUTL_MODE_OCB};
         ru_buffer file = test_encrypt_source(
             &options, test_pieces(plain, TEST_STALLS, 1 + plain.length / 3, round));
         assert_in_range(try_file(file, 150, plain, key, round), 0, 192 * RU_KIB);

@@ -21,8 +21,9 @@ static void what_we_lack_is_refused_by_name(void **state)
         const char *said;
     } cases[] = {
         {RU_PGP_TAG_UNPROTECTED, "", "no integrity protection"},
-        {RU_PGP_TAG_SEIPD, "\2", "RFC 9580"},
-        {RU_PGP_TAG_OCB, "\1\x09\1\1", "EAX"},
+        {RU_PGP_TAG_SEIPD, "\3", "version or mode is unknown"},
+        {RU_PGP_TAG_SEIPD, "\2\x09\4\1", "version or mode is unknown"},
+        {RU_PGP_TAG_OCB, "\1\x09\3\1", "version or mode is unknown"},
         {RU_PGP_TAG_OCB, "\1\2\2\1", "cipher is unknown"},
         {RU_PGP_TAG_OCB, "\1\x09\2\x16", "limit is 128 MiB"},
         {RU_PGP_TAG_OCB, "\1\x09\2\xFF", "limit is 128 MiB"},

@@ -116,7 +116,7 @@ static void lengths_around_every_edge_come_back(void **state)
     size_t round = 0;
     for (size_t i = 0; i < RU_COUNT(edges); i++) {
         for (size_t length = edges[i] - 70; length <= edges[i] + 20; length++, round++) {
-            for (rsautl_mode mode = RSAUTL_MODE_OCB; mode <= RSAUTL_MODE_CFB; mode++) {
+            for (rsautl_mode mode = RSAUTL_MODE_OCB; mode <= RSAUTL_MODE_SEIPD2; mode++) {
                 rsautl_encrypt_options options = writing(mode, 1);
                 options.pool = round % 2 == 0 ? pool : NULL;
                 seal(&options, round % FEED_COUNT, length);
@@ -130,7 +130,7 @@ static void long_cascades_come_back_from_every_source(void **state)
 {
     (void)state;
     for (feed_kind feed = 0; feed < FEED_COUNT; feed++) {
-        for (rsautl_mode mode = RSAUTL_MODE_OCB; mode <= RSAUTL_MODE_CFB; mode++) {
+        for (rsautl_mode mode = RSAUTL_MODE_OCB; mode <= RSAUTL_MODE_SEIPD2; mode++) {
             const rsautl_encrypt_options options = writing(mode, 3);
             seal(&options, feed, noise.length - feed);
             expect_plain(pool, feed, noise.length - feed);
@@ -281,7 +281,7 @@ static void damage_repeatedly(const rsautl_encrypt_options *options, size_t leng
 static void a_flip_or_a_cut_never_gives_other_plaintext(void **state)
 {
     (void)state;
-    for (rsautl_mode mode = RSAUTL_MODE_OCB; mode <= RSAUTL_MODE_CFB; mode++) {
+    for (rsautl_mode mode = RSAUTL_MODE_OCB; mode <= RSAUTL_MODE_SEIPD2; mode++) {
         rsautl_encrypt_options options = writing(mode, 1);
         damage_repeatedly(&options, 40, 600);
         damage_repeatedly(&options, 2 * BATCH + 100, 60);
@@ -359,7 +359,7 @@ static rsautl_source *restless_file(ru_span data, resizing *change)
 static void a_file_that_changes_gives_a_message_or_an_error(void **state)
 {
     (void)state;
-    for (rsautl_mode mode = RSAUTL_MODE_OCB; mode <= RSAUTL_MODE_CFB; mode++) {
+    for (rsautl_mode mode = RSAUTL_MODE_OCB; mode <= RSAUTL_MODE_SEIPD2; mode++) {
         const rsautl_encrypt_options options = writing(mode, 1);
         resizing change = {.length = 2 * BATCH};
         const writer message = start_writing(&options);

@@ -94,7 +94,7 @@ static void no_key_of_a_message_is_left(void **state)
     (void)state;
     rsautl_keys *keys = test_keys("wholesale/test2048.der", RSAUTL_KEY_PRIVATE);
     const rsautl_passphrase passphrase = {6, "sesame"};
-    for (rsautl_mode mode = RSAUTL_MODE_OCB; mode <= RSAUTL_MODE_CFB; mode++) {
+    for (rsautl_mode mode = RSAUTL_MODE_OCB; mode <= RSAUTL_MODE_SEIPD2; mode++) {
         const rsautl_encrypt_options options = {
             .recipients = keys, .passphrase = &passphrase, .mode = mode};
         keys_given = 0;

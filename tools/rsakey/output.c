@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "common/message.h"
+#include "format/pgp/packet.h"
 
 /* The shell makes the file behind "> KEY" with the umask. */
 static void restrict_standard_output(void)
@@ -26,11 +27,25 @@ rsautl_status open_private_output(const request *asked, cli_output *output, rsau
     return RSAUTL_OK;
 }
 
+/* Armor that holds only version 6 keys has no checksum (RFC 9580, 6.1). */
+static bool has_older_key(ru_span packets)
+{
+    ru_cursor in = ru_cursor_over(packets);
+    ru_pgp_tag tag;
+    ru_span body;
+    bool found = false;
+    while (!found && ru_pgp_packet_read(&in, &tag, &body)) {
+        found = (tag == RU_PGP_TAG_PUBLIC_KEY || tag == RU_PGP_TAG_SECRET_KEY) &&
+                !ru_span_starts_with(body, RU_SPAN_LITERAL("\6"));
+    }
+    return found;
+}
+
 static rsautl_status write_armored(rsautl_sink *sink, const ru_buffer *key, ru_armor_kind kind,
                                    rsautl_error *err)
 {
     rsautl_sink *armor = NULL;
-    RU_TRY(ru_armor_sink(kind, sink, &armor, err));
+    RU_TRY(ru_armor_sink(kind, has_older_key(ru_buffer_span(key)), sink, &armor, err));
     rsautl_status status = rsautl_sink_write(armor, key->data, key->length, err);
     if (status == RSAUTL_OK) {
         status = rsautl_sink_finish(armor, err);

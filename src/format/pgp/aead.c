@@ -4,9 +4,9 @@
 #include "cipher/kdf.h"
 
 static const ru_pgp_aead algorithms[] = {
-    {1, "eax", RU_CIPHER_EAX, 16},
-    {2, "ocb", RU_CIPHER_OCB, 15},
-    {3, "gcm", RU_CIPHER_GCM, 12},
+    {RU_PGP_AEAD_EAX, RU_CIPHER_EAX, 16},
+    {RU_PGP_AEAD_OCB, RU_CIPHER_OCB, 15},
+    {RU_PGP_AEAD_GCM, RU_CIPHER_GCM, 12},
 };
 
 const ru_pgp_aead *ru_pgp_aead_by_id(unsigned id)

@@ -3,6 +3,7 @@
 #define RU_FORMAT_PGP_AEAD_H
 
 #include "cipher/cipher.h"
+#include "format/pgp/algorithm.h"
 
 /* They all need a cipher with this block size. */
 #define RU_PGP_AEAD_BLOCK_SIZE 16
@@ -10,7 +11,6 @@
 
 typedef struct ru_pgp_aead {
     uint8_t id;
-    const char *name;
     ru_cipher_mode mode;
     size_t nonce_size;
 } ru_pgp_aead;

@@ -30,8 +30,11 @@ typedef enum ru_pgp_algorithm {
     RU_PGP_MLKEM1024 = 36 /* with X448 */
 } ru_pgp_algorithm;
 
-/* Among the modes with a tag. */
-#define RU_PGP_AEAD_OCB 2
+typedef enum ru_pgp_aead_id {
+    RU_PGP_AEAD_EAX = 1,
+    RU_PGP_AEAD_OCB = 2,
+    RU_PGP_AEAD_GCM = 3
+} ru_pgp_aead_id;
 
 typedef enum ru_pgp_compression {
     RU_PGP_UNCOMPRESSED = 0,

@@ -24,6 +24,14 @@ static size_t salt_size(const ru_pgp_s2k *s2k)
     return s2k->kind == RU_PGP_S2K_ARGON2 ? 16 : s2k->kind == RU_PGP_S2K_SIMPLE ? 0 : 8;
 }
 
+size_t ru_pgp_s2k_size(const ru_pgp_s2k *s2k)
+{
+    const size_t others = s2k->kind == RU_PGP_S2K_ARGON2     ? 4
+                          : s2k->kind == RU_PGP_S2K_ITERATED ? 3
+                                                             : 2;
+    return others + salt_size(s2k);
+}
+
 static rsautl_status check_argon2(const ru_pgp_s2k *s2k, rsautl_error *err)
 {
     const ru_argon2_cost cost = s2k->argon2;

@@ -43,6 +43,9 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_s2k_read(ru_cursor *in, ru_pgp_s2k *s2k, 
 
 void ru_pgp_s2k_put(ru_buffer *out, const ru_pgp_s2k *s2k);
 
+/* The number of bytes that it takes in a packet. */
+size_t ru_pgp_s2k_size(const ru_pgp_s2k *s2k);
+
 /* Argon2's memory times its passes, in KiB. It is 0 for the other kinds. */
 static inline uint64_t ru_pgp_s2k_argon2_work(const ru_pgp_s2k *s2k)
 {

@@ -31,8 +31,10 @@ const char *ru_armor_label(ru_armor_kind kind);
 /* The kind of the first block that begins in `text`, which may be just the start of a file. */
 ru_armor_kind ru_armor_detect(ru_span text);
 
-RSAUTL_MUST_CHECK rsautl_status ru_armor_sink(ru_armor_kind kind, rsautl_sink *out,
-                                              rsautl_sink **sink, rsautl_error *err);
+/* gpg 2.2 misreads some blocks without a checksum. RFC 9580 forbids one for its own versions. */
+RSAUTL_MUST_CHECK rsautl_status ru_armor_sink(ru_armor_kind kind, bool with_checksum,
+                                              rsautl_sink *out, rsautl_sink **sink,
+                                              rsautl_error *err);
 
 /*
  * Skips any text up to the next block and gives its kind and its bytes; at the end of `in`,

@@ -12,7 +12,7 @@ typedef struct armor_sink {
     rsautl_sink base;
     rsautl_sink *out;
     ru_armor_kind kind;
-    gcry_md_hd_t checksum;
+    gcry_md_hd_t checksum;       /* NULL for none */
     uint8_t partial[LINE_BYTES]; /* of the next line */
     size_t partial_length;
     char text[64 * RU_KIB]; /* always has LINE_ROOM left */
@@ -39,7 +39,9 @@ static rsautl_status put_line(armor_sink *self, const uint8_t *data, size_t leng
 static rsautl_status armor_write(rsautl_sink *sink, ru_span data, rsautl_error *err)
 {
     armor_sink *self = (armor_sink *)sink;
-    gcry_md_write(self->checksum, data.data, data.length);
+    if (self->checksum != NULL) {
+        gcry_md_write(self->checksum, data.data, data.length);
+    }
     for (ru_cursor cursor = ru_cursor_over(data); cursor.rest.length > 0;) {
         const size_t wanted = LINE_BYTES - self->partial_length;
         const ru_span piece = ru_cursor_take(&cursor, ru_min(wanted, cursor.rest.length));
@@ -64,17 +66,19 @@ static rsautl_status armor_flush(rsautl_sink *sink, rsautl_error *err)
     return ru_sink_flush(self->out, err);
 }
 
-/* RFC 9580 drops the checksum, but gpg 2.2 misreads some blocks that lack it. */
 static rsautl_status armor_finish(rsautl_sink *sink, rsautl_error *err)
 {
     armor_sink *self = (armor_sink *)sink;
     if (self->partial_length > 0) {
         RU_TRY(put_line(self, self->partial, self->partial_length, err));
     }
-    char checksum[RU_ARMOR_CHECKSUM_LENGTH + 1];
-    ru_armor_checksum_text(self->checksum, checksum);
+    char checksum[RU_ARMOR_CHECKSUM_LENGTH + 2] = "";
+    if (self->checksum != NULL) {
+        ru_armor_checksum_text(self->checksum, checksum);
+        checksum[RU_ARMOR_CHECKSUM_LENGTH] = '\n';
+    }
     self->text_length += (size_t)snprintf(self->text + self->text_length, LINE_ROOM,
-                                          "%s\n" RU_ARMOR_END "%s" RU_ARMOR_DASHES "\n", checksum,
+                                          "%s" RU_ARMOR_END "%s" RU_ARMOR_DASHES "\n", checksum,
                                           ru_armor_label(self->kind));
     return write_text(self, err);
 }
@@ -84,8 +88,8 @@ static void armor_clear(rsautl_sink *sink)
     gcry_md_close(((armor_sink *)sink)->checksum);
 }
 
-rsautl_status ru_armor_sink(ru_armor_kind kind, rsautl_sink *out, rsautl_sink **sink,
-                            rsautl_error *err)
+rsautl_status ru_armor_sink(ru_armor_kind kind, bool with_checksum, rsautl_sink *out,
+                            rsautl_sink **sink, rsautl_error *err)
 {
     static const ru_sink_ops ops = {
         .write = armor_write, .flush = armor_flush, .finish = armor_finish, .clear = armor_clear};
@@ -98,6 +102,7 @@ rsautl_status ru_armor_sink(ru_armor_kind kind, rsautl_sink *out, rsautl_sink **
     self->kind = kind;
     self->text_length = (size_t)snprintf(
         self->text, LINE_ROOM, RU_ARMOR_BEGIN "%s" RU_ARMOR_DASHES "\n\n", ru_armor_label(kind));
-    const rsautl_status status = ru_armor_checksum_new(&self->checksum, err);
+    const rsautl_status status =
+        with_checksum ? ru_armor_checksum_new(&self->checksum, err) : RSAUTL_OK;
     return ru_sink_deliver(&self->base, status, sink);
 }

@@ -12,7 +12,7 @@ enum {
 };
 
 static const char *const secret_names[HALVES] = {"d", "s"};
-static const ru_pgp_aead agent_ocb = {2, "ocb", RU_CIPHER_OCB, 12};
+static const ru_pgp_aead agent_ocb = {RU_PGP_AEAD_OCB, RU_CIPHER_OCB, 12};
 
 /* The parts of one half. `secret` is empty unless it is open, and `element` unless it is locked. */
 typedef struct half {

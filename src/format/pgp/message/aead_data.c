@@ -1,54 +1,24 @@
 #include "format/pgp/message/aead_data.h"
 
-#include "base/random.h"
 #include "chunk/chunk.h"
-#include "format/pgp/message/layout.h"
 
 #define TAG_SIZE ((size_t)RU_CIPHER_TAG_SIZE)
 
-rsautl_status ru_pgp_aead_new_iv(ru_pgp_layer *layer, size_t size, rsautl_error *err)
-{
-    RU_TRY(ru_random(layer->iv, size, err));
-    if (layer->marked) {
-        memcpy(layer->iv, RU_PGP_MARK.data, RU_PGP_MARK.length);
-        layer->iv[RU_PGP_MARK.length] = layer->literal_offset;
-    }
-    return RSAUTL_OK;
-}
-
-rsautl_status ru_pgp_aead_read_iv(ru_pgp_sealed *sealed, size_t size, rsautl_error *err)
-{
-    ru_pgp_layer *layer = &sealed->layer;
-    RU_TRY(ru_pgp_sealed_fill(sealed, layer->iv, size, err));
-    layer->marked = ru_span_starts_with((ru_span){layer->iv, size}, RU_PGP_MARK);
-    layer->literal_offset = layer->iv[RU_PGP_MARK.length];
-    return RSAUTL_OK;
-}
-
-/* Begins a chunk or the final tag on the worker's own cipher, which it makes on first use. */
-static rsautl_status start(const ru_pgp_layer *layer, ru_direction direction, ru_cipher **cipher,
-                           uint64_t index, const uint64_t *total, rsautl_error *err)
-{
-    if (*cipher == NULL) {
-        RU_TRY(ru_cipher_new(layer->suite.cipher, layer->aead, direction, layer->key, cipher, err));
-    }
-    return layer->suite.mode->start_chunk(layer, *cipher, index, total, err);
-}
-
 static void clear_cipher(void *state)
 {
-    ru_cipher_free(*(ru_cipher **)state);
+    ru_cipher_free(((ru_pgp_aead_state *)state)->cipher);
 }
 
 static rsautl_status encrypt_chunk(const void *context, void *state, ru_chunk *chunk,
                                    rsautl_error *err)
 {
     const ru_pgp_layer *layer = context;
-    ru_cipher **cipher = state;
+    ru_pgp_aead_state *worker = state;
     const size_t length = chunk->input.length;
     if (length > 0) {
-        RU_TRY(start(layer, RU_ENCRYPT, cipher, chunk->index, NULL, err));
-        RU_TRY(ru_cipher_seal(*cipher, chunk->output, chunk->input, chunk->output + length, err));
+        RU_TRY(layer->suite.mode->start_chunk(layer, RU_ENCRYPT, worker, chunk->index, NULL, err));
+        RU_TRY(ru_cipher_seal(worker->cipher, chunk->output, chunk->input, chunk->output + length,
+                              err));
         chunk->output_length = length + TAG_SIZE;
     }
     if (!chunk->last) {
@@ -57,8 +27,9 @@ static rsautl_status encrypt_chunk(const void *context, void *state, ru_chunk *c
     const uint64_t total = chunk->index * ru_pgp_chunk_size(layer) + length;
     uint8_t *tag = chunk->output + chunk->output_length;
     chunk->output_length += TAG_SIZE;
-    RU_TRY(start(layer, RU_ENCRYPT, cipher, chunk->index + (length > 0), &total, err));
-    return ru_cipher_seal(*cipher, tag, (ru_span){0}, tag, err);
+    RU_TRY(layer->suite.mode->start_chunk(layer, RU_ENCRYPT, worker, chunk->index + (length > 0),
+                                          &total, err));
+    return ru_cipher_seal(worker->cipher, tag, (ru_span){0}, tag, err);
 }
 
 rsautl_status ru_pgp_aead_sink(const ru_pgp_layer *layer, rsautl_pool *pool, size_t memory,
@@ -74,7 +45,7 @@ rsautl_status ru_pgp_aead_sink(const ru_pgp_layer *layer, rsautl_pool *pool, siz
                                             cipher <= RSAUTL_CIPHER_AES256,
                                     .process_chunk = encrypt_chunk,
                                     .context_size = sizeof *layer,
-                                    .state_size = sizeof(ru_cipher *),
+                                    .state_size = sizeof(ru_pgp_aead_state),
                                     .clear_state = clear_cipher};
     ru_pgp_layer context = *layer;
     return ru_chunk_writer(&format, &context, pool, out, sink, err);
@@ -84,24 +55,26 @@ static rsautl_status decrypt_chunk(const void *context, void *state, ru_chunk *c
                                    rsautl_error *err)
 {
     const ru_pgp_layer *layer = &((const ru_pgp_sealed *)context)->layer;
-    ru_cipher **cipher = state;
+    ru_pgp_aead_state *worker = state;
     ru_span rest = chunk->input;
     const size_t final_size = chunk->last ? TAG_SIZE : 0;
     const bool has_data = rest.length >= TAG_SIZE + final_size;
     bool authentic = true;
     if (has_data) {
         const ru_span data = {rest.data, rest.length - TAG_SIZE - final_size};
-        RU_TRY(start(layer, RU_DECRYPT, cipher, chunk->index, NULL, err));
-        RU_TRY(ru_cipher_unseal(*cipher, chunk->output, data, data.data + data.length, &authentic,
-                                err));
+        RU_TRY(layer->suite.mode->start_chunk(layer, RU_DECRYPT, worker, chunk->index, NULL, err));
+        RU_TRY(ru_cipher_unseal(worker->cipher, chunk->output, data, data.data + data.length,
+                                &authentic, err));
         chunk->output_length = authentic ? data.length : 0;
         rest = ru_span_after(rest, data.length + TAG_SIZE);
     }
     authentic = authentic && rest.length == final_size;
     if (authentic && chunk->last) {
         const uint64_t total = chunk->index * ru_pgp_chunk_size(layer) + chunk->output_length;
-        RU_TRY(start(layer, RU_DECRYPT, cipher, chunk->index + has_data, &total, err));
-        RU_TRY(ru_cipher_unseal(*cipher, chunk->output, (ru_span){0}, rest.data, &authentic, err));
+        RU_TRY(layer->suite.mode->start_chunk(layer, RU_DECRYPT, worker, chunk->index + has_data,
+                                              &total, err));
+        RU_TRY(ru_cipher_unseal(worker->cipher, chunk->output, (ru_span){0}, rest.data, &authentic,
+                                err));
     }
     chunk->damaged = !authentic;
     return RSAUTL_OK;
@@ -117,10 +90,10 @@ rsautl_status ru_pgp_aead_try_key(const ru_pgp_sealed *sealed, bool *fits, rsaut
     ru_buffer plain = {0};
     RU_TRY(ru_buffer_reserve(&plain, chunk.input.length + 1, err));
     chunk.output = plain.data;
-    ru_cipher *cipher = NULL;
-    const rsautl_status status = decrypt_chunk(sealed, (void *)&cipher, &chunk, err);
+    ru_pgp_aead_state state = {0};
+    const rsautl_status status = decrypt_chunk(sealed, &state, &chunk, err);
     *fits = status == RSAUTL_OK && chunk.output_length > 0;
-    ru_cipher_free(cipher);
+    ru_cipher_free(state.cipher);
     ru_buffer_free(&plain);
     return status;
 }
@@ -148,7 +121,7 @@ static ru_chunk_format decrypting(const ru_pgp_sealed *sealed, size_t memory)
                              .process_chunk = decrypt_chunk,
                              .collect = blame_key,
                              .context_size = sizeof *sealed,
-                             .state_size = sizeof(ru_cipher *),
+                             .state_size = sizeof(ru_pgp_aead_state),
                              .clear_state = clear_cipher};
 }
 

@@ -19,14 +19,6 @@ static inline size_t ru_pgp_chunk_size(const ru_pgp_layer *layer)
     return (size_t)64 << layer->chunk_code;
 }
 
-/* Fills the first `size` bytes of `iv` with the layer's mark, if it has one, and random ones. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_aead_new_iv(ru_pgp_layer *layer, size_t size,
-                                                   rsautl_error *err);
-
-/* Reads `size` bytes of the header into `iv`, and the mark among them. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_aead_read_iv(ru_pgp_sealed *sealed, size_t size,
-                                                    rsautl_error *err);
-
 /* As in ru_pgp_mode, but the header has been written. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_aead_sink(const ru_pgp_layer *layer, rsautl_pool *pool,
                                                  size_t memory, rsautl_sink *out,

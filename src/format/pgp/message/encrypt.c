@@ -172,7 +172,8 @@ static rsautl_status write_session_keys(chain *message, size_t index, rsautl_err
     message->session.cipher = layer->suite.cipher->id;
     memcpy(message->session.bytes, layer->key, sizeof layer->key);
     for (size_t i = 0; i < self->recipient_count; i++) {
-        RU_TRY(ru_pgp_session_wrap(&self->recipients[i], 3, &message->session, packets, err));
+        RU_TRY(ru_pgp_session_wrap(&self->recipients[i], layer->suite.mode->pkesk_version,
+                                   &message->session, packets, err));
     }
     if (self->passphrase != NULL) {
         message->derived = self->derived[index];
@@ -216,7 +217,9 @@ static rsautl_status build(chain *message, rsautl_error *err)
 {
     const ru_pgp_encryptor *self = message->encryptor;
     if (self->armor) {
-        RU_TRY(push(message, ru_armor_sink(RU_ARMOR_MESSAGE, message->top, &message->made, err)));
+        const ru_pgp_mode *outermost = self->choice.suites[self->choice.count - 1].mode;
+        RU_TRY(push(message, ru_armor_sink(RU_ARMOR_MESSAGE, outermost->id != RSAUTL_MODE_SEIPD2,
+                                           message->top, &message->made, err)));
     }
     for (size_t i = self->choice.count; i-- > 0;) {
         RU_TRY(push_layer(message, i, err));

@@ -63,14 +63,15 @@ static rsautl_status open_with_keys(ru_pgp_envelope *envelope, ru_pgp_sealed *se
     }
     ru_pgp_layer *layer = &sealed->layer;
     const rsautl_cipher named = layer->suite.mode->is_aead ? layer->suite.cipher->id : 0;
+    const unsigned version = layer->suite.mode->pkesk_version;
     ru_pgp_unwrapped found;
     const rsautl_status status =
-        ru_pgp_session_unwrap(envelope->ring, 3, bodies, count, named, &found, err);
+        ru_pgp_session_unwrap(envelope->ring, version, bodies, count, named, &found, err);
     const bool retries = status == RSAUTL_ERR_KEY && envelope->distrusts_key_ids;
     for (size_t i = 0; retries && i < count; i++) {
         bodies[i] = without_key_id(envelope, bodies[i]);
     }
-    if (!retries || ru_pgp_session_unwrap(envelope->ring, 3, bodies, count, named, &found,
+    if (!retries || ru_pgp_session_unwrap(envelope->ring, version, bodies, count, named, &found,
                                           &(rsautl_error){0}) != RSAUTL_OK) {
         RU_TRY(status);
     }
@@ -114,10 +115,35 @@ static rsautl_status try_and_remember(void *context, ru_span passphrase, bool *o
     return ru_buffer_check(remembered, err);
 }
 
+/*
+ * Keeps the packets that may be tried. Version 6 goes with version 2 data and with nothing else
+ * (RFC 9580, 10.3.2.1), and the limit on Argon2 holds for all packets of a message together.
+ */
+static void select_skesks(ru_pgp_envelope *envelope, const ru_pgp_mode *mode)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < envelope->skesk_count; i++) {
+        const ru_pgp_skesk *packet = &envelope->skesks[i];
+        const uint64_t work = envelope->argon2_work + ru_pgp_s2k_argon2_work(&packet->s2k);
+        if ((packet->version == 6) != (mode->skesk_version == 6)) {
+            (void)RU_PGP_FAIL_MALFORMED(&envelope->unusable,
+                                        "its passphrase packet is for another version of data");
+        } else if (work > RU_PGP_ARGON2_WORK_MAX) {
+            (void)RU_FAIL(&envelope->unusable, RSAUTL_ERR_DATA,
+                          "Argon2 would pass over more than the limit of 16 GiB in all layers");
+        } else {
+            envelope->argon2_work = work;
+            envelope->skesks[kept++] = *packet;
+        }
+    }
+    envelope->skesk_count = kept;
+}
+
 /* Nobody is asked for a passphrase that cannot help. */
 static rsautl_status open_with_passphrase(ru_pgp_envelope *envelope, ru_pgp_sealed *sealed,
                                           rsautl_error *err)
 {
+    select_skesks(envelope, sealed->layer.suite.mode);
     if (envelope->skesk_count == 0) {
         *err = envelope->unusable;
         return err->status;

@@ -22,6 +22,7 @@ typedef struct ru_pgp_envelope {
     /* What is known from all layers so far. */
     bool has_pkesk;
     size_t skesks_seen;
+    uint64_t argon2_work;
     ru_buffer passphrase;                      /* the last right one, so that a cascade asks once */
     const ru_pgp_key *keys[RU_PGP_LAYERS_MAX]; /* that opened a layer; NULL for a hidden one */
     size_t key_count;

@@ -2,12 +2,13 @@
 
 #include <stdio.h>
 
-static const ru_pgp_mode *const modes[] = {&ru_pgp_ocb, &ru_pgp_cfb};
+static const ru_pgp_mode *const modes[] = {&ru_pgp_ocb,        &ru_pgp_eax,        &ru_pgp_seipd2,
+                                           &ru_pgp_seipd2_gcm, &ru_pgp_seipd2_eax, &ru_pgp_cfb};
 
 const ru_pgp_mode *ru_pgp_mode_by_id(rsautl_mode id)
 {
     for (size_t i = 0; i < RU_COUNT(modes); i++) {
-        if (modes[i]->id == id) {
+        if (modes[i]->id == id && id != RSAUTL_MODE_AUTO) {
             return modes[i];
         }
     }
@@ -26,19 +27,17 @@ rsautl_status ru_pgp_sealed_read(ru_pgp_tag tag, ru_pgp_sealed *sealed, rsautl_e
 {
     uint8_t version = 0;
     RU_TRY(ru_pgp_sealed_fill(sealed, &version, 1, err));
+    ru_span next;
+    RU_TRY(ru_source_peek(sealed->data, 2, &next, err));
     for (size_t i = 0; i < RU_COUNT(modes); i++) {
-        if (modes[i]->tag == tag && modes[i]->version == version) {
-            sealed->layer.suite.mode = modes[i];
-            return modes[i]->read_header(sealed, err);
+        const ru_pgp_mode *mode = modes[i];
+        if (mode->tag == tag && mode->version == version &&
+            (!mode->is_aead || (next.length >= 2 && next.data[1] == mode->aead))) {
+            sealed->layer.suite.mode = mode;
+            return mode->read_header(sealed, err);
         }
     }
-    if (tag == RU_PGP_TAG_SEIPD && version == 2) {
-        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA,
-                            "decrypt it with Sequoia's sq, or have it made again for a version 4 "
-                            "key that does not announce version 2 data",
-                            "the message has RFC 9580's version 2 data, which is not supported");
-    }
-    return RU_PGP_FAIL_MALFORMED(err, "its version is unknown");
+    return RU_PGP_FAIL_MALFORMED(err, "its version or mode is unknown");
 }
 
 void ru_pgp_summarize(rsautl_summary *summary, const ru_pgp_suite *suites, size_t count,

@@ -3,46 +3,55 @@
 #include "base/memory.h"
 #include "base/random.h"
 
-#define OCB_OVERHEAD (RU_PGP_OCB_NONCE_SIZE + RU_CIPHER_TAG_SIZE)
-
 rsautl_status ru_pgp_skesk_derive(const rsautl_passphrase *passphrase, const ru_pgp_suite *suite,
                                   ru_pgp_derived *out, rsautl_error *err)
 {
-    RU_TRY(ru_pgp_s2k_new(&out->s2k, err));
+    RU_TRY(suite->mode->skesk_version == 6 ? ru_pgp_s2k_new_argon2(&out->s2k, err)
+                                           : ru_pgp_s2k_new(&out->s2k, err));
     return ru_pgp_s2k_derive(&out->s2k, (ru_span){passphrase->bytes, passphrase->length}, out->key,
                              suite->cipher->key_size, err);
 }
 
-/* The caller frees *cipher, also after a failure. */
-static rsautl_status start_ocb(const ru_cipher_info *info, const uint8_t *key,
-                               ru_direction direction, const uint8_t *nonce, ru_cipher **cipher,
-                               rsautl_error *err)
+/* The result points to `derived` and to `ad`, which it fills. */
+static ru_pgp_aead_key aead_key(const ru_pgp_skesk *packet, const uint8_t *derived, uint8_t ad[4])
 {
-    const uint8_t ad[] = {RU_PGP_NEW_HEADER | RU_PGP_TAG_SYMMETRIC_SESSION, 5, (uint8_t)info->id,
-                          RU_PGP_AEAD_OCB};
-    RU_TRY(ru_cipher_new(info, RU_CIPHER_OCB, direction, key, cipher, err));
-    return ru_cipher_start(*cipher, (ru_span){nonce, RU_PGP_OCB_NONCE_SIZE},
-                           (ru_span){ad, sizeof ad}, err);
+    ad[0] = RU_PGP_NEW_HEADER | RU_PGP_TAG_SYMMETRIC_SESSION;
+    ad[1] = packet->version;
+    ad[2] = (uint8_t)packet->cipher->id;
+    ad[3] = packet->aead->id;
+    return (ru_pgp_aead_key){.cipher = packet->cipher,
+                             .aead = packet->aead,
+                             .key = derived,
+                             .info = {ad, packet->version == 6 ? 4 : 0},
+                             .nonce = packet->wrapped,
+                             .ad = {ad, 4}};
 }
 
 static rsautl_status put_aead(const ru_pgp_derived *derived, const ru_pgp_layer *layer,
                               ru_buffer *body, rsautl_error *err)
 {
-    const ru_cipher_info *info = layer->suite.cipher;
-    ru_buffer_put(body, (uint8_t[]){5, (uint8_t)info->id, RU_PGP_AEAD_OCB}, 3);
-    ru_pgp_s2k_put(body, &derived->s2k);
-    uint8_t *nonce = ru_buffer_extend(body, OCB_OVERHEAD + info->key_size);
-    RU_TRY(ru_buffer_check(body, err));
-    RU_TRY(ru_random(nonce, RU_PGP_OCB_NONCE_SIZE, err));
-    uint8_t *wrapped = nonce + RU_PGP_OCB_NONCE_SIZE;
-    ru_cipher *cipher = NULL;
-    rsautl_status status = start_ocb(info, derived->key, RU_ENCRYPT, nonce, &cipher, err);
-    if (status == RSAUTL_OK) {
-        status = ru_cipher_seal(cipher, wrapped, (ru_span){layer->key, info->key_size},
-                                wrapped + info->key_size, err);
+    ru_pgp_skesk packet = {.version = layer->suite.mode->skesk_version,
+                           .cipher = layer->suite.cipher,
+                           .aead = ru_pgp_aead_by_id(layer->suite.mode->aead)};
+    const size_t nonce_size = packet.aead->nonce_size;
+    const ru_span session_key = {layer->key, packet.cipher->key_size};
+    uint8_t ad[4];
+    const ru_pgp_aead_key key = aead_key(&packet, derived->key, ad);
+    RU_TRY(ru_random(packet.wrapped, nonce_size, err));
+    RU_TRY(ru_pgp_aead_encrypt(&key, packet.wrapped + nonce_size, session_key, err));
+
+    const size_t s2k_size = ru_pgp_s2k_size(&derived->s2k);
+    ru_buffer_put_be(body, packet.version, 1);
+    if (packet.version == 6) {
+        ru_buffer_put_be(body, 3 + s2k_size + nonce_size, 1);
     }
-    ru_cipher_free(cipher);
-    return status;
+    ru_buffer_put(body, ad + 2, 2);
+    if (packet.version == 6) {
+        ru_buffer_put_be(body, s2k_size, 1);
+    }
+    ru_pgp_s2k_put(body, &derived->s2k);
+    ru_buffer_put(body, packet.wrapped, nonce_size + session_key.length + RU_CIPHER_TAG_SIZE);
+    return RSAUTL_OK;
 }
 
 static rsautl_status put_cfb(const ru_pgp_derived *derived, const ru_pgp_layer *layer,
@@ -72,43 +81,61 @@ rsautl_status ru_pgp_skesk_put(const ru_pgp_derived *derived, const ru_pgp_layer
     return status == RSAUTL_OK ? ru_buffer_check(out, err) : status;
 }
 
+/* Version 6 states two lengths, and allows no weak hash (RFC 9580, 9.5). */
+static rsautl_status check_version6(const ru_pgp_skesk *packet, size_t fields_size, size_t s2k_size,
+                                    rsautl_error *err)
+{
+    const ru_pgp_s2k *s2k = &packet->s2k;
+    if (s2k_size != ru_pgp_s2k_size(s2k) || packet->length == 0 ||
+        fields_size != 3 + s2k_size + packet->aead->nonce_size) {
+        return RU_PGP_FAIL_MALFORMED(err, "its passphrase packet has the wrong length");
+    }
+    if (s2k->kind != RU_PGP_S2K_ARGON2 && s2k->hash < RU_PGP_SHA256) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA,
+                       "the passphrase goes through %s, which RFC 9580 forbids",
+                       ru_pgp_hash_name(s2k->hash));
+    }
+    return RSAUTL_OK;
+}
+
 rsautl_status ru_pgp_skesk_read(ru_span body, ru_pgp_skesk *out, rsautl_error *err)
 {
     ru_cursor in = ru_cursor_over(body);
     *out = (ru_pgp_skesk){.version = ru_cursor_u8(&in)};
+    const size_t fields_size = out->version == 6 ? ru_cursor_u8(&in) : 0;
     out->cipher = ru_cipher_by_id(ru_cursor_u8(&in));
-    const bool tagged = out->version == 5;
-    if (out->cipher == NULL || (tagged ? ru_cursor_u8(&in) != RU_PGP_AEAD_OCB ||
-                                             out->cipher->block_size != RU_PGP_OCB_BLOCK_SIZE
-                                       : out->version != 4)) {
+    out->aead = out->version != 4 ? ru_pgp_aead_by_id(ru_cursor_u8(&in)) : NULL;
+    if (out->cipher == NULL ||
+        (out->version != 4 &&
+         (out->aead == NULL || out->cipher->block_size != RU_PGP_AEAD_BLOCK_SIZE))) {
         return RU_PGP_FAIL_MALFORMED(err, "its passphrase packet is of an unknown kind");
     }
+    const size_t s2k_size = out->version == 6 ? ru_cursor_u8(&in) : 0;
     RU_TRY(ru_pgp_s2k_read(&in, &out->s2k, err));
-    const size_t overhead = tagged ? OCB_OVERHEAD : 1;
+    const size_t overhead = out->aead != NULL ? out->aead->nonce_size + RU_CIPHER_TAG_SIZE : 1;
     out->length = in.rest.length;
     if (out->length > 0 && (out->length < overhead || out->length > overhead + RU_CIPHER_KEY_MAX)) {
         return RU_PGP_FAIL_MALFORMED(err, "its passphrase packet has the wrong length");
     }
     memcpy(out->wrapped, in.rest.data, out->length);
-    return RSAUTL_OK;
+    return out->version == 6 ? check_version6(out, fields_size, s2k_size, err) : RSAUTL_OK;
 }
 
 /* The tag vouches for the key, which is for the cipher that the layer names, if it names one. */
 static rsautl_status open_tagged(const ru_pgp_skesk *packet, const uint8_t *derived,
                                  ru_pgp_layer *layer, bool *opened, rsautl_error *err)
 {
-    const ru_span key = {packet->wrapped + RU_PGP_OCB_NONCE_SIZE, packet->length - OCB_OVERHEAD};
+    const ru_span wrapped =
+        ru_span_after((ru_span){packet->wrapped, packet->length}, packet->aead->nonce_size);
     if (!layer->suite.mode->is_aead) {
         layer->suite.cipher = packet->cipher;
     }
-    ru_cipher *ocb = NULL;
-    rsautl_status status =
-        start_ocb(packet->cipher, derived, RU_DECRYPT, packet->wrapped, &ocb, err);
-    if (status == RSAUTL_OK && key.length == layer->suite.cipher->key_size) {
-        status = ru_cipher_unseal(ocb, layer->key, key, key.data + key.length, opened, err);
+    if (wrapped.length != layer->suite.cipher->key_size + RU_CIPHER_TAG_SIZE) {
+        return RSAUTL_OK;
     }
-    ru_cipher_free(ocb);
-    return status;
+    uint8_t ad[4];
+    const ru_pgp_aead_key key = aead_key(packet, derived, ad);
+    return ru_pgp_aead_decrypt(&key, layer->key, wrapped, opened, err);
 }
 
 /* Without a tag, only the data can tell whether the key is right. */
@@ -142,10 +169,13 @@ rsautl_status ru_pgp_skesk_open(const ru_pgp_skesk *packet, ru_span passphrase,
     uint8_t derived[RU_CIPHER_KEY_MAX];
     ru_pgp_sealed trial = {.layer = sealed->layer, .data = sealed->data};
     *opened = false;
+    if (packet->s2k.kind == RU_PGP_S2K_ARGON2 && passphrase.length == 0) {
+        return RSAUTL_OK;
+    }
     rsautl_status status =
         ru_pgp_s2k_derive(&packet->s2k, passphrase, derived, packet->cipher->key_size, err);
     if (status == RSAUTL_OK) {
-        status = packet->version != 4 && packet->length > 0
+        status = packet->aead != NULL && packet->length > 0
                      ? open_tagged(packet, derived, &trial.layer, opened, err)
                      : open_untagged(packet, derived, &trial, opened, err);
     }
