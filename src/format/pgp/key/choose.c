@@ -241,7 +241,7 @@ static rsautl_status make_recipient(ru_pgp_key *key, bool is_additional, const r
 static rsautl_status choose_recipient(ru_pgp_cert *cert, unsigned use, const rsautl_ui *ui,
                                       ru_pgp_recipient *recipient, rsautl_error *err)
 {
-    ru_pgp_key *key = NULL;
+    ru_pgp_key *key = cert->primary;
     RU_TRY(ru_pgp_cert_choose(cert, use, ui, &key, err));
     RU_TRY(make_recipient(key, false, ui, recipient, err));
     const ru_pgp_key *unused = ru_pgp_unused_post_quantum(key);

@@ -214,8 +214,9 @@ static rsautl_status validate(ru_pgp_walk *w, rsautl_error *err)
 {
     ru_pgp_key *primary = w->cert->primary;
     w->cert->has_unchecked_revocation = false;
-    for (ru_pgp_key *key = primary; key != NULL; key = key->next) {
-        key->standing = (ru_pgp_standing){.expires = RU_PGP_NEVER, .revoked_from = RU_PGP_NEVER};
+    primary->standing = (ru_pgp_standing){.expires = RU_PGP_NEVER, .revoked_from = RU_PGP_NEVER};
+    for (ru_pgp_key *key = primary->next; key != NULL; key = key->next) {
+        key->standing = primary->standing;
     }
     RU_TRY(ru_pgp_walk_signatures(w, on_binding, err));
     RU_TRY(ru_pgp_walk_signatures(w, ru_pgp_apply_revocation, err));

@@ -58,20 +58,27 @@ static rsautl_status enter_component(ru_pgp_walk *w, ru_pgp_tag tag, ru_span bod
     return RSAUTL_OK;
 }
 
+static rsautl_status walk_copy(ru_pgp_walk *w, ru_span packets, ru_pgp_walk_fn act,
+                               rsautl_error *err)
+{
+    ru_cursor in = ru_cursor_over(packets);
+    ru_pgp_tag tag;
+    ru_span body;
+    ru_pgp_signature signature;
+    while (ru_pgp_certificate_next(&in, &tag, &body)) {
+        if (tag != RU_PGP_TAG_SIGNATURE) {
+            RU_TRY(enter_component(w, tag, body, err));
+        } else if (ru_pgp_signature_read(body, &signature)) {
+            RU_TRY(act(w, &signature, err));
+        }
+    }
+    return RSAUTL_OK;
+}
+
 rsautl_status ru_pgp_walk_signatures(ru_pgp_walk *w, ru_pgp_walk_fn act, rsautl_error *err)
 {
     for (const ru_pgp_copy *copy = w->cert->copies; copy != NULL; copy = copy->next) {
-        ru_cursor in = ru_cursor_over(copy->packets);
-        ru_pgp_tag tag;
-        ru_span body;
-        ru_pgp_signature signature;
-        while (ru_pgp_certificate_next(&in, &tag, &body)) {
-            if (tag != RU_PGP_TAG_SIGNATURE) {
-                RU_TRY(enter_component(w, tag, body, err));
-            } else if (ru_pgp_signature_read(body, &signature)) {
-                RU_TRY(act(w, &signature, err));
-            }
-        }
+        RU_TRY(walk_copy(w, copy->packets, act, err));
     }
     return RSAUTL_OK;
 }
