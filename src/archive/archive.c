@@ -116,6 +116,5 @@ void ru_archive_free(ru_archive *archive)
         rsautl_source_free(archive->layers[i]);
     }
     ru_members_free(&archive->members);
-    gcry_md_close(archive->crc);
     free(archive);
 }

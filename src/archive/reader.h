@@ -2,8 +2,6 @@
 #ifndef RU_ARCHIVE_READER_H
 #define RU_ARCHIVE_READER_H
 
-#include <gcrypt.h>
-
 #include "archive/members.h"
 #include "rsautl/ui.h"
 #include "stream/source.h"
@@ -32,7 +30,7 @@ struct ru_archive {
     uint64_t ignored; /* the bytes, other than zeros and programs, that belong to no member */
     /* These concern a ZIP, and all but the first its last member. */
     bool may_be_split;
-    gcry_md_hd_t crc;
+    uint32_t crc;
     uint64_t data_offset;
     bool descriptor_unread;
 };

@@ -1,12 +1,12 @@
 #include "archive/zip.h"
 
+#include <isa-l/crc.h>
 #include <stdio.h>
 
 #include "archive/entry.h"
 #include "archive/zip_directory.h"
 #include "archive/zip_lzma.h"
 #include "archive/zip_name.h"
-#include "base/libgcrypt.h"
 #include "compress/compress.h"
 
 #define STORED 0
@@ -51,7 +51,7 @@ static const zip_method methods[] = {
 typedef struct summed_source {
     rsautl_source base;
     rsautl_source *entry;
-    const ru_archive *archive;
+    ru_archive *archive;
     bool needs_label; /* the entry's errors do not name the member */
 } summed_source;
 
@@ -77,23 +77,20 @@ static rsautl_status summed_next(rsautl_source *source, ru_span *out, rsautl_err
     /* Pieces of this size are still in the cache when the caller reads them. */
     const rsautl_status status = ru_source_next(self->entry, 256 * RU_KIB, out, err);
     RU_TRY(status == RSAUTL_ERR_DATA ? explain(self, err) : status);
-    gcry_md_write(self->archive->crc, out->data, out->length);
+    if (out->length > 0) {
+        self->archive->crc = crc32_gzip_refl(self->archive->crc, out->data, out->length);
+    }
     return RSAUTL_OK;
 }
 
 static rsautl_status sum_data(ru_archive *archive, bool needs_label, rsautl_error *err)
 {
     static const ru_source_ops ops = {.next = summed_next};
-    if (archive->crc == NULL) {
-        RU_TRY(ru_gcrypt_start(err));
-        RU_TRY(ru_gcrypt_check(gcry_md_open(&archive->crc, GCRY_MD_CRC32, 0), "cannot start a CRC",
-                               err));
-    }
     summed_source *self = ru_source_new(&ops, sizeof *self);
     if (self == NULL) {
         return RU_FAIL_MEMORY(err);
     }
-    gcry_md_reset(archive->crc);
+    archive->crc = 0;
     self->archive = archive;
     self->needs_label = needs_label;
     self->entry = archive->data;
@@ -123,7 +120,7 @@ static rsautl_status find_method(const ru_zip_header *header, const char *label,
                         header->method, lacks_size ? " and has its size after its data" : "");
 }
 
-/* The CRC is computed here, by libgcrypt, several times as fast as libarchive would. */
+/* The CRC is computed here, by ISA-L, several times as fast as libarchive would. */
 static int prepare_without_crc(struct archive *reader)
 {
     const int result = archive_read_support_format_zip_streamable(reader);
@@ -237,7 +234,7 @@ static rsautl_status skip_descriptor(const ru_archive *archive, const ru_member 
 
 static rsautl_status close_member(ru_archive *archive, ru_member *member, rsautl_error *err)
 {
-    const uint32_t crc = (uint32_t)ru_load_be(gcry_md_read(archive->crc, GCRY_MD_CRC32), 4);
+    const uint32_t crc = archive->crc;
     if (member->zip.has_descriptor) {
         RU_TRY(archive->descriptor_unread ? skip_descriptor(archive, member, err)
                                           : finish_descriptor(archive->in, err));
