@@ -5,7 +5,8 @@
 #
 # MEGABYTES (1200) is the plaintext of three large members, MEMBERS (20000) the number of small
 # ones. Times are the best of RUNS (3). It needs about three times MEGABYTES in WORK (/dev/shm).
-# BIN names the folder of the programs, GPG another gpg, and CASES some of "stored deflated small".
+# BIN names the folder of the programs, GPG another gpg, and CASES some of
+# "stored deflated ocb small". In "ocb" the members are stored, and rsarecrypt reads and writes OCB.
 set -eu
 
 megabytes=${1:-1200}
@@ -38,12 +39,16 @@ best() {
     sort -n timings | awk 'NR == 1 { printf "%.3f %.1f\n", $1 / 1e9, $2 / 1024 }'
 }
 
-ours="rsarecrypt -k receiver.key -r partner.pub -i in.gpg -d out"
-
 # seal ZIP_LEVEL: packs and encrypts the folder `plain`, and removes it.
 seal() {
     zip -qrm "-$1" in.zip plain
-    "$GPG" -z 0 -r receiver -e <in.zip >in.gpg
+    ours="rsarecrypt -k receiver.key -r partner.pub -i in.gpg -d out"
+    if [ "$name" = ocb ]; then
+        rsaencmt -s -k receiver.key --mode ocb -i in.zip -o in.gpg
+        ours="$ours -s --mode ocb"
+    else
+        "$GPG" -z 0 -r receiver -e <in.zip >in.gpg
+    fi
     rm in.zip
 }
 
@@ -71,8 +76,6 @@ large() {
         printf "%s: rsarecrypt %.2f s, %.0f MB/s, %.1f MiB resident, %.0f writes a GiB\n",
                name, $1, mb / $1, $2, $3 * 1073.74 / mb }'
     pipe "$1" "-e -z 0" "$runs"
-    # By default gpg compresses, which rsarecrypt does not, and which takes long.
-    pipe "$1" -e 1
     rm -r out in.gpg
 }
 
@@ -96,9 +99,9 @@ small() {
 }
 
 "$GPG" --version | head -n 1
-for name in ${CASES:-stored deflated small}; do
+for name in ${CASES:-stored deflated ocb small}; do
     case $name in
-    stored) large stored 0 noise ;;
+    stored | ocb) large "$name" 0 noise ;;
     deflated) large deflated 1 rows ;;
     small) small $((members / 4)) && small "$members" ;;
     *) echo "no such case: $name" >&2 && exit 2 ;;

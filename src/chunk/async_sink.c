@@ -5,8 +5,7 @@
 static rsautl_status write_batch(void *context, ru_batch *batch, rsautl_error *err)
 {
     rsautl_sink *out = *(rsautl_sink **)context;
-    RU_TRY(rsautl_sink_write(out, batch->input.data, batch->input.length, err));
-    return batch->last ? ru_sink_flush(out, err) : RSAUTL_OK;
+    return rsautl_sink_write(out, batch->input.data, batch->input.length, err);
 }
 
 rsautl_status ru_async_sink(rsautl_pool *pool, rsautl_sink *out, rsautl_sink **sink,

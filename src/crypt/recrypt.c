@@ -49,17 +49,20 @@ static bool metered_wait(rsautl_source *source, uint64_t deadline)
     return ru_source_wait(((metered_source *)source)->in, deadline);
 }
 
-/* This thread decrypts, unpacks and hashes, so the writing is left to the pool. */
+/*
+ * This thread unpacks, the pool runs the ciphers and the old message's hash, and the job's own
+ * thread does the rest: the new message's hash, its packets and the writing.
+ */
 static rsautl_status open_encrypting(const ru_recrypt *job, uint64_t length, rsautl_sink *out,
                                      rsautl_sink **plain, rsautl_error *err)
 {
-    rsautl_sink *async;
-    RU_TRY(ru_async_sink(job->pool, out, &async, err));
-    const rsautl_status status = rsautl_encryptor_open(job->encryptor, async, length, plain, err);
+    rsautl_sink *encrypting;
+    RU_TRY(rsautl_encryptor_open(job->encryptor, out, length, &encrypting, err));
+    const rsautl_status status = ru_async_sink(job->thread, encrypting, plain, err);
     if (status == RSAUTL_OK) {
-        ru_sink_adopt(*plain, async);
+        ru_sink_adopt(*plain, encrypting);
     } else {
-        rsautl_sink_free(async);
+        rsautl_sink_free(encrypting);
     }
     return status;
 }

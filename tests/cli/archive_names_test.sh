@@ -74,6 +74,10 @@ status=2 lists --names nonsense
 said "no character set is named 'nonsense'"
 exits 2 rsarecrypt -k "$key" -r "$key" -i a.gpg --names cp866 -o whole.gpg
 
+check "--n is still short for --new-pass"
+exits 2 rsarecrypt --n nonsense
+said "^rsarecrypt: --new-pass"
+
 check "--list shows folders, links and special files, and many skipped members give one warning"
 mkdir -p tree/sub
 cp one tree/file

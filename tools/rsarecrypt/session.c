@@ -17,13 +17,13 @@ static rsautl_status start_encrypting(session *self, rsautl_error *err)
     snprintf(self->suffix, sizeof self->suffix, "%s%s", options->zstd > 0 ? ".zst" : "",
              options->armor ? format->armor_suffix : format->suffix);
     self->job.suffix = self->suffix;
-    return RSAUTL_OK;
+    return rsautl_pool_threads(self->pool) > 1 ? rsautl_pool_new(1, &self->job.thread, err)
+                                               : RSAUTL_OK;
 }
 
 rsautl_status session_start(session *self, rsautl_error *err)
 {
     RU_TRY(cli_pool_new(self->threads, &self->pool, err));
-    self->job.pool = self->pool;
     self->job.ui = &cli_warnings;
     self->decrypting.options.pool = self->pool;
     self->decrypting.options.backend = self->backend;
@@ -94,5 +94,6 @@ void session_clear(session *self)
     rsautl_source_free(self->input);
     cli_decrypting_clear(&self->decrypting);
     cli_encrypting_clear(&self->encrypting);
+    rsautl_pool_free(self->job.thread);
     rsautl_pool_free(self->pool);
 }
