@@ -43,8 +43,8 @@ static const cli_option format_options[] = {
      "decompress the plaintext, which is a .zst file"},
     {'f', "format", "NAME", cli_set_format, offsetof(rsautl_decrypt_options, format),
      "accept only rsa, rsa1 or pgp"},
-    {0, "mode", "NAME", cli_set_mode, offsetof(rsautl_decrypt_options, mode),
-     "accept only pgp in this mode: ocb, cfb or seipd2"},
+    {0, "mode", "ocb|cfb|seipd2", cli_set_mode, offsetof(rsautl_decrypt_options, mode),
+     "accept only pgp in this mode"},
     {0}};
 
 static const cli_habit habits[] = {

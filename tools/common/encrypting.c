@@ -62,8 +62,8 @@ const cli_option cli_encrypting_options[] = {
      "to a passphrase, alone or beside keys (pgp)"},
     {0, "cipher", "A[,B...]", set_ciphers, 0,
      "default aes256; several make a cascade,\ninnermost first (pgp)"},
-    {0, "mode", "NAME", cli_set_mode, FIELD(options.mode),
-     "ocb, cfb or seipd2; by default one that all\ncertificates accept (pgp)"},
+    {0, "mode", "ocb|cfb|seipd2", cli_set_mode, FIELD(options.mode),
+     "default: what all certificates accept (pgp)"},
     {'a', "armor", NULL, cli_set_flag, FIELD(options.armor), "write text (pgp)"},
     {0}};
 
