@@ -49,7 +49,7 @@ typedef struct ru_signature_ops {
                           ru_buffer *signature, rsautl_error *err);
     rsautl_status (*verifier)(rsautl_keys *keys, const void **context, rsautl_error *err);
     rsautl_status (*verify)(const void *context, ru_span signature, const ru_span *parts,
-                            size_t count, rsautl_error *err);
+                            size_t count, rsautl_summary *summary, rsautl_error *err);
 } ru_signature_ops;
 
 struct rsautl_keys {

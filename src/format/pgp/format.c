@@ -92,9 +92,9 @@ static rsautl_status verifier(rsautl_keys *keys, const void **context, rsautl_er
 }
 
 static rsautl_status verify(const void *context, ru_span signature, const ru_span *parts,
-                            size_t count, rsautl_error *err)
+                            size_t count, rsautl_summary *summary, rsautl_error *err)
 {
-    return ru_pgp_verify_parts(context, signature, parts, count, err);
+    return ru_pgp_verify_parts(context, signature, parts, count, summary, err);
 }
 
 const ru_signature_ops ru_pgp_signature_ops = {signer, sign, verifier, verify};

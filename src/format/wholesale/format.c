@@ -141,6 +141,7 @@ static rsautl_status open_source(const ru_format *format, const rsautl_decrypt_o
     if (options->signers != NULL) {
         const ru_signature_ops *signatures = options->signers->signatures;
         reading.verifier.verify = signatures->verify;
+        reading.verifier.summary = options->summary;
         RU_TRY(signatures->verifier(options->signers, &reading.verifier.context, err));
     }
     ru_wholesale_facts facts;

@@ -73,7 +73,8 @@ static rsautl_status read_signature(const ru_wholesale_verifier *verifier, ru_sp
     if (verifier->verify != NULL) {
         ru_span parts[RU_WHOLESALE2_SIGNED_PARTS];
         ru_wholesale2_signed_parts(preamble, header, parts);
-        RU_TRY(verifier->verify(verifier->context, signature, parts, RU_COUNT(parts), err));
+        RU_TRY(verifier->verify(verifier->context, signature, parts, RU_COUNT(parts),
+                                verifier->summary, err));
     }
     ru_source_consume(blocks, 2 + length);
     return RSAUTL_OK;

@@ -3,6 +3,7 @@
 #define RU_FORMAT_WHOLESALE_WHOLESALE_H
 
 #include "rsa/rsa.h"
+#include "rsautl/format.h"
 #include "rsautl/pool.h"
 #include "stream/sink.h"
 #include "stream/view.h"
@@ -20,8 +21,9 @@ typedef struct ru_wholesale_signer {
 
 typedef struct ru_wholesale_verifier {
     rsautl_status (*verify)(const void *context, ru_span signature, const ru_span *parts,
-                            size_t count, rsautl_error *err);
+                            size_t count, rsautl_summary *summary, rsautl_error *err);
     const void *context;
+    rsautl_summary *summary; /* gets the signer; may be NULL */
 } ru_wholesale_verifier;
 
 /* What the fields point to must outlive the sink. */

@@ -1,5 +1,6 @@
 #include "format/pgp/key/verify.h"
 
+#include <stdio.h>
 #include <time.h>
 
 #include "format/pgp/key/secret.h"
@@ -178,7 +179,8 @@ static rsautl_status check_dates(const ru_pgp_signature *signature, const ru_pgp
 
 rsautl_status ru_pgp_verify(const ru_pgp_ring *signers, ru_span body,
                             const ru_pgp_preamble *preamble, const EVP_MD_CTX *data,
-                            const ru_pgp_audience *audience, rsautl_error *err)
+                            const ru_pgp_audience *audience, rsautl_summary *summary,
+                            rsautl_error *err)
 {
     ru_pgp_signature signature;
     const ru_pgp_key *signer = NULL;
@@ -193,11 +195,16 @@ rsautl_status ru_pgp_verify(const ru_pgp_ring *signers, ru_span body,
                        signer->description);
     }
     RU_TRY(check_dates(&signature, signer, err));
-    return check_audience(&signature, audience, err);
+    RU_TRY(check_audience(&signature, audience, err));
+    if (summary != NULL) {
+        snprintf(summary->signer, sizeof summary->signer, "%s", signer->description);
+        summary->signed_at = signature.created;
+    }
+    return RSAUTL_OK;
 }
 
 rsautl_status ru_pgp_verify_parts(const ru_pgp_ring *signers, ru_span packet, const ru_span *parts,
-                                  size_t count, rsautl_error *err)
+                                  size_t count, rsautl_summary *summary, rsautl_error *err)
 {
     ru_cursor in = ru_cursor_over(packet);
     ru_pgp_tag tag;
@@ -211,7 +218,7 @@ rsautl_status ru_pgp_verify_parts(const ru_pgp_ring *signers, ru_span packet, co
     RU_TRY(ru_pgp_verify_start(signers, tag, body, &preamble, err));
     RU_TRY(ru_pgp_hash_start_with(preamble.hash, &preamble.salt, parts, count, &data, err));
     const rsautl_status status =
-        ru_pgp_verify(signers, body, &preamble, data, &(ru_pgp_audience){0}, err);
+        ru_pgp_verify(signers, body, &preamble, data, &(ru_pgp_audience){0}, summary, err);
     EVP_MD_CTX_free(data);
     return status;
 }

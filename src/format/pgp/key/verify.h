@@ -8,6 +8,7 @@
 
 #include "format/pgp/key/ring.h"
 #include "format/pgp/packet.h"
+#include "rsautl/format.h"
 
 /* What is settled before the data is hashed. */
 typedef struct ru_pgp_preamble {
@@ -36,16 +37,18 @@ typedef struct ru_pgp_audience {
 /*
  * After the data: checks the body of a signature packet. `data` has hashed the preamble's salt and
  * the data, and stays as it is. A signature with another hash or salt fails. Where the signature
- * names its recipients, one of a non-empty `audience` must be among them.
+ * names its recipients, one of a non-empty `audience` must be among them. A good signature
+ * fills in `signer` and `signed_at` of `summary`, which may be NULL.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_verify(const ru_pgp_ring *signers, ru_span body,
                                               const ru_pgp_preamble *preamble,
                                               const EVP_MD_CTX *data,
-                                              const ru_pgp_audience *audience, rsautl_error *err);
+                                              const ru_pgp_audience *audience,
+                                              rsautl_summary *summary, rsautl_error *err);
 
 /* Checks a whole packet, as ru_pgp_sign_parts makes it, over the parts in a row. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_verify_parts(const ru_pgp_ring *signers, ru_span packet,
                                                     const ru_span *parts, size_t count,
-                                                    rsautl_error *err);
+                                                    rsautl_summary *summary, rsautl_error *err);
 
 #endif

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/ui.h"
 #include "compress/compress.h"
 #include "format/pgp/key/key.h"
 #include "format/pgp/key/session.h"
@@ -90,6 +91,12 @@ static rsautl_status prepare(ru_pgp_encryptor *self, const rsautl_encrypt_option
         if (suite->mode->is_aead) {
             RU_TRY(ru_pgp_skesk_derive(self->passphrase, suite, &self->derived[i], err));
         }
+    }
+    for (size_t i = 0; i < self->recipient_count; i++) {
+        ru_note_recipient(options->ui, self->recipients[i].description);
+    }
+    if (self->passphrase != NULL) {
+        ru_note_recipient(options->ui, "a passphrase");
     }
     summarize(self);
     return RSAUTL_OK;

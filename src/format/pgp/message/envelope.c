@@ -24,10 +24,26 @@ static rsautl_status add_skesk(ru_pgp_envelope *envelope, ru_pgp_body *body, rsa
     return status;
 }
 
+/* Describes the key that a packet names, in full if it is one of ours. */
+static void note_recipient(const ru_pgp_envelope *envelope, ru_span body)
+{
+    const ru_span id = ru_pgp_session_read(body).id;
+    if (id.length == 0 || ru_load_be(id.data, id.length) == 0) {
+        ru_note_recipient(envelope->ui, id.length > 0 ? "a hidden recipient" : "an unreadable key");
+        return;
+    }
+    const ru_pgp_key *key = ru_pgp_ring_next_key(envelope->ring, NULL);
+    while (key != NULL && !ru_span_equal(ru_pgp_key_id(key), id)) {
+        key = ru_pgp_ring_next_key(envelope->ring, key);
+    }
+    ru_note_recipient(envelope->ui, key != NULL ? key->description : ru_pgp_hex(id).text);
+}
+
 rsautl_status ru_pgp_envelope_add(ru_pgp_envelope *envelope, ru_pgp_body *body, rsautl_error *err)
 {
     envelope->count++;
     if (body->part.tag == RU_PGP_TAG_SYMMETRIC_SESSION) {
+        ru_note_recipient(envelope->ui, "a passphrase");
         return add_skesk(envelope, body, err);
     }
     if (envelope->pkesk_count++ == RU_PGP_RECIPIENTS_MAX) {
@@ -36,7 +52,10 @@ rsautl_status ru_pgp_envelope_add(ru_pgp_envelope *envelope, ru_pgp_body *body, 
     }
     envelope->has_pkesk = true;
     ru_buffer_put_be(&envelope->pkesks, body->part.length, 2);
-    return ru_pgp_body_slurp(body, RU_PGP_SESSION_PACKET_MAX, &envelope->pkesks, err);
+    const size_t start = envelope->pkesks.length;
+    RU_TRY(ru_pgp_body_slurp(body, RU_PGP_SESSION_PACKET_MAX, &envelope->pkesks, err));
+    note_recipient(envelope, ru_span_after(ru_buffer_span(&envelope->pkesks), start));
+    return RSAUTL_OK;
 }
 
 /* Rewrites a packet of version 3 or 6, in the envelope's memory, as one for a hidden recipient. */

@@ -234,6 +234,7 @@ rsautl_status ru_pgp_reader_start(ru_pgp_reader *reader, const rsautl_decrypt_op
     reader->envelope.ring = keys;
     reader->envelope.ui = options->ui;
     reader->signatures.signers = signers;
+    reader->signatures.summary = options->summary;
     RU_TRY(ru_pgp_reader_descend(reader, err));
     if (options->summary != NULL) {
         summarize(reader, options->summary);

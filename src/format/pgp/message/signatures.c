@@ -122,9 +122,10 @@ static rsautl_status verify(const ru_pgp_signatures *all,
     preamble.metadata = ru_buffer_span(&all->metadata);
     /* gpg checks a text signature over the bytes as they are stored, so either form will do. */
     const rsautl_status status =
-        ru_pgp_verify(all->signers, body, &preamble, candidate->data, audience, err);
+        ru_pgp_verify(all->signers, body, &preamble, candidate->data, audience, all->summary, err);
     return status == RSAUTL_ERR_DATA && candidate->text != NULL
-               ? ru_pgp_verify(all->signers, body, &preamble, candidate->text, audience, err)
+               ? ru_pgp_verify(all->signers, body, &preamble, candidate->text, audience,
+                               all->summary, err)
                : status;
 }
 
