@@ -15,7 +15,7 @@
 
 #include "rsautl/pool.h"
 #include "stream/sink.h"
-#include "stream/source.h"
+#include "stream/view.h"
 
 #define RU_ZSTD_FRAME_SIZE (4 * RU_MIB)
 
@@ -34,6 +34,12 @@ RSAUTL_MUST_CHECK rsautl_status ru_zstd_sink(unsigned level, rsautl_pool *pool, 
  */
 RSAUTL_MUST_CHECK rsautl_status ru_zstd_source(rsautl_pool *pool, rsautl_source *in,
                                                rsautl_source **source, rsautl_error *err);
+
+/*
+ * Puts the decompressed data on a view of zstd data. If it has no seek table, it is cut off at the
+ * first damage, unless it `guesses`: then it goes on at the next of our frames that it can find.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_zstd_view(bool guesses, ru_view **top, rsautl_error *err);
 
 /* The `memory` of a ru_chunk_format: a frame for each thread, one to fill and one to pass on. */
 static inline size_t ru_zstd_memory(const rsautl_pool *pool)

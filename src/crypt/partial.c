@@ -1,6 +1,7 @@
 /* Ranges and salvage. Both read a view of the plaintext, which the file's format builds. */
 #include "rsautl/partial.h"
 
+#include "compress/zstd.h"
 #include "crypt/decrypt.h"
 
 #define ZEROS_SIZE (64 * RU_KIB)
@@ -20,7 +21,8 @@ static rsautl_status open_format(const ru_format *format, const rsautl_decrypt_o
         return RU_FAIL_WHOLE_ONLY(err, "the %s format is verified only at its end",
                                   format->info.name);
     }
-    return format->open_view(options, in, self->salvaging, &self->top, err);
+    RU_TRY(format->open_view(options, in, self->salvaging, &self->top, err));
+    return options->zstd ? ru_zstd_view(self->salvaging, &self->top, err) : RSAUTL_OK;
 }
 
 static rsautl_status open_view(const rsautl_decrypt_options *options, rsautl_source *in,
@@ -41,6 +43,10 @@ static rsautl_status open_view(const rsautl_decrypt_options *options, rsautl_sou
     rsautl_source_free(header);
     if (status != RSAUTL_OK) {
         ru_view_free(made.top);
+        if (salvaging && status == RSAUTL_ERR_DATA && err->hint[0] == '\0') {
+            rsautl_error_hint(err,
+                              "salvage needs the start of the file, which holds the session key");
+        }
         return status;
     }
     *view = made.top;

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "rsautl/partial.h"
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     /* Outside a test of its own, cmocka would exit without a word. */
@@ -87,6 +89,29 @@ rsautl_status fuzz_decrypt(const rsautl_decrypt_options *options, rsautl_source 
     return status;
 }
 
+static void note_loss(void *context, const rsautl_loss *loss)
+{
+    (void)loss;
+    *(bool *)context = true;
+}
+
+/* Whatever salvage makes of a message that decrypts must be its plaintext, with nothing lost. */
+static void salvage(const rsautl_decrypt_options *options, ru_span sealed, const ru_buffer *whole)
+{
+    rsautl_source *in = fuzz_whole(sealed);
+    rsautl_source *source = NULL;
+    ru_buffer got = {0};
+    bool lost = false;
+    if (fuzz_passed(rsautl_decrypt_salvage(options, in, note_loss, &lost, &source, &err),
+                    FUZZ_DATA | FUZZ_KEY) &&
+        fuzz_drain(source, FUZZ_DATA, &got) == RSAUTL_OK && whole != NULL) {
+        require(!lost && ru_span_equal(ru_buffer_span(&got), ru_buffer_span(whole)));
+    }
+    rsautl_source_free(source);
+    rsautl_source_free(in);
+    ru_buffer_free(&got);
+}
+
 void fuzz_decrypt_both_ways(const rsautl_decrypt_options *options, ru_span sealed)
 {
     ru_buffer whole = {0};
@@ -97,6 +122,9 @@ void fuzz_decrypt_both_ways(const rsautl_decrypt_options *options, ru_span seale
         require((status == RSAUTL_OK) == (in_pieces == RSAUTL_OK));
         require(status != RSAUTL_OK ||
                 ru_span_equal(ru_buffer_span(&whole), ru_buffer_span(&pieces)));
+        if (options->signers == NULL) {
+            salvage(options, sealed, status == RSAUTL_OK ? &whole : NULL);
+        }
     }
     ru_buffer_free(&whole);
     ru_buffer_free(&pieces);

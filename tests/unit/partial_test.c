@@ -72,6 +72,9 @@ static void damage(ru_buffer *file, size_t header, damage_kind kind)
     }
 }
 
+/* Whether the files are compressed with zstd. */
+static bool zstd;
+
 static void check_ranges(const rsautl_decrypt_options *options, rsautl_source *in, ru_span plain,
                          bool whole)
 {
@@ -118,7 +121,7 @@ static size_t check_salvage(const rsautl_decrypt_options *options, rsautl_source
     }
     const rsautl_loss *loss = (const void *)losses.data;
     for (size_t i = 0; i < losses.length / sizeof *loss; i++) {
-        require(loss[i].offset <= expected.length && !loss[i].guessed);
+        require(loss[i].offset <= expected.length && (zstd || !loss[i].guessed));
         const size_t length = ru_clamp(expected.length - loss[i].offset, loss[i].length);
         memset(expected.data + loss[i].offset, 0, length);
         expected.length -= loss[i].length == RSAUTL_LENGTH_UNKNOWN ? length : 0;
@@ -137,7 +140,8 @@ static size_t try_file(ru_buffer file, size_t header, ru_span plain, rsautl_keys
                        size_t round)
 {
     const damage_kind kind = round % DAMAGE_COUNT;
-    const rsautl_decrypt_options options = {.keys = keys, .pool = round % 3 == 0 ? NULL : pool};
+    const rsautl_decrypt_options options = {
+        .keys = keys, .zstd = zstd, .pool = round % 3 == 0 ? NULL : pool};
     rsautl_source *in = NULL;
     damage(&file, header, kind);
     assert_ok(rsautl_memory_source(file.data, file.length, &in, &err));
@@ -145,7 +149,7 @@ static size_t try_file(ru_buffer file, size_t header, ru_span plain, rsautl_keys
     check_ranges(&options, in, plain, whole);
     const size_t lost = check_salvage(&options, in, plain);
     require(lost == 0 || !whole);
-    if (kind == DAMAGE_CUT && keys == key && header < 200) {
+    if (kind == DAMAGE_CUT && keys == key && header < 200 && !zstd) {
         require(plain.length - lost + 2 * PART >= file.length);
     }
     rsautl_source_free(in);
@@ -204,6 +208,29 @@ static void wholesale_files_lose_only_the_bad_blocks(void **state)
     rsautl_keys_free(rsa);
 }
 
+/* No damage here is long enough to hide a whole frame, so even guessed offsets must be right. */
+static void zstd_loses_only_frames(void **state)
+{
+    (void)state;
+    ru_buffer text = {0};
+    for (size_t i = 0; i < 1100; i++) {
+        ru_buffer_put(&text, noise.data + i * 1000, 1000);
+        memset(ru_buffer_extend(&text, 11000), (int)i, 11000);
+    }
+    ru_buffer file = test_encrypt(
+        &(rsautl_encrypt_options){.recipients = key, .mode = RSAUTL_MODE_OCB, .zstd = 1},
+        ru_buffer_span(&text));
+    zstd = true;
+    for (size_t round = 0; round < 24; round++) {
+        ru_buffer copy = {0};
+        ru_buffer_put_span(&copy, ru_buffer_span(&file));
+        assert_in_range(try_file(copy, 150, ru_buffer_span(&text), key, round), 0, 8 * RU_MIB);
+    }
+    zstd = false;
+    ru_buffer_free(&file);
+    ru_buffer_free(&text);
+}
+
 /* The mark is no more than a claim until a chunk verifies under it. */
 static void a_changed_mark_verifies_nothing(void **state)
 {
@@ -233,6 +260,7 @@ int main(void)
         cmocka_unit_test(our_messages_lose_little),
         cmocka_unit_test(foreign_messages_are_walked),
         cmocka_unit_test(wholesale_files_lose_only_the_bad_blocks),
+        cmocka_unit_test(zstd_loses_only_frames),
         cmocka_unit_test(a_changed_mark_verifies_nothing),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

@@ -6,6 +6,7 @@
 #include "common/files.h"
 #include "common/formats.h"
 #include "common/min_size.h"
+#include "common/partial.h"
 #include "common/progress.h"
 #include "common/report.h"
 
@@ -21,6 +22,7 @@ typedef struct job {
     uint64_t min_size;
     size_t threads;
     bool verify;
+    cli_partial partial;
 
     rsautl_source *input;
     rsautl_source *plain;
@@ -75,6 +77,7 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
                                 {NULL, cli_report_options, &self->report_path},
                                 {"Decryption", cli_decrypting_options, &self->decrypting},
                                 {NULL, format_options, options},
+                                {NULL, cli_partial_options, &self->partial},
                                 {"Speed", cli_backend_options, &options->backend},
                                 {NULL, threaded ? cli_jobs_options : NULL, &self->threads},
                                 {0}};
@@ -92,6 +95,8 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
     if (self->consumer != NULL && (self->verify || self->output_path != NULL)) {
         return CLI_FAIL_USAGE(err, "give only one of -o, --to and --verify");
     }
+    RSAUTL_TRY(cli_partial_check(&self->partial, self->decrypting.signer_files.count > 0,
+                                 self->consumer != NULL, err));
     if (options->mode != RSAUTL_MODE_AUTO) {
         RSAUTL_TRY(cli_need_feature(options->format, RSAUTL_FEATURE_MODE, "--mode", err));
     }
@@ -102,11 +107,22 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
     return RSAUTL_OK;
 }
 
+static rsautl_status open_plaintext(job *self, rsautl_error *err)
+{
+    const rsautl_decrypt_options *options = &self->decrypting.options;
+    if (cli_partial_wanted(&self->partial)) {
+        return cli_partial_open(&self->partial, options, self->input,
+                                cli_input_name(self->input_path), &self->plain, err);
+    }
+    return self->consumer != NULL
+               ? rsautl_decrypt_open_verified(options, self->input, &self->plain, err)
+               : rsautl_decrypt_open(options, self->input, &self->plain, err);
+}
+
 /* The command starts only when the key has been found, so that a wrong one leaves no trace. */
 static rsautl_status open_for_command(job *self, rsautl_error *err)
 {
-    RSAUTL_TRY(
-        rsautl_decrypt_open_verified(&self->decrypting.options, self->input, &self->plain, err));
+    RSAUTL_TRY(open_plaintext(self, err));
     RSAUTL_TRY(cli_output_open_command(self->consumer, HELD_BACK, &self->output, err));
     cli_output_watch(&self->output, self->input);
     return RSAUTL_OK;
@@ -117,13 +133,15 @@ static rsautl_status open_for_file(job *self, rsautl_error *err)
     RSAUTL_TRY(self->verify
                    ? rsautl_callback_sink(NULL, NULL, &self->output.sink, err)
                    : cli_output_open(self->output_path, RSAUTL_OUTPUT_PRIVATE, &self->output, err));
-    return rsautl_decrypt_open(&self->decrypting.options, self->input, &self->plain, err);
+    return open_plaintext(self, err);
 }
 
 static rsautl_status decrypt_input(job *self, rsautl_error *err)
 {
     RSAUTL_TRY(self->consumer != NULL ? open_for_command(self, err) : open_for_file(self, err));
-    cli_progress_watch(&self->progress, self->input);
+    /* A part of a file is read at offsets, so only its plaintext shows progress. */
+    cli_progress_watch(&self->progress,
+                       cli_partial_wanted(&self->partial) ? self->plain : self->input);
     self->progress.visible &= !self->output.is_terminal;
     RSAUTL_TRY(rsautl_copy(self->plain, self->output.sink, err));
     return cli_check_min_size(self->min_size, rsautl_source_position(self->plain), err);
@@ -137,7 +155,8 @@ static rsautl_status run(job *self, bool threaded, int argc, char **argv, rsautl
     RSAUTL_TRY(cli_input_open(self->input_path, &self->input, err));
     RSAUTL_TRY(cli_decrypting_start(&self->decrypting, err));
     RSAUTL_TRY(rsautl_about(cli_input_name(self->input_path), decrypt_input(self, err), err));
-    return cli_output_commit(&self->output, err);
+    RSAUTL_TRY(cli_output_commit(&self->output, err));
+    return cli_partial_conclude(&self->partial, rsautl_source_position(self->plain), err);
 }
 
 static cli_facts facts_of(const job *self)
