@@ -3,7 +3,7 @@
 
 build_packages='gcc libc6-dev make cmake pkg-config libssl-dev libgcrypt20-dev zlib1g-dev
     libbz2-dev libzstd-dev libisal-dev libarchive-dev liblzma-dev libgpgme-dev'
-test_packages='libcmocka-dev openssl gnupg openssh-client strace valgrind time zip unzip bzip2 xz-utils
+test_packages='libcmocka-dev openssl gnupg age openssh-client strace valgrind time zip unzip bzip2 xz-utils
     acl attr e2fsprogs zstd libarchive-tools bsdutils procps parallel bash-completion python3'
 package_packages='dpkg-dev git'
 fuzz_packages='clang libclang-rt-dev llvm g++'

@@ -41,6 +41,7 @@ typedef struct rsautl_encrypt_options {
      * plaintext then is an ordinary .zst file, and nothing in the format says so.
      */
     unsigned zstd;
+    bool post_quantum; /* refuse every recipient that is not post-quantum; a passphrase is */
 } rsautl_encrypt_options;
 
 /* Options that are checked and keys that are prepared once, for any number of files in turn. */

@@ -15,7 +15,8 @@ typedef enum rsautl_format {
     RSAUTL_FORMAT_AUTO = 0,
     RSAUTL_FORMAT_RSA,  /* wholesale RSA, version 2 */
     RSAUTL_FORMAT_RSA1, /* wholesale RSA, version 1 */
-    RSAUTL_FORMAT_PGP
+    RSAUTL_FORMAT_PGP,
+    RSAUTL_FORMAT_AGE
 } rsautl_format;
 
 /* What a format can do. */
@@ -27,7 +28,9 @@ typedef enum rsautl_feature {
     RSAUTL_FEATURE_SEVERAL_KEYS = 1 << 4,
     RSAUTL_FEATURE_COMPRESSION = 1 << 5, /* zlib, as a part of the format */
     RSAUTL_FEATURE_SIGNATURE = 1 << 6,
-    RSAUTL_FEATURE_FAST = 1 << 7 /* it restores at the speed of a symmetric cipher */
+    RSAUTL_FEATURE_FAST = 1 << 7, /* it restores at the speed of a symmetric cipher */
+    RSAUTL_FEATURE_POST_QUANTUM = 1
+                                  << 8 /* it has recipients that a quantum computer cannot break */
 } rsautl_feature;
 
 typedef struct rsautl_format_info {

@@ -1,4 +1,4 @@
-/* A set of keys: bare ones (PEM, DER, X.509, PKCS#12) and OpenPGP ones. */
+/* A set of keys: bare ones (PEM, DER, X.509, PKCS#12), and OpenPGP, age and OpenSSH ones. */
 #ifndef RSAUTL_KEYS_H
 #define RSAUTL_KEYS_H
 
@@ -23,7 +23,9 @@ typedef enum rsautl_key_part {
      * To decrypt. A locked key is unlocked only when the other keys do not open a file, and one
      * that stays locked is an error only if the file then cannot be opened.
      */
-    RSAUTL_KEY_PRIVATE_LAZY
+    RSAUTL_KEY_PRIVATE_LAZY,
+    /* As PUBLIC, but a locked OpenSSH key is unlocked, although it shows its public half. */
+    RSAUTL_KEY_EITHER
 } rsautl_key_part;
 
 RSAUTL_MUST_CHECK rsautl_status rsautl_keys_new(rsautl_key_part part, rsautl_keys **keys,
@@ -45,6 +47,12 @@ RSAUTL_MUST_CHECK rsautl_status rsautl_keys_add(rsautl_keys *keys, const void *d
 RSAUTL_MUST_CHECK rsautl_status rsautl_keys_add_source(rsautl_keys *keys, rsautl_source *source,
                                                        const char *name, const rsautl_ui *ui,
                                                        rsautl_error *err);
+
+/* Whether `text` is meant as a key for rsautl_keys_add, such as "age1..." or "ssh-ed25519 ...". */
+bool rsautl_is_key_text(const char *text);
+
+/* Fails, and says why, if post-quantum keys cannot be used here. They need OpenSSL 3.5 or later. */
+RSAUTL_MUST_CHECK rsautl_status rsautl_post_quantum_check(rsautl_error *err);
 
 void rsautl_keys_free(rsautl_keys *keys);
 

@@ -19,6 +19,23 @@ typedef struct rsautl_passphrase {
     uint8_t bytes[RSAUTL_PASSPHRASE_MAX];
 } rsautl_passphrase;
 
+typedef enum rsautl_question_kind {
+    RSAUTL_QUESTION_NONE,   /* a message to show, such as "touch your key" */
+    RSAUTL_QUESTION_SECRET, /* such as a PIN, which a wrong guess may lock */
+    RSAUTL_QUESTION_TEXT,
+    RSAUTL_QUESTION_CHOICE /* the answer is empty for `no`, and anything else for `yes` */
+} rsautl_question_kind;
+
+/* What an age plugin wants of a person. Escape its texts before they reach a terminal. */
+typedef struct rsautl_question {
+    rsautl_question_kind kind;
+    const char *asker; /* the plugin's program */
+    const char *text;
+    const char *yes;          /* the labels of a choice */
+    const char *no;           /* NULL if there is only one */
+    unsigned earlier_secrets; /* how many this run of the plugin has asked for already */
+} rsautl_question;
+
 /* Any callback, or the whole structure, may be NULL. They run on the caller's thread. */
 typedef struct rsautl_ui {
     /*
@@ -36,6 +53,12 @@ typedef struct rsautl_ui {
      * to, and when decrypting those that the file names. One may come more than once.
      */
     void (*recipient)(void *context, const char *description);
+    /*
+     * Sets *answered once a message is shown or *answer is filled. Otherwise the plugin is told
+     * that nobody could be asked. The library wipes *answer.
+     */
+    rsautl_status (*ask)(void *context, const rsautl_question *question, rsautl_passphrase *answer,
+                         bool *answered, rsautl_error *err);
 } rsautl_ui;
 
 #ifdef __cplusplus

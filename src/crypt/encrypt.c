@@ -14,6 +14,13 @@ struct rsautl_encryptor {
     rsautl_summary summary;
 };
 
+static bool has_several_keys(const rsautl_keys *keys)
+{
+    const ru_key_entry *first = ru_keys_next(keys, &ru_bare_key_type, NULL);
+    return ru_keys_any(keys) && (keys->file_count > 1 ||
+                                 (first != NULL && ru_keys_next(keys, first->type, first) != NULL));
+}
+
 /* Names the first thing that the options ask for and `format` lacks, or gives NULL. */
 static const char *missing_feature(const rsautl_encrypt_options *options, const ru_format *format)
 {
@@ -26,10 +33,10 @@ static const char *missing_feature(const rsautl_encrypt_options *options, const 
         {RSAUTL_FEATURE_CIPHER, options->cipher_count > 0, "a cipher"},
         {RSAUTL_FEATURE_MODE, options->mode != RSAUTL_MODE_AUTO, "a mode"},
         {RSAUTL_FEATURE_ARMOR, options->armor, "armor"},
-        {RSAUTL_FEATURE_SEVERAL_KEYS,
-         options->recipients != NULL && options->recipients->file_count > 1, "more than one key"},
+        {RSAUTL_FEATURE_SEVERAL_KEYS, has_several_keys(options->recipients), "more than one key"},
         {RSAUTL_FEATURE_COMPRESSION, options->compression > 0, "zlib compression"},
         {RSAUTL_FEATURE_SIGNATURE, ru_keys_any(options->signing_key), "a signature"},
+        {RSAUTL_FEATURE_POST_QUANTUM, options->post_quantum, "--pq"},
     };
     for (size_t i = 0; i < RU_COUNT(features); i++) {
         if (features[i].wanted && (format->info.features & features[i].feature) == 0) {
@@ -68,26 +75,62 @@ static const ru_format *choose_format(const rsautl_encrypt_options *options)
     return id != RSAUTL_FORMAT_AUTO ? ru_format_by_id(id) : default_format(options);
 }
 
-static rsautl_status check_format(const rsautl_encrypt_options *options, const ru_format *format,
-                                  rsautl_error *err)
+/* Whether some recipient works in no other format than this one. */
+static bool is_bound_to(const rsautl_encrypt_options *options, const ru_format *format)
+{
+    const ru_key_entry *entry = first_recipient(options);
+    while (entry != NULL &&
+           (entry->type == &ru_bare_key_type || entry->format != format->info.id)) {
+        entry = entry->next;
+    }
+    return entry != NULL;
+}
+
+static rsautl_status check_features(const rsautl_encrypt_options *options, const ru_format *format,
+                                    rsautl_error *err)
 {
     const char *missing = missing_feature(options, format);
-    if (missing != NULL) {
-        const ru_format *other = default_format(options);
-        rsautl_error_set(err, RSAUTL_ERR_USAGE, "", "the %s format does not take %s",
-                         format->info.name, missing);
-        rsautl_error_hint(err, "use -f %s", other->info.name);
-        return RSAUTL_ERR_USAGE;
+    if (missing == NULL) {
+        return RSAUTL_OK;
     }
+    rsautl_error_set(err, RSAUTL_ERR_USAGE, "", "the %s format does not take %s", format->info.name,
+                     missing);
+    const bool is_bound = is_bound_to(options, format);
+    const bool lacks_zlib =
+        options->compression > 0 && (format->info.features & RSAUTL_FEATURE_COMPRESSION) == 0;
+    for (const ru_format *const *other = ru_formats; *other != NULL; other++) {
+        if (((*other)->info.features & RSAUTL_FEATURE_FAST) != 0 &&
+            missing_feature(options, *other) == NULL) {
+            rsautl_error_hint(err, "use %s-f %s%s", lacks_zlib ? "--zstd in place of -z, or " : "",
+                              (*other)->info.name, is_bound ? " with keys for that format" : "");
+        }
+    }
+    return RSAUTL_ERR_USAGE;
+}
+
+/* A bare key that selects a format yields only to a format that was asked for by name. */
+static rsautl_status check_recipients(const rsautl_encrypt_options *options,
+                                      const ru_format *format, rsautl_error *err)
+{
     for (const ru_key_entry *entry = first_recipient(options); entry != NULL; entry = entry->next) {
-        if (entry->type != &ru_bare_key_type && entry->format != RSAUTL_FORMAT_AUTO &&
-            entry->format != format->info.id) {
+        const bool is_bare = entry->type == &ru_bare_key_type;
+        if (entry->format == RSAUTL_FORMAT_AUTO || entry->format == format->info.id ||
+            (is_bare && options->format != RSAUTL_FORMAT_AUTO)) {
+            continue;
+        }
+        const char *own = ru_format_by_id(entry->format)->info.name;
+        if (is_bare) {
+            rsautl_error_set(err, RSAUTL_ERR_KEY, "",
+                             "one key selects the %s format, and another %s", format->info.name,
+                             own);
+            rsautl_error_hint(err, "use -f %s", format->info.name);
+        } else {
             rsautl_error_set(err, RSAUTL_ERR_KEY, "", "the %s format does not take %s",
                              format->info.name, entry->type->name);
-            rsautl_error_hint(err, "that key needs -f %s",
-                              ru_format_by_id(entry->format)->info.name);
-            return RSAUTL_ERR_KEY;
+            rsautl_error_hint(err, "that key needs -f %s%s", own,
+                              is_bound_to(options, format) ? ", and so a file of its own" : "");
         }
+        return RSAUTL_ERR_KEY;
     }
     return RSAUTL_OK;
 }
@@ -111,11 +154,20 @@ static rsautl_status prepare(rsautl_encryptor *self, const rsautl_encrypt_option
     }
     self->zstd = options->zstd;
     self->pool = options->pool;
+    const ru_key *bare = ru_keys_bare(options->recipients);
+    if (options->post_quantum && bare != NULL) {
+        return ru_about(bare->name, RU_FAIL_NOT_POST_QUANTUM(err), err);
+    }
     self->format = choose_format(options);
+    if (self->format == NULL && options->format == RSAUTL_FORMAT_AUTO) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "choose one with -f",
+                            "no default format takes all of these options");
+    }
     if (self->format == NULL) {
         return RU_FAIL(err, RSAUTL_ERR_USAGE, "unknown format %d", (int)options->format);
     }
-    RU_TRY(check_format(options, self->format, err));
+    RU_TRY(check_features(options, self->format, err));
+    RU_TRY(check_recipients(options, self->format, err));
     return self->format->encryptor_new(options, &self->summary, &self->state, err);
 }
 

@@ -1,5 +1,7 @@
 #include "crypt/foreign.h"
 
+#include "base/pem.h"
+
 typedef struct foreign_kind {
     size_t offset;
     const char *magic;
@@ -9,14 +11,11 @@ typedef struct foreign_kind {
 
 #define BLANK_RUN 8
 
-#define OPEN_WITH_AGE "open it with: age -d"
 #define OPEN_WITH_ENC "open it with: openssl enc -d"
 #define UNPACK "it needs no decrypting; if it holds an encrypted file, unpack that first"
 
 /* Version 1 starts with random bytes, so a magic number is at least three bytes long. */
 static const foreign_kind kinds[] = {
-    {0, "age-encryption.org/", "an age file", OPEN_WITH_AGE},
-    {0, "-----BEGIN AGE ENCRYPTED", "an age file", OPEN_WITH_AGE},
     {0, "Salted__", "an openssl enc file", OPEN_WITH_ENC},
     {0, "U2FsdGVkX1", "an openssl enc file", OPEN_WITH_ENC " -a"},
     {0, "-----BEGIN CMS", "a CMS file", "open it with: openssl cms -decrypt"},
@@ -55,6 +54,17 @@ static rsautl_status refuse_blank(ru_span start, rsautl_error *err)
 
 rsautl_status ru_refuse_foreign(ru_span start, rsautl_error *err)
 {
+    const ru_span head = {start.data, ru_min(start.length, RU_FOREIGN_DETECT_SIZE)};
+    if (ru_pem_find(head, "BEGIN AGE ENCRYPTED FILE") < head.length) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA,
+                            "age allows no text, quoting or byte order mark before it",
+                            "is an armored age file that does not start with its BEGIN line");
+    }
+    if (ru_span_starts_with(start, RU_SPAN_LITERAL("\xff\xfe"
+                                                   "a\0g\0e\0"))) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "PowerShell's > does that; encrypt again with -o",
+                            "is an age file that was turned into UTF-16");
+    }
     for (size_t i = 0; i < RU_COUNT(kinds); i++) {
         const foreign_kind *kind = &kinds[i];
         const ru_span magic = {(const uint8_t *)kind->magic, strlen(kind->magic)};
@@ -64,9 +74,7 @@ rsautl_status ru_refuse_foreign(ru_span start, rsautl_error *err)
                                 "is %s, not an rsautl or OpenPGP message", kind->name);
         }
     }
-    const ru_span armor = RU_SPAN_LITERAL("MESSAGE-----");
-    if (memmem(start.data, ru_min(start.length, RU_FOREIGN_DETECT_SIZE), armor.data,
-               armor.length) != NULL ||
+    if (ru_pem_find(head, "MESSAGE-----") < head.length ||
         ru_span_starts_with(start, RU_SPAN_LITERAL("\xff\xfe-\0"))) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_DATA,
                             "it must be plain text, not UTF-16, with no quoting before its lines",

@@ -1,5 +1,6 @@
 #include "crypt/formats.h"
 
+#include "format/age/format.h"
 #include "format/pgp/format.h"
 #include "format/wholesale/format.h"
 
@@ -7,8 +8,8 @@
  * Formats with a magic number come first. Wholesale version 1 starts with random bytes, which can
  * look like an OpenPGP packet, so it must be tried before that.
  */
-const ru_format *const ru_formats[] = {&ru_wholesale2_format, &ru_wholesale1_format, &ru_pgp_format,
-                                       NULL};
+const ru_format *const ru_formats[] = {&ru_wholesale2_format, &ru_age_format, &ru_wholesale1_format,
+                                       &ru_pgp_format, NULL};
 
 const ru_signature_ops *const ru_signatures = &ru_pgp_signature_ops;
 

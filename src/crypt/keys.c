@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 #include "base/pem.h"
+#include "base/text.h"
 #include "crypt/formats.h"
+#include "key/mlkem.h"
 #include "stream/fd.h"
 
 rsautl_status rsautl_keys_new(rsautl_key_part part, rsautl_keys **keys, rsautl_error *err)
@@ -14,7 +16,11 @@ rsautl_status rsautl_keys_new(rsautl_key_part part, rsautl_keys **keys, rsautl_e
         return RU_FAIL_MEMORY(err);
     }
     const bool is_lazy = part == RSAUTL_KEY_PRIVATE_LAZY;
-    *made = (rsautl_keys){.part = is_lazy ? RSAUTL_KEY_PRIVATE : part,
+    const bool unlocks_all = part == RSAUTL_KEY_EITHER;
+    *made = (rsautl_keys){.part = is_lazy       ? RSAUTL_KEY_PRIVATE
+                                  : unlocks_all ? RSAUTL_KEY_PUBLIC
+                                                : part,
+                          .unlocks_all = unlocks_all,
                           .is_lazy = is_lazy,
                           .signatures = ru_signatures};
     *keys = made;
@@ -137,6 +143,16 @@ rsautl_status rsautl_keys_add(rsautl_keys *keys, const void *data, size_t length
                               const rsautl_ui *ui, rsautl_error *err)
 {
     return ru_about(name, add(keys, (ru_span){data, length}, name, ui, err), err);
+}
+
+bool rsautl_is_key_text(const char *text)
+{
+    return loader_for(ru_span_of(text)) != &ru_bare_key_loader;
+}
+
+rsautl_status rsautl_post_quantum_check(rsautl_error *err)
+{
+    return ru_mlkem_check(&ru_mlkem768, err);
 }
 
 /* A key file that cannot be read is a fault of the key, unless resources ran out. */

@@ -5,7 +5,7 @@
 /* In place of an offset: the mark may stand anywhere in the text before the first NUL. */
 #define IN_TEXT SIZE_MAX
 
-#define CONVERT_SSH "an RSA one converts with: ssh-keygen -e -m PKCS8 -f KEY.pub"
+#define OWN_LINES "give it a file in which it has whole lines to itself"
 #define EXPORT_SECRET "export it: gpg --export-secret-keys NAME >private.gpg"
 #define CONVERT_JAVA "convert it: keytool -importkeystore -deststoretype pkcs12"
 #define CONVERT_TO_PEM "convert it to PEM"
@@ -20,8 +20,7 @@ static const struct {
     {IN_TEXT,
      "BEGIN OPENSSH PRIVATE KEY",
      NULL,
-     {"an OpenSSH private key",
-      "convert a copy of an RSA key in place: ssh-keygen -p -m PKCS8 -f COPY", true}},
+     {"an OpenSSH key amid other data", OWN_LINES, true}},
     {IN_TEXT,
      "BEGIN SSH2 ENCRYPTED PRIVATE KEY",
      NULL,
@@ -29,9 +28,9 @@ static const struct {
     {IN_TEXT,
      "PuTTY-User-Key-File",
      NULL,
-     {"a PuTTY key", "convert it: puttygen KEY -O private-openssh -o private.pem", true}},
-    {IN_TEXT, "AGE-SECRET-KEY-", NULL, {"an age key", GENERATE, true}},
-    {IN_TEXT, "AGE-PLUGIN-", NULL, {"an age key", GENERATE, true}},
+     {"a PuTTY key", "convert it: puttygen KEY -O private-openssh -o private.key", true}},
+    {IN_TEXT, "AGE-SECRET-KEY-", NULL, {"an age key amid other data", OWN_LINES, true}},
+    {IN_TEXT, "AGE-PLUGIN-", NULL, {"an age key amid other data", OWN_LINES, true}},
     {IN_TEXT, "untrusted comment:", "secret key", {"a minisign or signify key", GENERATE, true}},
     {IN_TEXT, "private-key", "Key: (", {"a key file of gpg-agent", EXPORT_SECRET, true}},
     {0, "(11:private-key", NULL, {"a key file of gpg-agent", EXPORT_SECRET, true}},
@@ -45,24 +44,9 @@ static const struct {
     {IN_TEXT, "<RSAKeyValue>", NULL, {"an XML key", CONVERT_TO_PEM, false}},
     {8, "KBXf", NULL, {"gpg's keybox", "export the key: gpg --export NAME >public.gpg", false}},
     {IN_TEXT,
-     "ssh-rsa AAAA",
-     NULL,
-     {"an OpenSSH public key", "convert it: ssh-keygen -e -m PKCS8 -f KEY.pub >public.pem", false}},
-    {IN_TEXT, "ssh-ed25519 AAAA", NULL, {"an OpenSSH Ed25519 key, not RSA", CONVERT_SSH, false}},
-    {IN_TEXT, "ssh-dss AAAA", NULL, {"an OpenSSH DSA key, not RSA", CONVERT_SSH, false}},
-    {IN_TEXT, "ecdsa-sha2-nistp", NULL, {"an OpenSSH ECDSA key, not RSA", CONVERT_SSH, false}},
-    {IN_TEXT,
-     "@openssh.com AAAA",
-     NULL,
-     {"an OpenSSH certificate or hardware key", CONVERT_SSH, false}},
-    {IN_TEXT,
      "BEGIN SSH2 PUBLIC KEY",
      NULL,
-     {"an SSH2 public key",
-      "convert it: ssh-keygen -i -f KEY >KEY.pub; ssh-keygen -e -m PKCS8 -f KEY.pub", false}},
-    {0, "age-encryption.org/", NULL, {"an age file", "decrypt it first, if it holds a key", false}},
-    {0, "age1", NULL, {"an age recipient", GENERATE, false}},
-    {IN_TEXT, "\nage1", NULL, {"an age recipient", GENERATE, false}},
+     {"an SSH2 public key", "convert it: ssh-keygen -i -f KEY >KEY.pub", false}},
     {IN_TEXT, "untrusted comment:", NULL, {"a minisign or signify key", GENERATE, false}},
 };
 

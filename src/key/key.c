@@ -96,6 +96,7 @@ void ru_key_free(ru_key *key)
     if (key != NULL) {
         EVP_PKEY_free(key->pkey);
         free(key->name);
+        free(key->comment);
         free(key);
     }
 }

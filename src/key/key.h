@@ -23,7 +23,10 @@ typedef struct ru_key {
     size_t bits;
     size_t primes; /* of a private RSA key, else 0 */
     bool is_private;
-    bool is_der;                        /* how the file held it */
+    bool is_der; /* how the file held it */
+    bool is_openssh;
+    bool stayed_locked; /* the file has the private key too, but only its public half was read */
+    char *comment;      /* of an OpenSSH key, else NULL */
     uint8_t digest[RU_KEY_DIGEST_SIZE]; /* SHA-256 of the SubjectPublicKeyInfo, encoded afresh */
     char *name;                         /* of its file */
 } ru_key;

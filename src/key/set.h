@@ -55,6 +55,7 @@ typedef struct ru_signature_ops {
 struct rsautl_keys {
     rsautl_key_part part; /* PUBLIC or PRIVATE */
     bool is_lazy;         /* see RSAUTL_KEY_PRIVATE_LAZY */
+    bool unlocks_all;     /* see RSAUTL_KEY_EITHER */
     size_t file_count;
     ru_key_entry *entries; /* in the order in which they were added */
     const ru_signature_ops *signatures;
@@ -70,6 +71,10 @@ ru_key_entry *ru_keys_next(const rsautl_keys *keys, const ru_key_type *type,
 
 /* The first bare key, or NULL. */
 const ru_key *ru_keys_bare(const rsautl_keys *keys);
+
+#define RU_FAIL_NOT_POST_QUANTUM(err)                                                              \
+    RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "'rsakey generate age --pq' makes a key that is",            \
+                 "this recipient is not post-quantum")
 
 static inline bool ru_keys_any(const rsautl_keys *keys)
 {

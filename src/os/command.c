@@ -22,7 +22,7 @@
  * is not used, because it gives a file that it cannot run to the shell, and an empty file would
  * then succeed.
  */
-static const char *find_program(const char *name, char path[PATH_MAX])
+static const char *find_program(const char *name, bool only_absolute, char path[PATH_MAX])
 {
     if (strchr(name, '/') != NULL) {
         return name;
@@ -33,7 +33,8 @@ static const char *find_program(const char *name, char path[PATH_MAX])
         const int length = (int)strcspn(folder, ":");
         char candidate[PATH_MAX];
         struct stat status;
-        if (snprintf(candidate, PATH_MAX, "%.*s%s%s", length, folder, length > 0 ? "/" : "", name) <
+        if ((folder[0] == '/' || !only_absolute) &&
+            snprintf(candidate, PATH_MAX, "%.*s%s%s", length, folder, length > 0 ? "/" : "", name) <
                 PATH_MAX &&
             access(candidate, F_OK) == 0 &&
             (stat(candidate, &status) != 0 || !S_ISDIR(status.st_mode))) {
@@ -139,14 +140,15 @@ rsautl_status ru_command_start(ru_command *command, ru_command_role role, char *
                                int *fd, rsautl_error *err)
 {
     char buffer[PATH_MAX];
-    const char *path = find_program(argv[0], buffer);
+    const char *path = find_program(argv[0], role == RU_COMMAND_PLUGIN, buffer);
     if (path == NULL) {
         return refuse_start(argv[0], NULL, ENOENT, err);
     }
     command->ok_code[0] = true;
     command->terminal_was_asking = terminal_is_asking(false);
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) {
+    if ((role == RU_COMMAND_PLUGIN ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)
+                                   : pipe2(ends, O_CLOEXEC)) != 0) {
         return RU_FAIL_ERRNO(err, NULL, "cannot make a pipe");
     }
     const bool we_write = role == RU_COMMAND_CONSUMER;

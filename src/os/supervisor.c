@@ -45,6 +45,11 @@ static void reset_signal_actions(void)
     }
 }
 
+static bool redirect(int fd, int stream)
+{
+    return dup2(fd, stream) == stream && fcntl(stream, F_SETFD, 0) == 0;
+}
+
 /* Writes errno to `failure_fd` if the program cannot be run. */
 static _Noreturn void become_command(const ru_supervision *job, int failure_fd)
 {
@@ -53,8 +58,8 @@ static _Noreturn void become_command(const ru_supervision *job, int failure_fd)
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    const int stream = job->role == RU_COMMAND_PRODUCER ? STDOUT_FILENO : STDIN_FILENO;
-    if (dup2(job->command_end, stream) == stream && fcntl(stream, F_SETFD, 0) == 0) {
+    if ((job->role == RU_COMMAND_PRODUCER || redirect(job->command_end, STDIN_FILENO)) &&
+        (job->role == RU_COMMAND_CONSUMER || redirect(job->command_end, STDOUT_FILENO))) {
         execv(job->path, job->argv);
     }
     const int failure = errno;
@@ -212,7 +217,7 @@ void ru_supervise(const ru_supervision *job)
     }
     report(&self, failure);
     if (self.child != 0 && !watch(&self)) {
-        (job->role == RU_COMMAND_PRODUCER ? stop_producer : stop_consumer)(&self);
+        (job->role == RU_COMMAND_CONSUMER ? stop_consumer : stop_producer)(&self);
     }
     _exit(0);
 }

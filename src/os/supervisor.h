@@ -29,7 +29,12 @@ typedef enum ru_command_role {
     /* We read its standard output. It is stopped with SIGTERM, and with SIGKILL after a while. */
     RU_COMMAND_PRODUCER,
     /* We write its standard input. It is killed at once, since it must not finish its work. */
-    RU_COMMAND_CONSUMER
+    RU_COMMAND_CONSUMER,
+    /*
+     * Both of its streams are one socket. A key names it, so the PATH's relative folders are not
+     * searched. It is stopped as a producer is.
+     */
+    RU_COMMAND_PLUGIN
 } ru_command_role;
 
 typedef struct ru_supervision {

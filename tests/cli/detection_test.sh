@@ -63,8 +63,6 @@ check "a later version is named"
 refused 1 'unknown wholesale version 3' <later
 
 check "other tools' files are named"
-printf 'age-encryption.org/v1\n-> X25519\n' | refused 1 'an age file'
-printf -- '-----BEGIN AGE ENCRYPTED FILE-----\nYWdl\n' | refused 1 'an age file'
 openssl enc -aes-128-cbc -pbkdf2 -k x <plain | refused 1 'an openssl enc file'
 openssl enc -aes-128-cbc -pbkdf2 -k x -a <plain | refused 1 'an openssl enc file'
 openssl pkey -inform DER -in "$KEY" | refused 1 'a PEM key'

@@ -31,6 +31,7 @@ END
 for name in $names; do
     check "$name"
     case $name in
+    age-pq.*) ;; # age_post_quantum_test.sh opens them with an OpenSSL that has ML-KEM
     ed25519*.sec)
         quietly rsaenc -k "$FROZEN/rsa.pub" --sign "$FROZEN/$name" --sign-pass env:SESAME \
             -o signed </dev/null

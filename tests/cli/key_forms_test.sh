@@ -191,15 +191,6 @@ cp pkcs1.der damaged.der
 flip_bit damaged.der 100
 is_refused damaged.der 'do not fit together'
 
-check "an OpenSSH key is told the command that converts it, and that works"
-quietly ssh-keygen -q -t rsa -b 1024 -N '' -C backup -f id
-is_refused id 'ssh-keygen -p -m PKCS8 -f'
-is_refused id.pub 'ssh-keygen -e -m PKCS8 -f'
-ssh-keygen -e -m PKCS8 -f id.pub >id.pem
-ssh-keygen -q -p -m PKCS8 -N '' -f id >/dev/null
-rsaenc -s -k id.pem -i plain | rsadec -s -k id >result
-same result plain
-
 check "a key of a kind that we know is named, with no hint about its encoding"
 is_named() {
     is_refused "$@"

@@ -11,7 +11,7 @@ prime cipher compress staging
 key
 rsa
 archive recovery format
-format/pgp format/wholesale
+format/age format/pgp format/wholesale
 crypt'
 
 row_of() {

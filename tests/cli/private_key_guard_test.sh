@@ -17,7 +17,7 @@ for format in rsa rsa1 pgp; do
     rsaenc -k "$KEY" -f $format -i key.pem -o other/encrypted.$format
 done
 rsaenc -k "$KEY" -a -i key.pem -o other/encrypted.armored
-printf 'age-encryption.org/v1\n-> scrypt c2FsdA 18\n' >other/encrypted.age
+printf 'age-encryption.org/v1\n-> scrypt c2FsdA 18\n' >other/age-encrypted
 echo 'The private key is in the safe.' >other/note
 touch other/empty
 

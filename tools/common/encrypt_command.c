@@ -65,7 +65,7 @@ static const cli_option file_options[] = {
 
 static const cli_option key_options[] = {
     {'k', "key", "FILE", cli_set_list, offsetof(cli_encrypting, key_files),
-     "a public or private key, or an X.509 or OpenPGP\ncertificate; repeatable"},
+     "a key, a certificate, a file of age or SSH\nrecipients, or one of those itself; repeatable"},
     {'r', "recipient", "FILE", cli_set_list, offsetof(cli_encrypting, key_files), "the same as -k"},
     {'R', "recipients-file", "FILE", cli_set_list, offsetof(cli_encrypting, key_files),
      "the same as -k"},
@@ -85,7 +85,8 @@ static const cli_habit habits[] = {
     "       " name " -k KEY [OPTION...] [-o FILE] -- COMMAND [ARGUMENT...]\n"                      \
     "Encrypts a file, a pipe, or the output of COMMAND if that succeeds.\n"                        \
     "One bare RSA key gives the format rsa. An OpenPGP key, several keys or an\n"                  \
-    "option marked (pgp) gives pgp, which is far faster and which gpg opens too.\n"
+    "option marked (pgp) gives pgp, which is far faster and which gpg opens too.\n"                \
+    "An age or SSH recipient gives age.\n"
 
 #define EXAMPLES(name)                                                                             \
     "  " name " -k public.pem -i message -o message.enc\n"                                         \

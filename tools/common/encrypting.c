@@ -50,7 +50,7 @@ static rsautl_status set_ciphers(void *field, const char *text, rsautl_error *er
 
 const cli_option cli_encrypting_options[] = {
     {'f', "format", "NAME", cli_set_format, FIELD(options.format),
-     "pgp (OpenPGP), rsa (RSA alone, slow to restore)\nor rsa1 (its version 1)"},
+     "pgp (OpenPGP), age, rsa (RSA alone, slow to\nrestore) or rsa1 (its version 1)"},
     {0, "zstd", "[=LEVEL]", set_zstd, FIELD(options.zstd),
      "compress first, at level 1 to 19 (default 3);\nthe plaintext is then a .zst file"},
     {'z', "compress", "LEVEL", set_compression, FIELD(options.compression),
@@ -59,12 +59,14 @@ const cli_option cli_encrypting_options[] = {
     {0, "sign", "FILE", cli_set_text, FIELD(sign_file), "sign with this private key"},
     {0, "sign-pass", "SPEC", cli_set_pass, FIELD(sign_pass), "the passphrase of that key"},
     {0, "symmetric", NULL, cli_set_flag, FIELD(symmetric),
-     "to a passphrase, alone or beside keys (pgp)"},
+     "to a passphrase (pgp, age), also beside keys (pgp)"},
     {0, "cipher", "A[,B...]", set_ciphers, 0,
      "default aes256; several make a cascade,\ninnermost first (pgp)"},
     {0, "mode", "ocb|cfb|seipd2", cli_set_mode, FIELD(options.mode),
      "default: what all certificates accept (pgp)"},
-    {'a', "armor", NULL, cli_set_flag, FIELD(options.armor), "write text (pgp)"},
+    {'a', "armor", NULL, cli_set_flag, FIELD(options.armor), "write text (pgp, age)"},
+    {0, "pq", NULL, cli_set_flag, FIELD(options.post_quantum),
+     "refuse recipients that are not post-quantum"},
     {0}};
 
 /* The library checks this too, but only after a passphrase has been typed. */
@@ -108,6 +110,12 @@ void cli_encrypting_check_name(const cli_encrypting *encrypting, const char *pat
     if (!encrypting->options.armor && named != NULL && named->armor_suffix != NULL &&
         cli_has_suffix(path, named->armor_suffix)) {
         cli_warn(path, "the name promises text, but without -a the file is binary");
+    }
+    const rsautl_format_info *age = rsautl_format_describe(RSAUTL_FORMAT_AGE);
+    const rsautl_format format = rsautl_encryptor_summary(encrypting->encryptor)->format;
+    if (format != age->id && cli_has_suffix(path, age->suffix)) {
+        cli_warn(path, "the name promises age, but without -f age the format is %s",
+                 rsautl_format_describe(format)->name);
     }
 }
 

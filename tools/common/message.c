@@ -118,6 +118,13 @@ void cli_warn(const char *subject, const char *format, ...)
     add_to_log(&cli_warning_log, whole);
 }
 
+void cli_say(const char *text)
+{
+    if (!cli_volume.silent) {
+        print_line(NULL, "", text);
+    }
+}
+
 void cli_note(const char *format, ...)
 {
     if (cli_volume.verbose) {

@@ -31,7 +31,10 @@ void cli_print_error(const rsautl_error *err);
 /* "PROGRAM: SUBJECT: warning: ...", unless -s. `subject` may be NULL. */
 RSAUTL_PRINTF(2) void cli_warn(const char *subject, const char *format, ...);
 
-/* "PROGRAM: ...", with -v. */
+/* "PROGRAM: ...", unless -s. */
+void cli_say(const char *text);
+
+/* The same, but only with -v. */
 RSAUTL_PRINTF(1) void cli_note(const char *format, ...);
 
 #define CLI_LOG_MAX 2048

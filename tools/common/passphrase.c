@@ -11,6 +11,7 @@
 #include "common/message.h"
 #include "common/options.h"
 #include "common/prompt.h"
+#include "common/question.h"
 #include "common/values.h"
 
 #define TYPED_ATTEMPTS 3
@@ -138,11 +139,24 @@ static rsautl_status provide(void *context, const char *subject, unsigned attemp
     return cli_prompt(question, pass->option, out, err);
 }
 
+/* A token counts wrong PINs, so each passphrase that was given is offered once, in one spelling. */
+static rsautl_status answer_plugin(void *context, const rsautl_question *question,
+                                   rsautl_passphrase *answer, bool *answered, rsautl_error *err)
+{
+    const cli_pass *pass = context;
+    if (question->kind == RSAUTL_QUESTION_SECRET && question->earlier_secrets < pass->line_count) {
+        *answered = unwrap(&pass->lines[question->earlier_secrets], 0, answer);
+        return RSAUTL_OK;
+    }
+    return cli_ask(question, pass->option, answer, answered, err);
+}
+
 const rsautl_ui *cli_pass_ui(cli_pass *pass, const char *option)
 {
     pass->option = option;
     pass->ui = cli_warnings;
     pass->ui.passphrase = provide;
+    pass->ui.ask = answer_plugin;
     pass->ui.context = pass;
     return &pass->ui;
 }

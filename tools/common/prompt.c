@@ -42,6 +42,14 @@ rsautl_status cli_read_line(int fd, rsautl_passphrase *line, rsautl_error *err)
     return RSAUTL_OK;
 }
 
+static void show(FILE *terminal, const char *question)
+{
+    cli_status_clear();
+    cli_put_escaped(terminal, question);
+    fputs(": ", terminal);
+    fflush(terminal);
+}
+
 static rsautl_status ask_without_echo(FILE *terminal, const char *question, rsautl_passphrase *line,
                                       rsautl_error *err)
 {
@@ -55,9 +63,7 @@ static rsautl_status ask_without_echo(FILE *terminal, const char *question, rsau
     if (tcsetattr(fd, TCSANOW, &quiet) != 0) {
         return RSAUTL_FAIL_ERRNO(err, NULL, "cannot turn off the terminal's echo");
     }
-    cli_put_escaped(terminal, question);
-    fputs(": ", terminal);
-    fflush(terminal);
+    show(terminal, question);
     const rsautl_status status = cli_read_line(fd, line, err);
     /* What is left of an unfinished passphrase must not reach the shell. */
     tcsetattr(fd, status == RSAUTL_OK && interruption == 0 ? TCSANOW : TCSAFLUSH, &usual);
@@ -100,8 +106,29 @@ rsautl_status cli_prompt(const char *question, const char *option, rsautl_passph
         rsautl_error_hint(err, "give it with %s file:PATH, env:NAME or fd:N", option);
         return RSAUTL_ERR_KEY;
     }
-    cli_status_clear();
     const rsautl_status status = ask(terminal, question, line, err);
     fclose(terminal);
     return status;
+}
+
+rsautl_status cli_prompt_openly(const char *question, rsautl_passphrase *line, rsautl_error *err)
+{
+    FILE *terminal = fopen("/dev/tty", "r+e");
+    if (terminal == NULL) {
+        return RSAUTL_FAIL_ERRNO(err, NULL, "cannot use the terminal");
+    }
+    show(terminal, question);
+    const rsautl_status status = cli_read_line(fileno(terminal), line, err);
+    fclose(terminal);
+    return status;
+}
+
+bool cli_has_terminal(void)
+{
+    FILE *terminal = fopen("/dev/tty", "r+e");
+    if (terminal == NULL) {
+        return false;
+    }
+    fclose(terminal);
+    return true;
 }

@@ -16,4 +16,10 @@ RSAUTL_MUST_CHECK rsautl_status cli_read_line(int fd, rsautl_passphrase *line, r
 RSAUTL_MUST_CHECK rsautl_status cli_prompt(const char *question, const char *option,
                                            rsautl_passphrase *line, rsautl_error *err);
 
+/* The same with echo, for an answer that is no secret. */
+RSAUTL_MUST_CHECK rsautl_status cli_prompt_openly(const char *question, rsautl_passphrase *line,
+                                                  rsautl_error *err);
+
+bool cli_has_terminal(void);
+
 #endif

@@ -9,6 +9,7 @@
 
 #include "common/program.h"
 #include "rsautl/backend.h"
+#include "rsautl/keys.h"
 
 void cli_print_version(void)
 {
@@ -22,6 +23,10 @@ void cli_print_version(void)
     if (program->print_libraries != NULL) {
         program->print_libraries();
     }
+    rsautl_error missing;
+    printf("post-quantum keys: %s\n", rsautl_post_quantum_check(&missing) == RSAUTL_OK
+                                          ? "yes"
+                                          : "no (ML-KEM needs OpenSSL 3.5 or later)");
     fputs("back ends:", stdout);
     for (rsautl_backend backend = RSAUTL_BACKEND_OPENSSL; rsautl_backend_name(backend) != NULL;
          backend++) {

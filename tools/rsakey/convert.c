@@ -30,6 +30,12 @@ static rsautl_status remember_passphrase(void *context, const char *subject, uns
 static rsautl_status convert_to_public(job *j, const rsautl_ui *ui, rsautl_error *err)
 {
     RU_TRY(cli_keys_load(&j->asked->key, 1, RSAUTL_KEY_PUBLIC, ui, &j->keys, err));
+    if (j->keys->entries->format == RSAUTL_FORMAT_AGE) {
+        RU_TRY(
+            ru_about(cli_input_name(j->asked->key), put_recipients(j->keys, &j->file, err), err));
+        RU_TRY(cli_output_open(j->asked->output, 0, &j->output, err));
+        return deliver(&j->output, &j->file, RU_ARMOR_NONE, err);
+    }
     const ru_key *bare = ru_keys_bare(j->keys);
     const ru_pgp_ring *ring = NULL;
     if (bare == NULL) {
@@ -48,8 +54,11 @@ static rsautl_status convert_to_public(job *j, const rsautl_ui *ui, rsautl_error
 static rsautl_status convert_to_pgp(job *j, const rsautl_ui *ui, rsautl_error *err)
 {
     const request *asked = j->asked;
-    RU_TRY(cli_keys_load(&asked->key, 1, RSAUTL_KEY_PUBLIC, ui, &j->keys, err));
+    RU_TRY(cli_keys_load(&asked->key, 1, RSAUTL_KEY_EITHER, ui, &j->keys, err));
     const ru_key *bare = ru_keys_bare(j->keys);
+    if (ru_keys_next(j->keys, &ru_age_key_type, NULL) != NULL) {
+        return RU_FAIL(err, RSAUTL_ERR_KEY, "is an age key, which has no OpenPGP form");
+    }
     if (bare == NULL) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_KEY,
                             "gpg imports it as it is, and rsakey public writes its public half",

@@ -55,6 +55,10 @@ static rsautl_status write_key(job *j, rsautl_error *err)
         [GENERATE_RSA] = 0, [GENERATE_ED25519] = RU_PGP_ECDH, [GENERATE_ELGAMAL] = RU_PGP_ELGAMAL};
     const request *asked = j->asked;
     const rsautl_passphrase *passphrase = cli_pass_wanted(&asked->pass) ? &j->passphrase : NULL;
+    if (asked->command == GENERATE_AGE) {
+        RU_TRY(make_age_identity(asked->post_quantum, passphrase, &j->file, err));
+        return deliver(&j->output, &j->file, RU_ARMOR_NONE, err);
+    }
     if (asked->format == FORMAT_PEM) {
         RU_TRY(ru_key_save_private(j->key, passphrase, &j->file, err));
         return deliver(&j->output, &j->file, RU_ARMOR_NONE, err);
@@ -85,11 +89,15 @@ static rsautl_status run_job(job *j, rsautl_error *err)
         RU_TRY(cli_pass_new(&asked->pass, "--pass", &j->passphrase, err));
     }
     const uint64_t started = ru_now();
-    RU_TRY(asked->command == GENERATE_RSA ? make_rsa(j, err) : make_ed25519(j, err));
-    RU_TRY(ru_key_from_pkey(j->pkey, asked->output, &j->key, err));
+    if (asked->command != GENERATE_AGE) {
+        RU_TRY(asked->command == GENERATE_RSA ? make_rsa(j, err) : make_ed25519(j, err));
+        RU_TRY(ru_key_from_pkey(j->pkey, asked->output, &j->key, err));
+    }
     RU_TRY(write_key(j, err));
     cli_note("%s: %s private key, %s, made in %.3f s", asked->output,
-             asked->format == FORMAT_PEM ? "PKCS #8" : "OpenPGP",
+             asked->command == GENERATE_AGE ? "age"
+             : asked->format == FORMAT_PEM  ? "PKCS #8"
+                                            : "OpenPGP",
              cli_pass_wanted(&asked->pass) ? "locked" : "not locked",
              (double)(ru_now() - started) / (double)RU_SECOND);
     return RSAUTL_OK;

@@ -7,11 +7,13 @@
 #define FIELD(name) offsetof(request, name)
 #define FOR(command) (1U << (command))
 #define GENERATING (FOR(GENERATE_RSA) | FOR(GENERATE_ED25519) | FOR(GENERATE_ELGAMAL))
+#define GENERATING_ANY (GENERATING | FOR(GENERATE_AGE))
 #define READING (FOR(PUBLIC) | FOR(EXPORT) | FOR(INFO))
 
 static const char *const command_names[] = {[GENERATE_RSA] = "generate rsa",
                                             [GENERATE_ED25519] = "generate ed25519",
                                             [GENERATE_ELGAMAL] = "generate elgamal",
+                                            [GENERATE_AGE] = "generate age",
                                             [PUBLIC] = "public",
                                             [EXPORT] = "export",
                                             [INFO] = "info"};
@@ -63,7 +65,7 @@ static const cli_option generate_options[] = {
      "pem (default), pgp, or for ed25519 pgp6: a key\nof RFC 9580, which Sequoia uses and gpg does "
      "not"},
     {0, "pq", NULL, cli_set_flag, FIELD(post_quantum),
-     "with pgp6: a post-quantum subkey, ML-KEM-768+X25519"},
+     "for age, or with pgp6: ML-KEM-768+X25519, which\nis post-quantum"},
     {'b', "bits", "N", set_bits, FIELD(bits), "default 4096 for rsa, 3072 for elgamal"},
     {0, "primes", "N", set_primes, FIELD(primes),
      "2 (default) to 4 for rsa: more decrypt faster, but\ngpg cannot use such a key"},
@@ -76,7 +78,7 @@ static const cli_option generate_options[] = {
 static rsautl_status read_command(const cli_operands *operands, request *asked, rsautl_error *err)
 {
     static const char *const verbs[] = {"generate", [PUBLIC] = "public", "export", "info"};
-    static const char *const kinds[] = {"rsa", "ed25519", "elgamal"};
+    static const char *const kinds[] = {"rsa", "ed25519", "elgamal", "age"};
     if (operands->count == 0) {
         return CLI_FAIL_USAGE(err, "give a command: generate, public, export or info");
     }
@@ -85,7 +87,7 @@ static rsautl_status read_command(const cli_operands *operands, request *asked, 
     RU_TRY(cli_parse_choice(operands->words[0], verbs, RU_COUNT(verbs), &index, err));
     if (index < PUBLIC) {
         if (operands->count == 1) {
-            return CLI_FAIL_USAGE(err, "say what to generate: rsa, ed25519 or elgamal");
+            return CLI_FAIL_USAGE(err, "say what to generate: rsa, ed25519, elgamal or age");
         }
         RU_TRY(cli_parse_choice(operands->words[used++], kinds, RU_COUNT(kinds), &index, err));
     }
@@ -113,10 +115,10 @@ static rsautl_status check_options(const request *asked, rsautl_error *err)
         {"--group", asked->group != NULL, FOR(GENERATE_ELGAMAL), 0},
         {"--params", asked->params != NULL, FOR(GENERATE_ELGAMAL), 0},
         {"--format", asked->format != FORMAT_DEFAULT, GENERATING, 0},
-        {"--pq", asked->post_quantum, FOR(GENERATE_ED25519), 0},
+        {"--pq", asked->post_quantum, FOR(GENERATE_ED25519) | FOR(GENERATE_AGE), 0},
         {"--secret", asked->secret, FOR(EXPORT), 0},
         {"-k KEY", asked->key != NULL, READING, READING},
-        {"-o FILE", asked->output != NULL, ~FOR(INFO), GENERATING},
+        {"-o FILE", asked->output != NULL, ~FOR(INFO), GENERATING_ANY},
         {"--uid TEXT", asked->user_id != NULL, GENERATING | FOR(EXPORT), named | FOR(EXPORT)},
     };
     const char *name = command_names[asked->command];
@@ -171,7 +173,7 @@ rsautl_status parse_request(int argc, char **argv, request *asked, rsautl_error 
         {0},
     };
     const cli_syntax syntax = {
-        .usage = "Usage: rsakey generate rsa|ed25519|elgamal [OPTION...] -o KEY\n"
+        .usage = "Usage: rsakey generate rsa|ed25519|elgamal|age [OPTION...] -o KEY\n"
                  "       rsakey public -k KEY [-o FILE]\n"
                  "       rsakey export -k KEY --uid TEXT [--secret] [-o FILE]\n"
                  "       rsakey info -k KEY\n"
@@ -181,6 +183,7 @@ rsautl_status parse_request(int argc, char **argv, request *asked, rsautl_error 
         .examples = "  rsakey generate rsa --pass ask -o private.pem\n"
                     "  rsakey public -k private.pem -o public.pem\n"
                     "  rsakey generate ed25519 --format pgp --uid backup -o backup.asc\n"
+                    "  rsakey generate age --pq -o identity.txt\n"
                     "  rsakey export -k private.pem --uid backup --secret | gpg --import\n"
                     "  rsakey info -k backup.asc\n",
     };

@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "common/files.h"
 #include "common/passphrase.h"
+#include "format/age/key.h"
 #include "format/pgp/format.h"
 #include "rsautl/backend.h"
 #include "rsautl/prime.h"
@@ -17,6 +18,7 @@ typedef enum command {
     GENERATE_RSA,
     GENERATE_ED25519,
     GENERATE_ELGAMAL,
+    GENERATE_AGE,
     PUBLIC,
     EXPORT,
     INFO
@@ -55,6 +57,20 @@ RSAUTL_MUST_CHECK rsautl_status parse_request(int argc, char **argv, request *as
 RSAUTL_MUST_CHECK rsautl_status generate(const request *asked, rsautl_error *err);
 RSAUTL_MUST_CHECK rsautl_status convert(request *asked, rsautl_error *err); /* public, export */
 RSAUTL_MUST_CHECK rsautl_status show_info(request *asked, rsautl_error *err);
+
+/* Prints a line of `rsakey info`. */
+void show_field(const char *name, const char *value);
+
+/* Fills an empty buffer with a new identity file, which is locked unless `passphrase` is NULL. */
+RSAUTL_MUST_CHECK rsautl_status make_age_identity(bool post_quantum,
+                                                  const rsautl_passphrase *passphrase,
+                                                  ru_buffer *out, rsautl_error *err);
+
+/* Appends a line for each key of an age or OpenSSH file: its recipient, or its public key. */
+RSAUTL_MUST_CHECK rsautl_status put_recipients(const rsautl_keys *keys, ru_buffer *out,
+                                               rsautl_error *err);
+
+RSAUTL_MUST_CHECK rsautl_status show_age_key(ru_age_key *key, rsautl_error *err);
 
 /* The checked p and g that --bits, --group or --params ask for. */
 RSAUTL_MUST_CHECK rsautl_status elgamal_group(const request *asked, rsautl_group *group,

@@ -183,7 +183,7 @@ const ru_format ru_pgp_format = {
              .features = RSAUTL_FEATURE_PASSPHRASE | RSAUTL_FEATURE_CIPHER | RSAUTL_FEATURE_MODE |
                          RSAUTL_FEATURE_ARMOR | RSAUTL_FEATURE_SEVERAL_KEYS |
                          RSAUTL_FEATURE_COMPRESSION | RSAUTL_FEATURE_SIGNATURE |
-                         RSAUTL_FEATURE_FAST,
+                         RSAUTL_FEATURE_FAST | RSAUTL_FEATURE_POST_QUANTUM,
              .suffix = ".gpg",
              .armor_suffix = ".asc",
              .selecting_suffixes = (const char *const[]){".gpg", ".pgp", ".asc", NULL}},

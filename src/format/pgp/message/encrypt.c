@@ -72,7 +72,8 @@ static rsautl_status prepare(ru_pgp_encryptor *self, const rsautl_encrypt_option
     /* Too many certificates are refused before any is verified. */
     self->recipient_count = ru_pgp_ring_count(recipients);
     if (self->recipient_count <= RU_PGP_RECIPIENTS_MAX) {
-        RU_TRY(ru_pgp_ring_recipients(recipients, false, options->ui, &self->list, err));
+        RU_TRY(ru_pgp_ring_recipients(recipients, options->post_quantum, options->ui, &self->list,
+                                      err));
         self->recipients = (const void *)self->list.data;
         self->recipient_count = self->list.length / sizeof *self->recipients;
     }

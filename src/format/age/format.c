@@ -1,0 +1,39 @@
+#include "format/age/format.h"
+
+#include "format/age/decrypt.h"
+#include "format/age/encrypt.h"
+#include "format/age/key_file.h"
+
+static rsautl_status detect(const rsautl_keys *keys, rsautl_source *in, const void **match,
+                            rsautl_error *err)
+{
+    (void)keys;
+    bool found = false;
+    RU_TRY(ru_age_detect(in, &found, err));
+    *match = found ? in : NULL;
+    return RSAUTL_OK;
+}
+
+static rsautl_status open_source(const rsautl_decrypt_options *options, const void *match,
+                                 rsautl_source *in, rsautl_source **plain, rsautl_error *err)
+{
+    (void)match;
+    return ru_age_decrypt_open(options, NULL, in, plain, err);
+}
+
+const ru_format ru_age_format = {
+    .info = {.id = RSAUTL_FORMAT_AGE,
+             .name = "age",
+             .features = RSAUTL_FEATURE_PASSPHRASE | RSAUTL_FEATURE_ARMOR |
+                         RSAUTL_FEATURE_SEVERAL_KEYS | RSAUTL_FEATURE_FAST |
+                         RSAUTL_FEATURE_POST_QUANTUM,
+             .suffix = ".age",
+             .armor_suffix = ".age"},
+    .key_loader = &ru_age_key_loader,
+    .encryptor_new = ru_age_encryptor_new,
+    .open_sink = ru_age_encryptor_open,
+    .encryptor_free = ru_age_encryptor_free,
+    .detect = detect,
+    .open_source = open_source,
+    .open_view = ru_age_open_view,
+};
