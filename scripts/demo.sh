@@ -1,5 +1,6 @@
 #!/bin/sh
-# demo.sh FILE: makes a key and takes FILE there and back, with the programs on PATH.
+# demo.sh FILE: makes a key, backs up a folder and restores it, and takes FILE through wholesale
+# RSA, with the programs on PATH.
 set -eu
 
 work=$(mktemp -d)
@@ -13,17 +14,21 @@ show() {
     "$@"
 }
 
-printf '\nThe message is %s, %s bytes.\n' "$(basename "$1")" "$(wc -c <message)"
 show rsakey generate rsa --bits 4096 -o private.pem
 show rsakey public -k private.pem -o public.pem
 
-printf '\nWholesale RSA: every block is under RSA-OAEP.\n'
-show rsaencmt -v -k public.pem -i message -o message.enc
+printf '\nA nightly backup, here of the C headers: compressed, encrypted, and kept only if tar succeeds.\n'
+show rsaencmt -v -k public.pem --zstd --min-size 1M --report last.json -o headers.tar.zst.gpg \
+    -- tar -C /usr -c include
+show cat last.json
+
+printf '\nIts restore, which tar compares with the folder.\n'
+show rsadecmt -v -k private.pem --zstd -i headers.tar.zst.gpg --to 'tar -C /usr --compare'
+
+printf '\nWholesale RSA, with every block under RSA-OAEP, of %s (%s bytes).\n' \
+    "$(basename "$1")" "$(wc -c <message)"
+show rsaencmt -v -k public.pem -f rsa -i message -o message.enc
 show rsadecmt -v -k private.pem -i message.enc -o message.out
 show cmp message message.out
-
-printf '\nOpenPGP, for large backups: here 256 MiB of zeros.\n'
-show rsaencmt -v -k public.pem -o zeros.gpg -- head -c 268435456 /dev/zero
-show rsadecmt -v -k private.pem -i zeros.gpg --verify
 
 printf '\nBoth came back whole.\n'

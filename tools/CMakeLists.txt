@@ -4,7 +4,7 @@ file(GLOB common_sources CONFIGURE_DEPENDS common/*.c)
 add_library(tools_common STATIC ${common_sources})
 # This, and a program that links nothing else, sees only the library's public headers.
 target_include_directories(tools_common PUBLIC . ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(tools_common PRIVATE OpenSSL::Crypto PkgConfig::RSAUTL_GCRYPT
+target_link_libraries(tools_common PRIVATE OpenSSL::Crypto PkgConfig::RSAUTL_GCRYPT PkgConfig::RSAUTL_ZSTD
                                    INTERFACE $<LINK_ONLY:rsautl>)
 
 # Builds and installs the program NAME from NAME.c, or from NAME/*.c, with any further libraries.

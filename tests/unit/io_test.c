@@ -139,11 +139,50 @@ static void affinity_counts(void **state)
     assert_int_equal(rsautl_cpu_count(), 1);
 }
 
+/* Gives the span in pieces of 1000 bytes, and then fails where its end should be. */
+static rsautl_status read_then_fail(void *context, void *buffer, size_t capacity, size_t *length,
+                                    rsautl_error *error)
+{
+    ru_span *rest = context;
+    *length = ru_min(ru_min(capacity, 1000), rest->length);
+    memcpy(buffer, rest->data, *length);
+    *rest = ru_span_after(*rest, *length);
+    return *length > 0 ? RSAUTL_OK : RSAUTL_FAIL(error, RSAUTL_ERR_SYSTEM, "the tape broke");
+}
+
+static void note_position(void *context, uint64_t position)
+{
+    require(position > *(uint64_t *)context);
+    *(uint64_t *)context = position;
+}
+
+static void a_callback_source_gives_its_data_progress_and_error(void **state)
+{
+    (void)state;
+    uint8_t bytes[2500];
+    for (size_t i = 0; i < sizeof bytes; i++) {
+        bytes[i] = (uint8_t)(i % 251);
+    }
+    ru_span rest = {bytes, sizeof bytes};
+    uint64_t position = 0;
+    ru_buffer got = {0};
+    rsautl_source *source = NULL;
+    assert_ok(rsautl_callback_source(read_then_fail, &rest, &source, &err));
+    rsautl_source_observe(source, note_position, &position);
+    assert_int_equal(test_drain(source, &got), RSAUTL_ERR_SYSTEM);
+    assert_string_equal(err.message, "the tape broke");
+    test_assert_same(ru_buffer_span(&got), (ru_span){bytes, sizeof bytes});
+    assert_int_equal(position, sizeof bytes);
+    rsautl_source_free(source);
+    ru_buffer_free(&got);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_mix_of_calls_gives_the_same_bytes),
         cmocka_unit_test(a_region_follows_the_reading),
+        cmocka_unit_test(a_callback_source_gives_its_data_progress_and_error),
         cmocka_unit_test(a_failed_copy_cannot_be_finished),
         cmocka_unit_test(an_endless_file_is_read_to_the_limit),
         cmocka_unit_test(the_tightest_cgroup_quota_counts),

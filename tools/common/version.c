@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <zlib.h>
+#include <zstd.h>
 
 #include "common/program.h"
 #include "rsautl/backend.h"
@@ -19,6 +20,7 @@ void cli_print_version(void)
     printf("OpenSSL %s\n", OpenSSL_version(OPENSSL_VERSION_STRING));
     printf("libgcrypt %s\n", gcry_check_version(NULL));
     printf("zlib %s\n", zlibVersion());
+    printf("zstd %s\n", ZSTD_versionString());
     printf("bzip2 %.*s\n", (int)strcspn(bzip2, ","), bzip2);
     if (program->print_libraries != NULL) {
         program->print_libraries();
