@@ -11,19 +11,24 @@ struct ru_mod {
     const atomic_bool *cancel;
 };
 
+/* A call of ru_mod_mul_add or one of its three relatives. Operands that it lacks are empty. */
+typedef struct ru_product {
+    enum {
+        RU_MUL_ADD,
+        RU_SUB_MUL,
+        RU_MUL_SCALED,
+        RU_SCALE
+    } form;
+    ru_numbers a, b, c;
+} ru_product;
+
 /* Each does what modexp.h says of its namesake. `create` leaves the ru_mod itself to its caller. */
 typedef struct ru_mod_methods {
     ru_mod *(*create)(const ru_backend *backend, size_t length);
     void (*destroy)(ru_mod *mod);
     rsautl_status (*set)(ru_mod *mod, size_t count, ru_numbers moduli, rsautl_error *err);
-    rsautl_status (*mul_add)(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
-                             ru_numbers c, rsautl_error *err);
-    rsautl_status (*sub_mul)(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
-                             ru_numbers c, rsautl_error *err);
-    rsautl_status (*mul_scaled)(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
-                                rsautl_error *err);
-    rsautl_status (*scale)(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a,
-                           rsautl_error *err);
+    rsautl_status (*product)(ru_mod *mod, size_t count, uint8_t *out, ru_product what,
+                             rsautl_error *err);
     rsautl_status (*pow)(ru_mod *mod, size_t count, uint8_t *out, ru_numbers base,
                          ru_numbers exponent, rsautl_error *err);
     rsautl_status (*pow_public)(ru_mod *mod, size_t count, uint8_t *out, ru_numbers base,

@@ -54,37 +54,40 @@ rsautl_status ru_mod_set(ru_mod *mod, size_t count, ru_numbers moduli, rsautl_er
     return mod->backend->methods->set(mod, count, moduli, err);
 }
 
+static rsautl_status product(ru_mod *mod, size_t count, uint8_t *out, ru_product what,
+                             rsautl_error *err)
+{
+    RU_TRY(check_count(mod, count, err));
+    return mod->backend->methods->product(mod, count, out, what, err);
+}
+
 rsautl_status ru_mod_mul_add(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
                              ru_numbers c, rsautl_error *err)
 {
-    RU_TRY(check_count(mod, count, err));
-    return mod->backend->methods->mul_add(mod, count, out, a, b, c, err);
+    return product(mod, count, out, (ru_product){RU_MUL_ADD, a, b, c}, err);
 }
 
 rsautl_status ru_mod_sub_mul(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
                              ru_numbers c, rsautl_error *err)
 {
-    RU_TRY(check_count(mod, count, err));
-    return mod->backend->methods->sub_mul(mod, count, out, a, b, c, err);
+    return product(mod, count, out, (ru_product){RU_SUB_MUL, a, b, c}, err);
 }
 
 rsautl_status ru_mod_mul(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
                          rsautl_error *err)
 {
-    return ru_mod_mul_add(mod, count, out, a, b, ru_shared(NULL, 0), err);
+    return product(mod, count, out, (ru_product){RU_MUL_ADD, .a = a, .b = b}, err);
 }
 
 rsautl_status ru_mod_mul_scaled(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
                                 rsautl_error *err)
 {
-    RU_TRY(check_count(mod, count, err));
-    return mod->backend->methods->mul_scaled(mod, count, out, a, b, err);
+    return product(mod, count, out, (ru_product){RU_MUL_SCALED, .a = a, .b = b}, err);
 }
 
 rsautl_status ru_mod_scale(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, rsautl_error *err)
 {
-    RU_TRY(check_count(mod, count, err));
-    return mod->backend->methods->scale(mod, count, out, a, err);
+    return product(mod, count, out, (ru_product){RU_SCALE, .a = a}, err);
 }
 
 rsautl_status ru_mod_pow(ru_mod *mod, size_t count, uint8_t *out, ru_numbers base,

@@ -88,27 +88,22 @@ static rsautl_status set(ru_mod *mod, size_t count, ru_numbers moduli, rsautl_er
                      err);
 }
 
-static rsautl_status mul_add(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
-                             ru_numbers c, rsautl_error *err)
+/* R is 1 here. To subtract b it adds b * (n - 1), since the sign of a - b would show. */
+static rsautl_status product(ru_mod *mod, size_t count, uint8_t *out, ru_product what,
+                             rsautl_error *err)
 {
     bignum_mod *self = (bignum_mod *)mod;
     (void)count;
-    const bool done = load(self->a, a) && load(self->b, b) && load(self->c, c) &&
-                      BN_mul(self->b, self->a, self->b, self->context) &&
-                      BN_mod_add(self->a, self->b, self->c, self->n, self->context);
-    return store(self, done, out, err);
-}
-
-/* Adds b * (n - 1), since the sign of a - b would show. */
-static rsautl_status sub_mul(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
-                             ru_numbers c, rsautl_error *err)
-{
-    bignum_mod *self = (bignum_mod *)mod;
-    (void)count;
-    const bool done = load(self->a, a) && load(self->b, b) && load(self->c, c) &&
-                      BN_mul(self->b, self->b, self->minus_one, self->context) &&
-                      BN_add(self->b, self->b, self->a) &&
-                      BN_mod_mul(self->a, self->b, self->c, self->n, self->context);
+    bool done = load(self->a, what.a) && load(self->c, what.c) &&
+                (what.form == RU_SCALE ? BN_one(self->b) : load(self->b, what.b));
+    if (what.form == RU_SUB_MUL) {
+        done = done && BN_mul(self->b, self->b, self->minus_one, self->context) &&
+               BN_add(self->b, self->b, self->a) &&
+               BN_mod_mul(self->a, self->b, self->c, self->n, self->context);
+    } else {
+        done = done && BN_mul(self->b, self->a, self->b, self->context) &&
+               BN_mod_add(self->a, self->b, self->c, self->n, self->context);
+    }
     return store(self, done, out, err);
 }
 
@@ -158,21 +153,11 @@ static rsautl_status miller_rabin(ru_mod *mod, size_t count, ru_numbers base, bo
     return RSAUTL_OK;
 }
 
-/* R is 1. */
-static rsautl_status scale(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, rsautl_error *err)
-{
-    static const uint8_t one = 1;
-    return ru_mod_mul(mod, count, out, a, ru_shared(&one, 1), err);
-}
-
 static const ru_mod_methods methods = {
     .create = create,
     .destroy = destroy,
     .set = set,
-    .mul_add = mul_add,
-    .sub_mul = sub_mul,
-    .mul_scaled = ru_mod_mul,
-    .scale = scale,
+    .product = product,
     .pow = pow_secret,
     .pow_public = pow_public,
     .fermat2 = fermat2,

@@ -145,52 +145,25 @@ static void multiply_add(const ru_vector_mod *v, const uint64_t *factor, size_t 
     v->kernel->multiply(&v->m, v->x, v->x, factor, addend.length > 0 ? v->z : NULL);
 }
 
-static rsautl_status mul_add(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
-                             ru_numbers c, rsautl_error *err)
+/* Each Montgomery product divides by R, and one with r_squared multiplies by R instead. */
+static rsautl_status product(ru_mod *mod, size_t count, uint8_t *out, ru_product what,
+                             rsautl_error *err)
 {
     const ru_vector_mod *v = (ru_vector_mod *)mod;
     (void)err;
-    ru_vector_load(v, v->x, count, a);
-    ru_vector_load(v, v->y, count, b);
-    multiply_add(v, v->y, count, c);
-    ru_vector_multiply(v, v->x, v->x, v->r_squared);
-    ru_vector_store(v, out, count, v->x);
-    return RSAUTL_OK;
-}
-
-static rsautl_status sub_mul(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
-                             ru_numbers c, rsautl_error *err)
-{
-    const ru_vector_mod *v = (ru_vector_mod *)mod;
-    (void)err;
-    ru_vector_load(v, v->x, count, b);
-    multiply_add(v, v->minus_one, count, a);
-    ru_vector_load(v, v->y, count, c);
-    ru_vector_multiply(v, v->x, v->x, v->y);
-    ru_vector_multiply(v, v->x, v->x, v->r_squared);
-    ru_vector_multiply(v, v->x, v->x, v->r_squared);
-    ru_vector_store(v, out, count, v->x);
-    return RSAUTL_OK;
-}
-
-static rsautl_status mul_scaled(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
-                                rsautl_error *err)
-{
-    const ru_vector_mod *v = (ru_vector_mod *)mod;
-    (void)err;
-    ru_vector_load(v, v->x, count, a);
-    ru_vector_load(v, v->y, count, b);
-    ru_vector_multiply(v, v->x, v->x, v->y);
-    ru_vector_store(v, out, count, v->x);
-    return RSAUTL_OK;
-}
-
-static rsautl_status scale(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, rsautl_error *err)
-{
-    const ru_vector_mod *v = (ru_vector_mod *)mod;
-    (void)err;
-    ru_vector_load(v, v->x, count, a);
-    ru_vector_multiply(v, v->x, v->x, v->r_squared);
+    ru_vector_load(v, v->x, count, what.form == RU_SUB_MUL ? what.b : what.a);
+    if (what.form == RU_SUB_MUL) {
+        multiply_add(v, v->minus_one, count, what.a);
+        ru_vector_load(v, v->y, count, what.c);
+        ru_vector_multiply(v, v->x, v->x, v->y);
+        ru_vector_multiply(v, v->x, v->x, v->r_squared);
+    } else if (what.form != RU_SCALE) {
+        ru_vector_load(v, v->y, count, what.b);
+        multiply_add(v, v->y, count, what.c);
+    }
+    if (what.form != RU_MUL_SCALED) {
+        ru_vector_multiply(v, v->x, v->x, v->r_squared);
+    }
     ru_vector_store(v, out, count, v->x);
     return RSAUTL_OK;
 }
@@ -199,10 +172,7 @@ const ru_mod_methods ru_vector_methods = {
     .create = create,
     .destroy = destroy,
     .set = set,
-    .mul_add = mul_add,
-    .sub_mul = sub_mul,
-    .mul_scaled = mul_scaled,
-    .scale = scale,
+    .product = product,
     .pow = ru_vector_pow,
     .pow_public = ru_vector_pow_public,
     .fermat2 = ru_vector_fermat2,

@@ -27,20 +27,6 @@ typedef struct cuda_mod {
     uint8_t moduli[];
 } cuda_mod;
 
-typedef struct call {
-    enum {
-        MUL_ADD,
-        SUB_MUL,
-        MUL_SCALED,
-        SCALE,
-        POW_PUBLIC,
-        MILLER_RABIN
-    } method;
-    ru_numbers a, b, c;
-    uint64_t exponent;
-    bool *passed;
-} call;
-
 static size_t mod_size(size_t length)
 {
     return sizeof(cuda_mod) + 2 * LANES * length;
@@ -113,76 +99,43 @@ static rsautl_status take_slice(cuda_mod *self, size_t lane, size_t count, size_
     return RSAUTL_OK;
 }
 
-static rsautl_status call_slice(cuda_mod *self, const call *what, size_t lane, size_t count,
-                                rsautl_error *err)
-{
-    uint8_t *out = self->results + lane * self->base.length;
-    const ru_numbers a = from_lane(what->a, lane);
-    const ru_numbers b = from_lane(what->b, lane);
-    const ru_numbers c = from_lane(what->c, lane);
-    switch (what->method) {
-    case MUL_ADD:
-        return ru_mod_mul_add(self->slice, count, out, a, b, c, err);
-    case SUB_MUL:
-        return ru_mod_sub_mul(self->slice, count, out, a, b, c, err);
-    case MUL_SCALED:
-        return ru_mod_mul_scaled(self->slice, count, out, a, b, err);
-    case SCALE:
-        return ru_mod_scale(self->slice, count, out, a, err);
-    case POW_PUBLIC:
-        return ru_mod_pow_public(self->slice, count, out, a, what->exponent, err);
-    default:
-        return ru_mod_miller_rabin(self->slice, count, a, what->passed + lane, err);
-    }
-}
-
-static rsautl_status on_processor(ru_mod *mod, size_t count, uint8_t *out, const call *what,
-                                  rsautl_error *err)
+static rsautl_status product(ru_mod *mod, size_t count, uint8_t *out, ru_product what,
+                             rsautl_error *err)
 {
     cuda_mod *self = (cuda_mod *)mod;
     for (size_t lane = 0, used = 0; lane < count; lane += used) {
+        const ru_product part = {what.form, from_lane(what.a, lane), from_lane(what.b, lane),
+                                 from_lane(what.c, lane)};
         RU_TRY(take_slice(self, lane, count, &used, err));
-        RU_TRY(call_slice(self, what, lane, used, err));
+        RU_TRY(self->slice->backend->methods->product(
+            self->slice, used, self->results + lane * mod->length, part, err));
     }
-    if (out) {
-        memcpy(out, self->results, count * mod->length);
-    }
+    memcpy(out, self->results, count * mod->length);
     return RSAUTL_OK;
-}
-
-static rsautl_status mul_add(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
-                             ru_numbers c, rsautl_error *err)
-{
-    return on_processor(mod, count, out, &(call){MUL_ADD, .a = a, .b = b, .c = c}, err);
-}
-
-static rsautl_status sub_mul(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
-                             ru_numbers c, rsautl_error *err)
-{
-    return on_processor(mod, count, out, &(call){SUB_MUL, .a = a, .b = b, .c = c}, err);
-}
-
-static rsautl_status mul_scaled(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, ru_numbers b,
-                                rsautl_error *err)
-{
-    return on_processor(mod, count, out, &(call){MUL_SCALED, .a = a, .b = b}, err);
-}
-
-static rsautl_status scale(ru_mod *mod, size_t count, uint8_t *out, ru_numbers a, rsautl_error *err)
-{
-    return on_processor(mod, count, out, &(call){SCALE, .a = a}, err);
 }
 
 static rsautl_status pow_public(ru_mod *mod, size_t count, uint8_t *out, ru_numbers base,
                                 uint64_t exponent, rsautl_error *err)
 {
-    return on_processor(mod, count, out, &(call){POW_PUBLIC, .a = base, .exponent = exponent}, err);
+    cuda_mod *self = (cuda_mod *)mod;
+    for (size_t lane = 0, used = 0; lane < count; lane += used) {
+        RU_TRY(take_slice(self, lane, count, &used, err));
+        RU_TRY(ru_mod_pow_public(self->slice, used, self->results + lane * mod->length,
+                                 from_lane(base, lane), exponent, err));
+    }
+    memcpy(out, self->results, count * mod->length);
+    return RSAUTL_OK;
 }
 
 static rsautl_status miller_rabin(ru_mod *mod, size_t count, ru_numbers base, bool *passed,
                                   rsautl_error *err)
 {
-    return on_processor(mod, count, NULL, &(call){MILLER_RABIN, .a = base, .passed = passed}, err);
+    cuda_mod *self = (cuda_mod *)mod;
+    for (size_t lane = 0, used = 0; lane < count; lane += used) {
+        RU_TRY(take_slice(self, lane, count, &used, err));
+        RU_TRY(ru_mod_miller_rabin(self->slice, used, from_lane(base, lane), passed + lane, err));
+    }
+    return RSAUTL_OK;
 }
 
 /* A few numbers, such as those of a self-test, do not get the memory of a full batch. */
@@ -301,10 +254,7 @@ static const ru_mod_methods methods = {
     .create = create,
     .destroy = destroy,
     .set = set,
-    .mul_add = mul_add,
-    .sub_mul = sub_mul,
-    .mul_scaled = mul_scaled,
-    .scale = scale,
+    .product = product,
     .pow = power,
     .pow_public = pow_public,
     .fermat2 = fermat2,
