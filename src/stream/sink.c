@@ -76,12 +76,16 @@ uint64_t rsautl_sink_position(const rsautl_sink *sink)
 rsautl_status ru_sink_write_spans(rsautl_sink *sink, const ru_span *spans, size_t count,
                                   rsautl_error *err)
 {
-    if (sink->ops->write_spans != NULL) {
-        RU_TRY(check_open(sink, err));
-        return remember(sink, sink->ops->write_spans(sink, spans, count, err), err);
+    if (sink->ops->write_spans == NULL) {
+        for (size_t i = 0; i < count; i++) {
+            RU_TRY(rsautl_sink_write(sink, spans[i].data, spans[i].length, err));
+        }
+        return RSAUTL_OK;
     }
+    RU_TRY(check_open(sink, err));
+    RU_TRY(remember(sink, sink->ops->write_spans(sink, spans, count, err), err));
     for (size_t i = 0; i < count; i++) {
-        RU_TRY(rsautl_sink_write(sink, spans[i].data, spans[i].length, err));
+        sink->position += spans[i].length;
     }
     return RSAUTL_OK;
 }

@@ -34,6 +34,16 @@ said 'signer: +ed25519.*, at 2'
 said "encrypted bytes: $(size_of cipher)"
 equal "$(grep -c 'recipient: ' "$WORK/.stderr")" 2
 
+check "the size of a large file is right in every format"
+noise 1500000 >large
+for options in '-f pgp' '--mode cfb' '--mode seipd2' '-f pgp -a' '-f age' '-f rsa'; do
+    # shellcheck disable=SC2086
+    rsaencmt -k key $options --report report.json -i large -o sized
+    reported "(plain_bytes, encrypted_bytes) == (1500000, $(size_of sized))"
+done
+rsaencmt -k key -f pgp -i large | rsarecrypt -k key -r key --report report.json -o sized
+reported "(plain_bytes, encrypted_bytes) == (1500000, $(size_of sized))"
+
 check "in the wholesale formats"
 rsaenc -k key -f rsa --sign host -i plain -o wholesale
 rsadec -k key --signer host --report report.json --verify wholesale
