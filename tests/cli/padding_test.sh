@@ -8,7 +8,7 @@ SIGNER=$FIXTURES/pgp/cv25519
 for length in 0 100 70001; do
     noise $length >plain
     for options in '-f pgp' '--mode cfb' '-f pgp -z 1' '--cipher aes128,twofish' \
-        "-f pgp --sign $SIGNER.sec" '-f rsa' '-f rsa -z 1' '-f rsa1'; do
+        "-f pgp --sign $SIGNER.sec" '-f rsa' '-f rsa -z 1' '-f rsa1' '--mode seipd2'; do
         check "$length bytes with $options"
         # shellcheck disable=SC2086
         rsaenc -s -k "$KEY" $options -i plain -o message
@@ -26,6 +26,13 @@ for length in 0 100 70001; do
         same plain restored
     done
 done
+
+check "with --zstd"
+rsaenc -s -k "$KEY" --zstd -i plain -o padded
+truncate -s +512 padded
+exits 1 rsadecmt -k "$KEY" --zstd -i padded >restored
+said '512 bytes of zeros'
+same plain restored
 
 check "a second message is other data, and -o still waits for exit status 0"
 cat message message >padded

@@ -54,9 +54,19 @@ head -c 9000 plain >small
 rsaenc -k "$FIXTURES/wholesale/test2048.der" -f rsa --sign "$KEY" -i small -o file
 ranges small -k "$FIXTURES/wholesale/test2048.der" -i file
 
-check "a message of the first release, which has no mark"
+check "version 2 data and age"
+for options in '--mode seipd2' '-f age'; do
+    # shellcheck disable=SC2086
+    rsaenc -k "$FIXTURES/wholesale/test2048.der" $options -i plain -o file
+    ranges plain -k "$FIXTURES/wholesale/test2048.der" -i file
+done
+
+check "a message of the first release, which has no mark, and one with the mark"
 seq 13000 >numbers
 ranges numbers -k "$FIXTURES/frozen/pgp-25519.sec" -i "$FIXTURES/frozen/pgp-25519.13000.gpg"
+seq 37000 >numbers
+ranges numbers -k "$FIXTURES/frozen/pgp-25519.sec" \
+    -i "$FIXTURES/frozen/pgp-25519.37000.by-pgp-25519.marked.gpg"
 
 check "--zstd goes through the seek table, or from the start where that covers only a part"
 noise 4000000 | base64 >text

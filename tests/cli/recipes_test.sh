@@ -24,6 +24,18 @@ run_recipe 'Restore with gpg and zstd alone' 2
 contains 'Good signature from "host"' .stderr
 tar -xOf home.tar | same - home/ops/notes
 
+check "one file out of an archive"
+noise 4300000 >home/large
+run_recipe 'Get one file out of a large archive' 1
+same notes home/ops/notes
+
+check "salvage, where tar ends with 2 for the member that it has lost"
+tar -c home/large home/ops | rsaencmt -k backup.pub --zstd -o damaged.tar.zst.gpg
+flip_bit damaged.tar.zst.gpg 1000
+run_recipe 'Salvage a damaged backup' 1 2
+same salvaged/home/ops/notes home/ops/notes
+rm home/large
+
 check "changing keys"
 run_recipe 'Change keys' 1
 for key in next.pem escrow.pem; do

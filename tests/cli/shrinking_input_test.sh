@@ -19,7 +19,7 @@ while_cut() {
 }
 
 for options in '-f pgp' '-f pgp --mode cfb' '-f pgp -z 1' "-f pgp --sign $FIXTURES/pgp/cv25519.sec" \
-    '-f pgp -a' '-f rsa' '-f rsa -z 1' '-f rsa1'; do
+    '-f pgp -a' '-f rsa' '-f rsa -z 1' '-f rsa1' '--mode seipd2'; do
     check "encrypting with $options"
     cp whole in
     # shellcheck disable=SC2086

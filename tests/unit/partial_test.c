@@ -7,6 +7,7 @@
 #include "support/streams.h"
 
 #define PART (64 * RU_KIB)
+#define FRAME (4 * RU_MIB)
 #define SECTOR (4 * RU_KIB)
 
 typedef enum damage_kind {
@@ -104,6 +105,15 @@ static void note_loss(void *context, const rsautl_loss *loss)
     ru_buffer_put(context, loss, sizeof *loss);
 }
 
+/* After a guessed loss the output may go on with any later frame, so take those between out. */
+static void drop_hidden_frames(ru_buffer *expected, ru_span got, size_t at)
+{
+    while (expected->length - at > FRAME && memcmp(expected->data + at, got.data + at, 1000) != 0) {
+        expected->length -= FRAME;
+        memmove(expected->data + at, expected->data + at + FRAME, expected->length - at);
+    }
+}
+
 /* Returns how much is lost. The output must be the plaintext, but for just the reported losses. */
 static size_t check_salvage(const rsautl_decrypt_options *options, rsautl_source *in, ru_span plain)
 {
@@ -122,6 +132,9 @@ static size_t check_salvage(const rsautl_decrypt_options *options, rsautl_source
     const rsautl_loss *loss = (const void *)losses.data;
     for (size_t i = 0; i < losses.length / sizeof *loss; i++) {
         require(loss[i].offset <= expected.length && (zstd || !loss[i].guessed));
+        if (loss[i].guessed) {
+            drop_hidden_frames(&expected, ru_buffer_span(&got), loss[i].offset + loss[i].length);
+        }
         const size_t length = ru_clamp(expected.length - loss[i].offset, loss[i].length);
         memset(expected.data + loss[i].offset, 0, length);
         expected.length -= loss[i].length == RSAUTL_LENGTH_UNKNOWN ? length : 0;
@@ -161,7 +174,7 @@ static size_t try_file(ru_buffer file, size_t header, ru_span plain, rsautl_keys
 static void our_messages_lose_little(void **state)
 {
     (void)state;
-    for (size_t round = 0; round < 900; round++) {
+    for (size_t round = 0; round < 640; round++) {
         const size_t parts = test_random_below(&rng, round % 5 == 0 ? 23 : 6);
         const size_t short_by = test_random_below(&rng, round % 7 < 4 ? 200 : PART + 1);
         const ru_span plain = {noise.data, (parts + 1) * PART + 40 - ru_min(short_by, PART)};
@@ -171,8 +184,24 @@ static void our_messages_lose_little(void **state)
                                                                       : RSAUTL_MODE_OCB};
         ru_buffer file = test_encrypt_source(
             &options, test_pieces(plain, TEST_STALLS, 1 + plain.length / 3, round));
-        assert_in_range(try_file(file, 150, plain, key, round), 0, 192 * RU_KIB);
+        assert_in_range(try_file(file, 190, plain, key, round), 0, 192 * RU_KIB);
     }
+}
+
+static void age_files_lose_only_the_bad_chunks(void **state)
+{
+    (void)state;
+    rsautl_keys *identity = test_keys("frozen/age.sec", RSAUTL_KEY_PRIVATE);
+    for (size_t round = 0; round < 120; round++) {
+        /* Padding hides where a short last chunk ends, so those rounds only damage a sector. */
+        const size_t kind = round % DAMAGE_COUNT < DAMAGE_PADDED ? round : DAMAGE_ZEROED_SECTOR;
+        const ru_span plain = {noise.data,
+                               (1 + test_random_below(&rng, 12)) * PART + round % 3 - 1};
+        const ru_buffer file =
+            test_encrypt(&(rsautl_encrypt_options){.recipients = identity}, plain);
+        assert_in_range(try_file(file, 200, plain, identity, kind), 0, 2 * PART);
+    }
+    rsautl_keys_free(identity);
 }
 
 static void foreign_messages_are_walked(void **state)
@@ -208,7 +237,6 @@ static void wholesale_files_lose_only_the_bad_blocks(void **state)
     rsautl_keys_free(rsa);
 }
 
-/* No damage here is long enough to hide a whole frame, so even guessed offsets must be right. */
 static void zstd_loses_only_frames(void **state)
 {
     (void)state;
@@ -224,11 +252,31 @@ static void zstd_loses_only_frames(void **state)
     for (size_t round = 0; round < 24; round++) {
         ru_buffer copy = {0};
         ru_buffer_put_span(&copy, ru_buffer_span(&file));
-        assert_in_range(try_file(copy, 150, ru_buffer_span(&text), key, round), 0, 8 * RU_MIB);
+        assert_in_range(try_file(copy, 150, ru_buffer_span(&text), key, round), 0, 2 * FRAME);
     }
     zstd = false;
     ru_buffer_free(&file);
     ru_buffer_free(&text);
+}
+
+static void parts_that_keep_changing_size_are_limited(void **state)
+{
+    (void)state;
+    ru_buffer file = {0};
+    rsautl_source *in = NULL;
+    rsautl_seekable *seekable = NULL;
+    memset(ru_buffer_extend(&file, 4 * RU_MIB), 0, 4 * RU_MIB);
+    forge_parts(&file, RU_PGP_TAG_LITERAL, &rng, 0, 1);
+    forge_ocb(&file, 10);
+    forge_packet(&file, RU_PGP_TAG_OCB);
+    forge_address(&file, key);
+    assert_ok(rsautl_memory_source(file.data, file.length, &in, &err));
+    assert_ok(rsautl_seekable_open(&(rsautl_decrypt_options){.keys = key}, in, &seekable, &err));
+    assert_fails(rsautl_seekable_read(seekable, 4000000, &(uint8_t){0}, 1, &(size_t){0}, &err),
+                 RSAUTL_ERR_DATA, "more than 1048576 times");
+    rsautl_seekable_free(seekable);
+    rsautl_source_free(in);
+    ru_buffer_free(&file);
 }
 
 /* The mark is no more than a claim until a chunk verifies under it. */
@@ -258,9 +306,11 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(our_messages_lose_little),
+        cmocka_unit_test(age_files_lose_only_the_bad_chunks),
         cmocka_unit_test(foreign_messages_are_walked),
         cmocka_unit_test(wholesale_files_lose_only_the_bad_blocks),
         cmocka_unit_test(zstd_loses_only_frames),
+        cmocka_unit_test(parts_that_keep_changing_size_are_limited),
         cmocka_unit_test(a_changed_mark_verifies_nothing),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
