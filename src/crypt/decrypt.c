@@ -143,5 +143,8 @@ rsautl_status ru_decrypt_detect(const rsautl_decrypt_options *options, rsautl_so
 rsautl_status rsautl_decrypt_open(const rsautl_decrypt_options *options, rsautl_source *in,
                                   rsautl_source **plain, rsautl_error *err)
 {
+    if (options->summary != NULL) {
+        *options->summary = (rsautl_summary){0};
+    }
     return ru_decrypt_detect(options, in, open_source, (void *)plain, err);
 }
