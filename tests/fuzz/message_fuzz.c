@@ -10,7 +10,10 @@ void fuzz_one(ru_span input)
     if (keys == NULL) {
         keys = fuzz_keys(RSAUTL_KEY_PRIVATE,
                          (const char *[]){"pgp/cv25519.sec", "pgp/p256.sec", "pgp/legacy.sec",
-                                          "pgp/single.sec", "pgp/brainpool.sec", NULL});
+                                          "pgp/single.sec", "pgp/brainpool.sec",
+                                          "pgp-modern/v6-25519.sec", "pgp-modern/v6-448.sec",
+                                          "pgp-modern/v6-rsa.sec", "pgp-modern/v6-p384.sec",
+                                          "pgp-modern/v5-448.sec", NULL});
     }
     rsautl_summary summary;
     const rsautl_decrypt_options options = {.keys = keys, .ui = &fuzz_ui, .summary = &summary};

@@ -92,7 +92,9 @@ void fuzz_one(ru_span input)
         signers = fuzz_keys(RSAUTL_KEY_PUBLIC,
                             (const char *[]){"pgp/cv25519.pub", "pgp/single.pub", "pgp/legacy.pub",
                                              "pgp/p256.pub", "pgp/stub.pub", "pgp/expired.pub",
-                                             "pgp/revoked.pub", "pgp/brainpool.pub", NULL});
+                                             "pgp/revoked.pub", "pgp/brainpool.pub",
+                                             "pgp-modern/v6-25519.pub", "pgp-modern/v6-448.pub",
+                                             "pgp-modern/v5-448.pub", NULL});
     }
     ru_cursor in = ru_cursor_over(input);
     const unsigned head = ru_cursor_u8(&in);
