@@ -249,13 +249,13 @@ kill "$(cat stranger/it.pid)"
 will_end stranger/it
 
 check "the shortest form of the job, and back into a new database of the same name"
-mkdir s3/b short
+mkdir short
 cd short
 rsakey generate rsa -o backup.pem
 rsakey public -k backup.pem -o backup.pub
 exits 0 no_terminal rsaencmt -k backup.pub --zstd --min-size 1M --report last.json \
-    --to 'rclone rcat s3:b/db.part && rclone moveto s3:b/db.part s3:b/db.sql.zst.gpg' -- pg_dump db
-rclone copy s3:b/db.sql.zst.gpg .
+    --to 'rclone rcat s3:backups/db.part && rclone moveto s3:backups/db.part s3:backups/db.sql.zst.gpg' -- pg_dump db
+rclone copy s3:backups/db.sql.zst.gpg .
 dropdb db
 createdb db
 quietly no_terminal rsadecmt -k backup.pem --zstd -i db.sql.zst.gpg \
