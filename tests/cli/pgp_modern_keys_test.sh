@@ -27,6 +27,11 @@ for key in v5-448 v5-25519 v5-locked; do
     we_open $key.gpg -k $key.sec --signer $key.pub
 done
 
+for key in v6-25519 v6-448 v6-p384 v6-rsa; do
+    check "Sequoia's message to $key"
+    we_open $key.gpg -k $key.sec --signer $key.pub
+done
+
 check "a new version 6 key has no need of a user ID, and may be locked"
 quietly rsakey generate ed25519 --format pgp6 -o new.sec
 quietly rsakey generate ed25519 --format pgp6 --uid backup --pass file:pass -o new-locked.sec
