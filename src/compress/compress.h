@@ -33,4 +33,8 @@ RSAUTL_MUST_CHECK rsautl_status ru_deflate_sink(ru_compression format, unsigned 
 RSAUTL_MUST_CHECK rsautl_status ru_decompress_source(ru_compression format, rsautl_source *in,
                                                      rsautl_source **source, rsautl_error *err);
 
+/* The same for a stream that must be all of *top. The new source takes its place and owns it. */
+RSAUTL_MUST_CHECK rsautl_status ru_decompress_all(ru_compression format, rsautl_source **top,
+                                                  rsautl_error *err);
+
 #endif

@@ -21,6 +21,7 @@ typedef struct decompress_source {
     rsautl_source *in;
     const struct decompressor *format;
     decompress_phase phase;
+    bool takes_all; /* nothing may follow the compressed stream */
     struct inflate_state *inflate;
     bz_stream bzip2;
     ZSTD_DCtx *zstd;
@@ -253,7 +254,13 @@ static rsautl_status decompress_read(rsautl_source *source, uint8_t *buffer, siz
         RU_TRY(advance(self, &next, err));
     }
     *length = room - next.room;
-    return RSAUTL_OK;
+    ru_span rest = {0};
+    if (*length == 0 && self->takes_all) {
+        RU_TRY(ru_source_peek(self->in, 1, &rest, err));
+    }
+    return rest.length == 0 ? RSAUTL_OK
+                            : RU_FAIL(err, RSAUTL_ERR_DATA,
+                                      "malformed: trailing data after the compressed stream");
 }
 
 static bool decompress_wait(rsautl_source *source, uint64_t deadline)
@@ -283,5 +290,15 @@ rsautl_status ru_decompress_source(ru_compression format, rsautl_source *in, rsa
     self->in = in;
     self->format = &formats[format];
     *source = &self->base;
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_decompress_all(ru_compression format, rsautl_source **top, rsautl_error *err)
+{
+    rsautl_source *made = NULL;
+    RU_TRY(ru_decompress_source(format, *top, &made, err));
+    ((decompress_source *)made)->takes_all = true;
+    ru_source_adopt(made, *top);
+    *top = made;
     return RSAUTL_OK;
 }

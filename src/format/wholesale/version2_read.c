@@ -12,50 +12,6 @@ static rsautl_status accept(ru_block_reader *reader, ru_valid_block *block, rsau
     return fits ? RSAUTL_OK : RU_FAIL_BLOCK(err, block->index);
 }
 
-/* The inflated data, which ends only when the blocks end with it. */
-typedef struct inflated_source {
-    rsautl_source source;
-    rsautl_source *inflating;
-    rsautl_source *blocks;
-} inflated_source;
-
-static rsautl_status inflated_next(rsautl_source *source, ru_span *out, rsautl_error *err)
-{
-    const inflated_source *self = (inflated_source *)source;
-    RU_TRY(ru_source_next(self->inflating, SIZE_MAX, out, err));
-    ru_span rest = {0};
-    if (out->length == 0) {
-        RU_TRY(ru_source_peek(self->blocks, 1, &rest, err));
-    }
-    return rest.length == 0 ? RSAUTL_OK
-                            : RU_FAIL(err, RSAUTL_ERR_DATA,
-                                      "malformed: trailing data after the compressed stream");
-}
-
-static bool inflated_wait(rsautl_source *source, uint64_t deadline)
-{
-    return ru_source_wait(((inflated_source *)source)->inflating, deadline);
-}
-
-static void inflated_clear(rsautl_source *source)
-{
-    rsautl_source_free(((inflated_source *)source)->inflating);
-}
-
-static rsautl_status wrap_inflating(rsautl_source **top, rsautl_error *err)
-{
-    static const ru_source_ops ops = {
-        .next = inflated_next, .wait = inflated_wait, .clear = inflated_clear};
-    inflated_source *made = ru_source_new(&ops, sizeof *made);
-    if (made == NULL) {
-        return RU_FAIL_MEMORY(err);
-    }
-    made->blocks = *top;
-    ru_source_adopt(&made->source, *top);
-    *top = &made->source;
-    return ru_decompress_source(RU_COMPRESSION_ZLIB, made->blocks, &made->inflating, err);
-}
-
 static rsautl_status read_signature(const ru_wholesale_verifier *verifier, ru_span preamble,
                                     ru_span header, rsautl_source *blocks, rsautl_error *err)
 {
@@ -139,7 +95,7 @@ static rsautl_status build(const ru_wholesale_reading *reading, rsautl_source *i
     } else if (reading->verifier.verify != NULL) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "not signed, and a signature is required");
     }
-    return facts->compressed ? wrap_inflating(top, err) : RSAUTL_OK;
+    return facts->compressed ? ru_decompress_all(RU_COMPRESSION_ZLIB, top, err) : RSAUTL_OK;
 }
 
 uint64_t ru_wholesale2_key_id(ru_span bytes)
