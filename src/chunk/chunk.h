@@ -22,6 +22,8 @@ typedef struct ru_chunk {
     /* The results, which start as zero. */
     size_t output_length; /* of a damaged chunk, only what has been verified all the same */
     bool damaged;
+    bool ends_message; /* it proves to be the last, although more input follows */
+    size_t surplus;    /* the bytes of `input` after that end */
 } ru_chunk;
 
 typedef struct ru_batch {

@@ -26,7 +26,9 @@ static rsautl_status process_chunks(const ru_queue *queue, void *state, ru_slot 
     ru_buffer *output = &batch->output;
     RU_TRY(
         ru_buffer_reserve(output, batch->input.length + batch->count * format->expansion + 1, err));
-    for (size_t i = 0; i < batch->count && (!batch->damaged || queue->keeps_going); i++) {
+    for (size_t i = 0;
+         i < batch->count && (!(batch->damaged || batch->ends_message) || queue->keeps_going);
+         i++) {
         ru_chunk chunk = {.index = batch->index + i,
                           .last = batch->last && i + 1 == batch->count,
                           .output = output->data + output->length};
@@ -38,6 +40,10 @@ static rsautl_status process_chunks(const ru_queue *queue, void *state, ru_slot 
         output->length += chunk.output_length;
         batch->damaged |= chunk.damaged;
         batch->good += !batch->damaged;
+        if (chunk.ends_message) {
+            batch->ends_message = true;
+            batch->surplus = batch->input.length - from - chunk.input.length + chunk.surplus;
+        }
         if (queue->keeps_going) {
             ru_buffer_put(&batch->scratch, &chunk, sizeof chunk);
         }

@@ -98,7 +98,7 @@ static rsautl_status open_chunk(chunk_view *self, uint64_t index, ru_chunk *chun
     } else {
         memcpy(chunk, batch->scratch.data + (index - batch->index) * sizeof *chunk, sizeof *chunk);
     }
-    if (chunk->last && !chunk->damaged) {
+    if ((chunk->last || chunk->ends_message) && !chunk->damaged) {
         self->end = index * self->plain_size + chunk->output_length;
     }
     return RSAUTL_OK;

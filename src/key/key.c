@@ -6,6 +6,9 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/ui.h"
+
+#define RSA_BITS_ADVISED 2048
 
 static int import_as_rsa(const OSSL_PARAM numbers[], void *plain)
 {
@@ -89,6 +92,14 @@ rsautl_status ru_key_from_pkey(EVP_PKEY *pkey, const char *name, ru_key **key, r
     }
     *key = made;
     return RSAUTL_OK;
+}
+
+void ru_key_warn_if_weak(const ru_key *key, const rsautl_ui *ui)
+{
+    if (key->kind == RU_KEY_RSA && key->bits < RSA_BITS_ADVISED) {
+        ru_warn(ui, key->name, "a key of %zu bits is weak; use %d bits or more", key->bits,
+                RSA_BITS_ADVISED);
+    }
 }
 
 void ru_key_free(ru_key *key)

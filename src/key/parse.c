@@ -9,7 +9,6 @@
 #include "key/key.h"
 #include "key/locked.h"
 
-#define RSA_BITS_ADVISED 2048
 #define DER_SEQUENCE 0x30
 
 typedef struct key_file {
@@ -251,10 +250,7 @@ static rsautl_status parse(key_file *file, ru_span text, const char *name, rsaut
     if (is_foreign_authority(chosen)) {
         ru_warn(ui, name, "this is a certificate authority's key: only that authority can decrypt");
     }
-    if ((*key)->kind == RU_KEY_RSA && (*key)->bits < RSA_BITS_ADVISED) {
-        ru_warn(ui, name, "a key of %zu bits is weak; use %d bits or more", (*key)->bits,
-                RSA_BITS_ADVISED);
-    }
+    ru_key_warn_if_weak(*key, ui);
     return RSAUTL_OK;
 }
 

@@ -76,6 +76,12 @@ for key in ecdsa.pub ecdsa small.pub ed-cert.pub; do
     said 'only ssh-ed25519 keys, and ssh-rsa keys of 2048'
 done
 
+sed 's/^/cert-authority /' ed.pub >authority
+exits 0 rsaenc -k authority -i plain -o few
+said "line 1: this is a certificate authority's key"
+exits 0 rsaenc -f rsa -k small.pub -i plain -o few
+said '1024 bits is weak'
+
 check "a damaged line is an error, so that nobody is left out unnoticed"
 for line in "${recipient:0:30}" "$(cut -c 1-60 ed.pub)" "$(cut -c 1-200 rsa.pub)" 'Ann' \
     'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA'; do
@@ -131,7 +137,9 @@ quietly rsaenc -f rsa -k rsa.pub --sign locked --sign-pass env:SESAME -i plain |
     quietly rsadec -k rsa --signer rsa.pub | same - plain
 
 check "no output replaces one of these private keys"
-for key in id ed locked; do
+echo "KEY=$secret" >settings
+echo "${secret,,}" >lower
+for key in id ed locked settings lower; do
     exits 2 rsaenc -k other.pub -i plain -o $key
 done
 

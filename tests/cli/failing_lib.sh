@@ -8,6 +8,8 @@
 #   LASTING  + if memory stays short after the failure, else empty
 ln -s "$FIXTURES/wholesale/test2048.der" rsa
 ln -s "$FIXTURES/pgp" pgp
+ln -s "$FIXTURES"/frozen/age.{pub,sec} .
+ln -s "$FIXTURES/frozen/openssh-locked.sec" openssh
 PRELOAD=$AIDS/failing_preload.so
 SESAME=sesame
 export SESAME
@@ -126,6 +128,8 @@ crypt_jobs() {
         rsaencmt -j 2 --symmetric --pass file:passphrase -- cat large
     rsaenc -k rsa --mode cfb -i small -o sealed
     sweep 'cmp printed small' rsadecmt -j 2 -k rsa -i sealed --to cat
+    both_ways large "-k age.pub -k rsa -k openssh" '-k age.sec'
+    both_ways small '-k openssh -a' '-k openssh --pass env:SESAME'
     # A failure must not be lost behind the key or the signature that does not match.
     cp "$FIXTURES/pgp-messages/two-signers.gpg" sealed
     noise 3000 1 >expected
@@ -160,6 +164,7 @@ key_jobs() {
     sweep "$works" rsakey generate rsa -s --bits 1024 -o out/new
     sweep "$works" rsakey generate ed25519 --format pgp --uid Test -o out/new
     sweep "$works" rsakey generate elgamal --group modp2048 --uid Test -o out/new
+    sweep "$works" rsakey generate age -o out/new
     sweep "$works" rsakey export -k rsa --uid Test --secret -o out/new
     sweep 'rsaenc -k out/new -i small | rsadec -k rsa | cmp - small' rsakey public -k rsa -o out/new
     rsakey info -k pgp/rotated.pub >expected

@@ -67,6 +67,23 @@ static void every_changed_bit_and_every_cut_is_refused(void **state)
     ru_buffer_free(&back);
 }
 
+static void padding_is_found_after_a_tag_that_ends_with_zero(void **state)
+{
+    (void)state;
+    const ru_span plain = RU_SPAN_LITERAL("backup");
+    ru_buffer sealed = {0};
+    ru_buffer back = {0};
+    do {
+        ru_buffer_free(&sealed);
+        sealed = encrypt(plain, false);
+    } while (sealed.data[sealed.length - 1] != 0);
+    ru_buffer_put_be(&sealed, 0, 5);
+    assert_fails(decrypt(ru_buffer_span(&sealed), &back), RSAUTL_ERR_DATA, "5 bytes of zeros");
+    test_assert_same(ru_buffer_span(&back), plain);
+    ru_buffer_free(&sealed);
+    ru_buffer_free(&back);
+}
+
 static void a_range_is_exact_and_a_cut_file_never_seems_to_end(void **state)
 {
     (void)state;
@@ -150,6 +167,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_length_comes_back_however_it_is_delivered),
         cmocka_unit_test(every_changed_bit_and_every_cut_is_refused),
+        cmocka_unit_test(padding_is_found_after_a_tag_that_ends_with_zero),
         cmocka_unit_test(a_range_is_exact_and_a_cut_file_never_seems_to_end),
         cmocka_unit_test(bech32_notices_any_one_wrong_character),
         cmocka_unit_test(base64_has_one_spelling)};

@@ -97,6 +97,14 @@ static rsautl_status load_ssh_line(loading *self, const ru_ssh_line *line, rsaut
     if (!is_revoked) {
         RU_TRY(ru_ssh_read_line(line, self->name, &key, err));
     }
+    if (key != NULL && self->keys->part == RSAUTL_KEY_PUBLIC) {
+        ru_key_warn_if_weak(key, self->ui);
+        if (ru_pem_find(line->before, "cert-authority") < line->before.length) {
+            ru_warn(self->ui, self->name,
+                    "line %zu: this is a certificate authority's key, not its users'",
+                    self->line_number);
+        }
+    }
     if (key != NULL) {
         return add(self, &ru_bare_key_type, key, false, err);
     }
@@ -163,6 +171,7 @@ static rsautl_status load_plain(loading *self, ru_span file, rsautl_error *err)
         ru_key *key = NULL;
         RU_TRY(check_room(self, err));
         RU_TRY(ru_ssh_read_private(&block, self->name, part, self->ui, &key, err));
+        ru_key_warn_if_weak(key, self->ui);
         RU_TRY(add(self, &ru_bare_key_type, key, key->is_private, err));
     }
     if (self->added == 0) {

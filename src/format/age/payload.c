@@ -4,6 +4,7 @@
 #include "base/random.h"
 
 #define BATCH_CHUNKS 8
+#define TAG_ZEROS_MAX 8 /* one tag in 2^72 ends with more */
 #define MEMORY (32 * RU_MIB)
 
 typedef struct payload {
@@ -38,24 +39,66 @@ static rsautl_status seal_chunk(const void *context, void *state, ru_chunk *chun
                        chunk->input, chunk->output, err);
 }
 
+/* Tries the first `length` bytes as the chunk. Only the first chunk may be empty. */
+static rsautl_status try_chunk(worker *self, const payload *stream, ru_chunk *chunk, size_t length,
+                               bool last, bool *authentic, rsautl_error *err)
+{
+    if (length > RU_AGE_TAG_SIZE || (length == RU_AGE_TAG_SIZE && chunk->index == 0)) {
+        RU_TRY(ru_age_open(&self->cipher, key_for(self, stream, chunk->index, last),
+                           (ru_span){chunk->input.data, length}, chunk->output, authentic, err));
+    }
+    chunk->output_length = *authentic ? length - RU_AGE_TAG_SIZE : 0;
+    return RSAUTL_OK;
+}
+
+/* A tape or a disk adds zeros after the last chunk, whose tag may end with a few of its own. */
+static rsautl_status try_without_padding(worker *self, const payload *stream, ru_chunk *chunk,
+                                         rsautl_error *err)
+{
+    size_t length = chunk->input.length;
+    while (length > 0 && chunk->input.data[length - 1] == 0) {
+        length--;
+    }
+    const size_t limit = ru_min(length + TAG_ZEROS_MAX + 1, chunk->input.length);
+    for (; length < limit && !chunk->ends_message; length++) {
+        RU_TRY(try_chunk(self, stream, chunk, length, true, &chunk->ends_message, err));
+        chunk->surplus = chunk->input.length - length;
+    }
+    return RSAUTL_OK;
+}
+
 /*
- * A full chunk that opens only with the other flag is authentic, but the file was cut off after it
- * or has something appended. Its plaintext is given, and then the error.
+ * A full chunk that opens only with the other flag is authentic, but the file is cut off after it
+ * or goes on past its end. Its plaintext is given, and then the error.
  */
 static rsautl_status open_chunk(const void *context, void *state, ru_chunk *chunk,
                                 rsautl_error *err)
 {
-    worker *self = state;
+    const size_t length = chunk->input.length;
     bool authentic = false;
-    RU_TRY(ru_age_open(&self->cipher, key_for(self, context, chunk->index, chunk->last),
-                       chunk->input, chunk->output, &authentic, err));
-    chunk->damaged = !authentic || (chunk->input.length == RU_AGE_TAG_SIZE && chunk->index > 0);
-    if (!authentic && chunk->input.length == RU_AGE_SEALED_CHUNK_SIZE) {
-        RU_TRY(ru_age_open(&self->cipher, key_for(self, context, chunk->index, !chunk->last),
-                           chunk->input, chunk->output, &authentic, err));
+    RU_TRY(try_chunk(state, context, chunk, length, chunk->last, &authentic, err));
+    if (authentic) {
+        return RSAUTL_OK;
     }
-    chunk->output_length = authentic ? chunk->input.length - RU_AGE_TAG_SIZE : 0;
+    if (length == RU_AGE_SEALED_CHUNK_SIZE) {
+        RU_TRY(try_chunk(state, context, chunk, length, !chunk->last, &authentic, err));
+        chunk->ends_message = authentic && !chunk->last;
+    }
+    if (!authentic) {
+        RU_TRY(try_without_padding(state, context, chunk, err));
+    }
+    chunk->damaged = !chunk->ends_message;
     return RSAUTL_OK;
+}
+
+/* The format has no length, so a cut shows only as a last chunk that fails. */
+static rsautl_status explain_end(void *context, ru_batch *batch, ru_span *output, rsautl_error *err)
+{
+    (void)context, (void)output;
+    return batch->damaged && batch->last && batch->good + 1 == batch->count
+               ? RU_FAIL(err, RSAUTL_ERR_DATA,
+                         "is cut off, or its end is damaged or followed by other data")
+               : RSAUTL_OK;
 }
 
 static rsautl_status derive(const ru_age_file_key *file_key, const uint8_t *salt, payload *stream,
@@ -91,6 +134,7 @@ static const ru_chunk_format reading = {.chunk_size = RU_AGE_SEALED_CHUNK_SIZE,
                                         .memory = MEMORY,
                                         .verified = true,
                                         .process_chunk = open_chunk,
+                                        .collect = explain_end,
                                         .context_size = sizeof(payload),
                                         .state_size = sizeof(worker),
                                         .clear_state = clear_worker};

@@ -127,7 +127,7 @@ static rsautl_status explain(const ru_pgp_key *key, key_fitness fitness, unsigne
         }
         return RU_FAIL_HINT(err, RSAUTL_ERR_KEY,
                             key->cert->is_bare
-                                ? "rsakey generate ed25519 --format pgp makes a key that can"
+                                ? "use -f age, or rsakey generate ed25519 --format pgp"
                                 : "its owner can add a subkey with gpg --quick-add-key",
                             "key %s cannot %s", key->description, signs ? "sign" : "encrypt");
     case UNBOUND:
