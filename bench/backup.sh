@@ -2,7 +2,7 @@
 # The nightly backup, for the whole process: a tar archive through a pipe, compressed and encrypted
 # into a file in memory, and its restore into a pipe. The peers take turns with us in the same run.
 #
-# usage: bench/backup.sh [zstd|deflate|memory]...      default: all
+# usage: bench/backup.sh [zstd|recovery|deflate|memory]...      default: all
 #   BIN       the programs (build/bin)
 #   NEW_GPG   a gpg that writes OCB, such as 2.5
 #   AGE       age, with age-keygen beside it (age)
@@ -25,7 +25,7 @@ MIB=${MIB:-600}
 FOLDERS=${FOLDERS:-/usr/include /usr/share /usr/bin /usr/lib}
 DATA=${DATA:+$(realpath "$DATA")}
 RUNS=${RUNS:-5}
-[ $# -gt 0 ] || set -- zstd deflate memory
+[ $# -gt 0 ] || set -- zstd recovery deflate memory
 export LC_ALL=C PATH="$BIN:$PATH"
 
 work=$(mktemp -d -p "${TMPDIR:-/dev/shm}")
@@ -68,6 +68,12 @@ with_zstd() {
     rsadecmt -k ocb.sec --zstd -i ours | cmp - data
 }
 
+recovery() {
+    race 'Back up with a recovery file' "$MIB" \
+        'rsaencmt --zstd' 'rsaencmt -k ocb.pub --zstd -o ours -- cat data' \
+        'with --recovery' 'rsaencmt -k ocb.pub --zstd --recovery -o guarded -- cat data'
+}
+
 deflate() {
     [ -n "$NEW_GPG" ] || return 0
     race 'Back up for gpg alone' "$MIB" \
@@ -80,6 +86,7 @@ deflate() {
 memory() {
     printf '\n%-44s %9s\n' 'Peak resident memory' MiB
     peak 'rsaencmt --zstd' rsaencmt -k ocb.pub --zstd -o ours -- cat data
+    peak 'with --recovery' rsaencmt -k ocb.pub --zstd --recovery -o guarded -- cat data
     peak 'rsadecmt --zstd' rsadecmt -k ocb.sec --zstd --verify -i ours
     for level in 1 3 9 15 19; do
         peak "rsaenc --zstd=$level" rsaenc -k ocb.pub --zstd=$level -o ours -- head -c 5M data
@@ -95,7 +102,7 @@ done
 for part in "$@"; do
     case $part in
     zstd) with_zstd ;;
-    deflate | memory) "$part" ;;
+    recovery | deflate | memory) "$part" ;;
     *) echo "there is no part named $part" >&2 && exit 2 ;;
     esac
 done

@@ -43,6 +43,13 @@ typedef struct ru_format {
      */
     rsautl_status (*open_view)(const rsautl_decrypt_options *options, rsautl_source *in,
                                bool salvaging, ru_view **top, rsautl_error *err);
+    /*
+     * As rsautl_inspect, for a file that `detect` has recognised without keys, or that
+     * `looks_random`. It sets the summary's format once that is beyond doubt, even if it then
+     * fails.
+     */
+    rsautl_status (*inspect)(rsautl_source *in, bool to_end, const rsautl_ui *ui,
+                             rsautl_summary *summary, rsautl_error *err);
 } ru_format;
 
 #endif

@@ -97,6 +97,7 @@ typedef struct view_source {
     bool owns;
     uint64_t offset;
     uint64_t left;
+    uint64_t given;
 } view_source;
 
 /* It copies, so that others may read the view between two calls. */
@@ -109,9 +110,20 @@ static rsautl_status source_read(rsautl_source *source, uint8_t *buffer, size_t 
                         &piece, err));
     self->offset += *length;
     self->left -= *length;
+    self->given += *length;
     return *length > 0 || self->left == 0 || piece.kind == RU_PIECE_END
                ? RSAUTL_OK
                : ru_view_fail(&piece, self->offset, err);
+}
+
+static rsautl_status source_rewind(rsautl_source *source, rsautl_error *err)
+{
+    (void)err;
+    view_source *self = (view_source *)source;
+    self->offset -= self->given;
+    self->left += self->given;
+    self->given = 0;
+    return RSAUTL_OK;
 }
 
 static void source_clear(rsautl_source *source)
@@ -120,7 +132,8 @@ static void source_clear(rsautl_source *source)
     ru_view_free(self->owns ? self->view : NULL);
 }
 
-static const ru_source_ops source_ops = {.read = source_read, .clear = source_clear};
+static const ru_source_ops source_ops = {
+    .read = source_read, .rewind = source_rewind, .clear = source_clear};
 
 ru_view *ru_view_of_source(const rsautl_source *source)
 {
@@ -140,6 +153,7 @@ rsautl_status ru_view_source(ru_view *view, bool owns, uint64_t start, uint64_t 
     }
     self->view = view;
     self->owns = owns;
+    self->source.rewindable = true;
     self->offset = start;
     self->left = length;
     *source = &self->source;

@@ -42,7 +42,7 @@ choices() {
 }
 
 check "every option in the help"
-for command in rsaenc rsaencmt rsadec rsadecmt rsarecrypt rsakey safeprime symbench 'symbench io'; do
+for command in rsaenc rsaencmt rsadec rsadecmt rsacheck rsarecrypt rsakey safeprime symbench 'symbench io'; do
     offers "$command --" "$($command --help | cut -c 1-40 | grep -E '^ {2,6}-' | grep -oE -- '--[a-z0-9-]+')"
 done
 
@@ -60,6 +60,7 @@ check "files, folders and passphrases"
 mkdir place
 touch plain
 offers 'rsadec -k pla' 'place plain'
+offers 'rsacheck --repair pla' 'place plain'
 offers 'rsarecrypt -d pla' place
 offers 'rsadec --pass f' 'file: fd:'
 offers 'rsadec --pass file:plai' plain

@@ -36,6 +36,7 @@ check "what they leave is what their text says"
 rsadec -k rsaenc/private.pem -i rsaenc/message.enc | same - rsaenc/message
 rsadec --pass file:rsaenc/passphrase -i rsaenc/message.asc | same - rsaenc/message
 equal "$(ls rsadec/restored) $(tar -tf rsadec/backup.tar)" 'documents documents/'
+rsadec -k rsacheck/key.asc -i rsacheck/numbers.gpg | same - <(seq 500000)
 printed rsakey '^key: +rsa4096$'
 printed rsarecrypt 'reports/monday.txt$'
 for file in out/reports/monday.txt.gpg backup.gpg; do

@@ -3,7 +3,7 @@
 . "$(dirname "$0")/lib.sh"
 [ -z "$SANITIZE" ] || skip "sanitizers replace the hardening"
 
-for program in rsaenc rsaencmt rsadec rsadecmt rsarecrypt rsakey safeprime symbench; do
+for program in rsaenc rsaencmt rsadec rsadecmt rsacheck rsarecrypt rsakey safeprime symbench; do
     check "$program"
     readelf --wide --program-headers --dynamic --dyn-syms "$BIN/$program" >elf
     contains 'FLAGS_1.* PIE' elf

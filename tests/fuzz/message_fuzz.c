@@ -3,6 +3,7 @@
  * keys and integrity checks. What lies within the encryption is for packets_fuzz.c.
  */
 #include "fuzz/fuzz.h"
+#include "rsautl/inspect.h"
 
 void fuzz_one(ru_span input)
 {
@@ -18,4 +19,14 @@ void fuzz_one(ru_span input)
     rsautl_summary summary;
     const rsautl_decrypt_options options = {.keys = keys, .ui = &fuzz_ui, .summary = &summary};
     fuzz_decrypt_both_ways(&options, input);
+
+    /* The check that needs no key must never call a file damaged that decrypts. */
+    rsautl_source *in = fuzz_pieces(input);
+    if (!fuzz_passed(rsautl_inspect(in, RSAUTL_INSPECT_ALL, &fuzz_ui, &summary, &err), FUZZ_DATA)) {
+        ru_buffer plain = {0};
+        require(fuzz_decrypt(&options, fuzz_whole(input), &plain) != RSAUTL_OK ||
+                plain.length > FUZZ_OUTPUT_MAX);
+        ru_buffer_free(&plain);
+    }
+    rsautl_source_free(in);
 }

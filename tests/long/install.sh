@@ -6,7 +6,7 @@ need_packages 'g++ mandoc'
 
 script=$ROOT/build-rsautl.sh
 consumer=$ROOT/tests/long/consumer
-programs='rsadec rsadecmt rsaenc rsaencmt rsakey rsarecrypt safeprime symbench'
+programs='rsacheck rsadec rsadecmt rsaenc rsaencmt rsakey rsarecrypt safeprime symbench'
 
 # complete_under PREFIX [SUFFIX]: each program, with its manual and its completion.
 complete_under() {

@@ -8,6 +8,7 @@
 #include "common/min_size.h"
 #include "common/partial.h"
 #include "common/progress.h"
+#include "common/recovery.h"
 #include "common/report.h"
 
 /* What the command of --to gets only when all is verified. tar, for one, ends at its last byte. */
@@ -18,12 +19,14 @@ typedef struct job {
     const char *input_path;
     const char *output_path;
     const char *consumer; /* of --to, or NULL */
+    const char *recovery_path;
     const char *report_path;
     uint64_t min_size;
     size_t threads;
     bool verify;
     cli_partial partial;
 
+    rsautl_recovery *recovery;
     rsautl_source *input;
     rsautl_source *plain;
     cli_output output;
@@ -36,6 +39,8 @@ static const cli_option file_options[] = {
      "appears with mode 0600 once all is verified\n(default: standard output)"},
     {0, "to", "COMMAND", cli_set_text, offsetof(job, consumer),
      "write to this shell command, which sees the end of\nthe data only once all is verified"},
+    {0, "recovery-file", "PATH", cli_set_text, offsetof(job, recovery_path),
+     "mend the input from this as it is read"},
     {0, "verify", NULL, cli_set_flag, offsetof(job, verify), "check everything, write nothing"},
     {0}};
 
@@ -143,8 +148,7 @@ static rsautl_status decrypt_input(job *self, rsautl_error *err)
     cli_progress_watch(&self->progress,
                        cli_partial_wanted(&self->partial) ? self->plain : self->input);
     self->progress.visible &= !self->output.is_terminal;
-    RSAUTL_TRY(rsautl_copy(self->plain, self->output.sink, err));
-    return cli_check_min_size(self->min_size, rsautl_source_position(self->plain), err);
+    return rsautl_copy(self->plain, self->output.sink, err);
 }
 
 static rsautl_status run(job *self, bool threaded, int argc, char **argv, rsautl_error *err)
@@ -152,9 +156,19 @@ static rsautl_status run(job *self, bool threaded, int argc, char **argv, rsautl
     rsautl_pool **pool = &self->decrypting.options.pool;
     RSAUTL_TRY(parse(self, threaded, argc, argv, err));
     RSAUTL_TRY(cli_pool_new(threaded ? self->threads : 1, pool, err));
-    RSAUTL_TRY(cli_input_open(self->input_path, &self->input, err));
+    RSAUTL_TRY(self->recovery_path != NULL
+                   ? cli_input_open_mended(self->input_path, self->recovery_path, &self->recovery,
+                                           &self->input, err)
+                   : cli_input_open(self->input_path, &self->input, err));
     RSAUTL_TRY(cli_decrypting_start(&self->decrypting, err));
-    RSAUTL_TRY(rsautl_about(cli_input_name(self->input_path), decrypt_input(self, err), err));
+    const char *name = cli_input_name(self->input_path);
+    const rsautl_status status = rsautl_about(name, decrypt_input(self, err), err);
+    if (status != RSAUTL_OK && self->recovery_path == NULL) {
+        cli_point_to_recovery(self->input_path, err);
+    }
+    RSAUTL_TRY(status);
+    RSAUTL_TRY(rsautl_about(
+        name, cli_check_min_size(self->min_size, rsautl_source_position(self->plain), err), err));
     RSAUTL_TRY(cli_output_commit(&self->output, err));
     return cli_partial_conclude(&self->partial, rsautl_source_position(self->plain), err);
 }
@@ -182,6 +196,7 @@ rsautl_status cli_decrypt_command(bool threaded, int argc, char **argv, rsautl_e
     rsautl_source_free(self.plain);
     cli_output_close(&self.output);
     rsautl_source_free(self.input);
+    rsautl_recovery_free(self.recovery);
     cli_decrypting_clear(&self.decrypting);
     rsautl_pool_free(pool);
     return cli_report_finish(&facts, status, err);

@@ -7,6 +7,7 @@
 #include "common/min_size.h"
 #include "common/producer.h"
 #include "common/progress.h"
+#include "common/recovery.h"
 #include "common/report.h"
 #include "common/values.h"
 
@@ -32,6 +33,7 @@ typedef struct job {
     rsautl_source *input;
     uint64_t length; /* of the input, if that is known */
     cli_output output;
+    cli_recovery recovery;
     rsautl_sink *plain;
     cli_progress progress;
     bool owes_warning;
@@ -96,6 +98,7 @@ static const cli_habit habits[] = {
 static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsautl_error *err)
 {
     const cli_group groups[] = {{"Files", file_options, self},
+                                {NULL, cli_recovery_options, &self->recovery},
                                 {NULL, cli_min_size_options, &self->min_size},
                                 {NULL, cli_report_options, &self->report_path},
                                 {"Encryption", key_options, &self->encrypting},
@@ -125,7 +128,7 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
         return CLI_FAIL_USAGE(err, "--ok-status needs a command after --");
     }
     self->command = operands.has_dashes ? operands.words : NULL;
-    return RSAUTL_OK;
+    return cli_recovery_plan(&self->recovery, self->output_path, self->consumer != NULL, err);
 }
 
 static void warn_of_slow_format(job *self)
@@ -145,7 +148,7 @@ static rsautl_status prepare(job *self, rsautl_error *err)
     if (encrypting->options.format == RSAUTL_FORMAT_AUTO) {
         encrypting->options.format = cli_format_of_name(self->output_path);
     }
-    encrypting->options.prefer_fast |= self->consumer != NULL;
+    encrypting->options.prefer_fast |= self->consumer != NULL || self->recovery.path != NULL;
     const unsigned flags = cli_encrypting_output_flags(encrypting);
     /* Nobody should type a passphrase, or be asked for data, only to hear that the output is a
      * terminal. */
@@ -160,6 +163,7 @@ static rsautl_status prepare(job *self, rsautl_error *err)
     if (self->command == NULL) {
         RSAUTL_TRY(cli_input_open(self->input_path, &self->input, err));
     }
+    RSAUTL_TRY(cli_recovery_open(&self->recovery, err));
     RSAUTL_TRY(self->consumer != NULL
                    ? cli_output_open_command(self->consumer, 0, &self->output, err)
                    : cli_output_open(self->output_path, flags, &self->output, err));
@@ -190,8 +194,10 @@ static rsautl_status encrypt_input(job *self, rsautl_error *err)
     cli_progress_start(&self->progress, NULL, self->length);
     self->progress.visible &= !self->output.is_terminal;
     rsautl_source_observe(self->input, observe, self);
-    RSAUTL_TRY(rsautl_encryptor_open(self->encrypting.encryptor, self->output.sink, self->length,
-                                     &self->plain, err));
+    rsautl_sink *out = NULL;
+    RSAUTL_TRY(cli_recovery_sink(&self->recovery, &self->output, &out, err));
+    RSAUTL_TRY(
+        rsautl_encryptor_open(self->encrypting.encryptor, out, self->length, &self->plain, err));
     RSAUTL_TRY(rsautl_copy(self->input, self->plain, err));
     RSAUTL_TRY(cli_check_min_size(self->min_size, rsautl_source_position(self->input), err));
     return rsautl_sink_finish(self->plain, err);
@@ -205,7 +211,7 @@ static rsautl_status run(job *self, bool threaded, int argc, char **argv, rsautl
     RSAUTL_TRY(prepare(self, err));
     const char *name = self->command != NULL ? NULL : cli_input_name(self->input_path);
     RSAUTL_TRY(rsautl_about(name, encrypt_input(self, err), err));
-    return cli_output_commit(&self->output, err);
+    return cli_recovery_commit(&self->recovery, &self->output, err);
 }
 
 static cli_facts facts_of(const job *self)
@@ -229,6 +235,7 @@ rsautl_status cli_encrypt_command(bool threaded, int argc, char **argv, rsautl_e
         cli_note_recipients();
     }
     rsautl_sink_free(self.plain);
+    cli_recovery_close(&self.recovery);
     cli_output_close(&self.output);
     cli_input_free(self.input);
     cli_encrypting_clear(&self.encrypting);

@@ -11,9 +11,19 @@
 /* How much of a key that stands in place of a file serves as its name. */
 #define KEY_TEXT_SHOWN 48
 
-static bool is_standard(const char *path)
+bool cli_is_standard(const char *path)
 {
     return path == NULL || strcmp(path, "-") == 0;
+}
+
+bool cli_is_written_through(const char *path)
+{
+    struct stat name;
+    struct stat target;
+    return lstat(path, &name) == 0 && stat(path, &target) == 0 &&
+           ((!S_ISREG(target.st_mode) && !S_ISDIR(target.st_mode)) ||
+            (S_ISLNK(name.st_mode) &&
+             (strncmp(path, "/dev/", 5) == 0 || strncmp(path, "/proc/", 6) == 0)));
 }
 
 static rsautl_status check_open(int fd, const char *name, rsautl_error *err)
@@ -26,7 +36,8 @@ static rsautl_status check_open(int fd, const char *name, rsautl_error *err)
 /* Opening such a name anew would fail for a socket or another user's pipe, and rewind a file. */
 static bool names_standard_input(const char *path)
 {
-    return is_standard(path) || strcmp(path, "/dev/stdin") == 0 || strcmp(path, "/dev/fd/0") == 0;
+    return cli_is_standard(path) || strcmp(path, "/dev/stdin") == 0 ||
+           strcmp(path, "/dev/fd/0") == 0;
 }
 
 static rsautl_status add_standard_input(rsautl_keys *keys, const rsautl_ui *ui, rsautl_error *err)
@@ -92,22 +103,28 @@ rsautl_status cli_keys_load(const char *const paths[], size_t count, rsautl_key_
 
 const char *cli_input_name(const char *path)
 {
-    return is_standard(path) ? "standard input" : path;
+    return cli_is_standard(path) ? "standard input" : path;
+}
+
+rsautl_status cli_input_guard(const char *path, rsautl_error *err)
+{
+    const char *name = cli_input_name(path);
+    if (cli_is_standard(path)) {
+        RSAUTL_TRY(check_open(STDIN_FILENO, name, err));
+    }
+    return rsautl_about(name,
+                        names_standard_input(path) ? cli_guard_fd(STDIN_FILENO, CLI_ROLE_INPUT, err)
+                                                   : cli_guard_path(path, CLI_ROLE_INPUT, err),
+                        err);
 }
 
 rsautl_status cli_input_open(const char *path, rsautl_source **source, rsautl_error *err)
 {
     const char *name = cli_input_name(path);
-    if (!is_standard(path)) {
-        RSAUTL_TRY(rsautl_about(name,
-                                names_standard_input(path)
-                                    ? cli_guard_fd(STDIN_FILENO, CLI_ROLE_INPUT, err)
-                                    : cli_guard_path(path, CLI_ROLE_INPUT, err),
-                                err));
+    RSAUTL_TRY(cli_input_guard(path, err));
+    if (!cli_is_standard(path)) {
         return rsautl_file_source(path, source, err);
     }
-    RSAUTL_TRY(check_open(STDIN_FILENO, name, err));
-    RSAUTL_TRY(rsautl_about(name, cli_guard_fd(STDIN_FILENO, CLI_ROLE_INPUT, err), err));
     if (isatty(STDIN_FILENO)) {
         cli_warn(name, "reading from the terminal, until Ctrl-D");
     }
@@ -128,7 +145,7 @@ static bool is_our_terminal(const struct stat *target)
 
 static const char *output_name(const char *path)
 {
-    return is_standard(path) ? "standard output" : path;
+    return cli_is_standard(path) ? "standard output" : path;
 }
 
 rsautl_status cli_refuse_private_key(int folder_fd, const char *name, rsautl_error *err)
@@ -160,7 +177,7 @@ rsautl_status cli_refuse_private_key(int folder_fd, const char *name, rsautl_err
 static rsautl_status check_target(const char *path, unsigned flags, struct stat *target,
                                   rsautl_error *err)
 {
-    if ((is_standard(path) ? fstat(STDOUT_FILENO, target) : stat(path, target)) != 0) {
+    if ((cli_is_standard(path) ? fstat(STDOUT_FILENO, target) : stat(path, target)) != 0) {
         *target = (struct stat){0};
     }
     const rsautl_status status =
@@ -203,11 +220,11 @@ rsautl_status cli_output_open(const char *path, unsigned flags, cli_output *outp
     struct stat target;
     RSAUTL_TRY(check_target(path, flags, &target, err));
     /* One slip of the Tab key would lose every backup made to that key. */
-    if (!is_standard(path) && S_ISREG(target.st_mode) && (flags & RSAUTL_OUTPUT_PRIVATE) == 0) {
+    if (!cli_is_standard(path) && S_ISREG(target.st_mode) && (flags & RSAUTL_OUTPUT_PRIVATE) == 0) {
         RSAUTL_TRY(rsautl_about(path, cli_refuse_private_key(AT_FDCWD, path, err), err));
     }
     output->is_terminal = is_our_terminal(&target);
-    output->is_standard = is_standard(path);
+    output->is_standard = cli_is_standard(path);
     if (output->is_standard) {
         RSAUTL_TRY(check_open(STDOUT_FILENO, output_name(path), err));
         return rsautl_fd_sink(STDOUT_FILENO, output_name(path), &output->sink, err);
@@ -236,6 +253,13 @@ rsautl_status cli_output_open_command(const char *command, size_t hold_back, cli
     }
     cli_signals_release();
     return status;
+}
+
+rsautl_status cli_output_copy_access(const cli_output *output, const char *model, rsautl_error *err)
+{
+    return output->file != NULL && !cli_is_standard(model)
+               ? rsautl_output_copy_access(output->file, model, err)
+               : RSAUTL_OK;
 }
 
 void cli_output_watch(const cli_output *output, rsautl_source *input)

@@ -10,6 +10,11 @@
 #include "rsautl/file.h"
 #include "rsautl/keys.h"
 
+bool cli_is_standard(const char *path);
+
+/* Whether the path is a FIFO, a device, or a name such as /dev/stdout. */
+bool cli_is_written_through(const char *path);
+
 /* Makes a set from the files, or NULL from none. The caller frees it, after a failure too. */
 RSAUTL_MUST_CHECK rsautl_status cli_keys_load(const char *const paths[], size_t count,
                                               rsautl_key_part part, const rsautl_ui *ui,
@@ -17,6 +22,9 @@ RSAUTL_MUST_CHECK rsautl_status cli_keys_load(const char *const paths[], size_t 
 
 /* The input's name for messages. */
 const char *cli_input_name(const char *path);
+
+/* Does what cli_input_open does before it opens, for an input that is opened in another way. */
+RSAUTL_MUST_CHECK rsautl_status cli_input_guard(const char *path, rsautl_error *err);
 
 RSAUTL_MUST_CHECK rsautl_status cli_input_open(const char *path, rsautl_source **source,
                                                rsautl_error *err);
@@ -52,6 +60,10 @@ RSAUTL_MUST_CHECK rsautl_status cli_output_open(const char *path, unsigned flags
 /* Opens the command of --to instead. `hold_back` is as for rsautl_command_output. */
 RSAUTL_MUST_CHECK rsautl_status cli_output_open_command(const char *command, size_t hold_back,
                                                         cli_output *output, rsautl_error *err);
+
+/* As rsautl_output_copy_access. A standard stream is no model. */
+RSAUTL_MUST_CHECK rsautl_status cli_output_copy_access(const cli_output *output, const char *model,
+                                                       rsautl_error *err);
 
 /* Has a read of `input` fail if the command of --to ends while the read waits. */
 void cli_output_watch(const cli_output *output, rsautl_source *input);

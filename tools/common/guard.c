@@ -61,6 +61,7 @@ rsautl_status cli_guard_check(const struct stat *target, rsautl_error *err)
     static const char *const roles[] = {[CLI_ROLE_INPUT] = "input",
                                         [CLI_ROLE_KEY] = "key",
                                         [CLI_ROLE_PASSPHRASE] = "passphrase",
+                                        [CLI_ROLE_RECOVERY] = "recovery file",
                                         [CLI_ROLE_REPORT] = "report"};
     /* Terminals, sockets and the null device are rightly read and written at once. */
     const bool is_stored = S_ISREG(target->st_mode) || S_ISBLK(target->st_mode);

@@ -10,6 +10,7 @@ typedef enum cli_role {
     CLI_ROLE_INPUT,
     CLI_ROLE_KEY,
     CLI_ROLE_PASSPHRASE,
+    CLI_ROLE_RECOVERY,
     CLI_ROLE_REPORT
 } cli_role;
 

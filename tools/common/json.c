@@ -1,6 +1,7 @@
 #include "common/json.h"
 
 #include "common/message.h"
+#include "common/signals.h"
 
 void cli_json_string(FILE *json, const char *text)
 {
@@ -23,4 +24,21 @@ void cli_json_string(FILE *json, const char *text)
         }
     }
     fputc('"', json);
+}
+
+void cli_memory_text_open(cli_memory_text *text)
+{
+    *text = (cli_memory_text){0};
+    text->stream = open_memstream(&text->text, &text->length);
+    if (text->stream == NULL) {
+        cli_die_out_of_memory();
+    }
+}
+
+void cli_memory_text_close(cli_memory_text *text)
+{
+    const bool is_whole = !ferror(text->stream);
+    if (fclose(text->stream) != 0 || !is_whole || text->text == NULL) {
+        cli_die_out_of_memory();
+    }
 }

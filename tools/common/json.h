@@ -10,4 +10,15 @@
  */
 void cli_json_string(FILE *json, const char *text);
 
+/* Text that is gathered in memory. It must not move while it is open. */
+typedef struct cli_memory_text {
+    FILE *stream;
+    char *text; /* once it is closed, for the caller to free */
+    size_t length;
+} cli_memory_text;
+
+/* Each ends the program if memory has run out. */
+void cli_memory_text_open(cli_memory_text *text);
+void cli_memory_text_close(cli_memory_text *text);
+
 #endif

@@ -74,17 +74,6 @@ static void report_death(void *unused)
     }
 }
 
-/* A FIFO, a device, or a name such as /dev/stdout. */
-static bool is_written_through(const char *path)
-{
-    struct stat name;
-    struct stat target;
-    return lstat(path, &name) == 0 && stat(path, &target) == 0 &&
-           ((!S_ISREG(target.st_mode) && !S_ISDIR(target.st_mode)) ||
-            (S_ISLNK(name.st_mode) &&
-             (strncmp(path, "/dev/", 5) == 0 || strncmp(path, "/proc/", 6) == 0)));
-}
-
 /* Tries whether a regular file can be made there, and prepares for a signal. */
 static rsautl_status prepare_file(const char *path, rsautl_error *err)
 {
@@ -101,6 +90,24 @@ static rsautl_status prepare_file(const char *path, rsautl_error *err)
     return RSAUTL_OK;
 }
 
+static rsautl_status refuse_shared_file(const char *path, rsautl_error *err)
+{
+    return rsautl_about(path,
+                        RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE, "give the report a file of its own",
+                                         "the report would replace a file that this run uses"),
+                        err);
+}
+
+rsautl_status cli_report_refuse(const char *path, rsautl_error *err)
+{
+    if (report.path == NULL || !cli_same_file(report.path, path)) {
+        return RSAUTL_OK;
+    }
+    cli_cleanup_remove(&report.cleanup);
+    report.path = NULL;
+    return refuse_shared_file(path, err);
+}
+
 rsautl_status cli_report_start(const cli_syntax *syntax, int argc, char **argv, rsautl_error *err)
 {
     search found = {0};
@@ -111,13 +118,9 @@ rsautl_status cli_report_start(const cli_syntax *syntax, int argc, char **argv, 
     }
     cli_scan(syntax, argc, argv, find_other_use, &found);
     if (found.is_taken || cli_same_file(found.path, "/dev/stdin")) {
-        return rsautl_about(found.path,
-                            RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE,
-                                             "give the report a file of its own",
-                                             "the report would replace a file that this run uses"),
-                            err);
+        return refuse_shared_file(found.path, err);
     }
-    if (!is_written_through(found.path)) {
+    if (!cli_is_written_through(found.path)) {
         RSAUTL_TRY(prepare_file(found.path, err));
     }
     report.path = found.path;
@@ -203,29 +206,22 @@ rsautl_status cli_report_finish(const cli_facts *facts, rsautl_status status, rs
     if (status == RSAUTL_OK) {
         status = cli_stdout_flush(err);
     }
-    char *text = NULL;
-    size_t length = 0;
-    FILE *json = open_memstream(&text, &length);
-    if (json == NULL) {
-        cli_die_out_of_memory();
-    }
-    write_object(json, facts, status, err);
-    const bool is_whole = !ferror(json);
-    if (fclose(json) != 0 || !is_whole || text == NULL) {
-        cli_die_out_of_memory();
-    }
+    cli_memory_text json;
+    cli_memory_text_open(&json);
+    write_object(json.stream, facts, status, err);
+    cli_memory_text_close(&json);
     /* Only a regular file has a clean-up. Opening a FIFO may wait, and a signal must end that. */
     const bool is_file = report.cleanup.run != NULL;
     if (is_file) {
         cli_signals_hold();
     }
     rsautl_error failure = {0};
-    const rsautl_status saved = save(text, length, &failure);
+    const rsautl_status saved = save(json.text, json.length, &failure);
     if (is_file) {
         cli_cleanup_remove(&report.cleanup);
         cli_signals_release();
     }
-    free(text);
+    free(json.text);
     if (saved != RSAUTL_OK && status != RSAUTL_OK) {
         cli_print_error(&failure);
     } else if (saved != RSAUTL_OK) {

@@ -19,6 +19,9 @@ extern const cli_option cli_report_options[];
 RSAUTL_MUST_CHECK rsautl_status cli_report_start(const cli_syntax *syntax, int argc, char **argv,
                                                  rsautl_error *err);
 
+/* Wrong usage, and no report, if that would replace a file that the command line only implies. */
+RSAUTL_MUST_CHECK rsautl_status cli_report_refuse(const char *path, rsautl_error *err);
+
 /* {0} describes a run that got nowhere. */
 typedef struct cli_facts {
     rsautl_summary summary;

@@ -2,6 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include <unistd.h>
+
 #include "common/files.h"
 #include "common/guard.h"
 #include "common/message.h"
@@ -50,6 +52,10 @@ static rsautl_status may_replace(int folder_fd, const char *name, const struct s
                                  rsautl_error *err)
 {
     RU_TRY(cli_guard_check(existing, err));
+    cli_recovery_name recovery;
+    if (faccessat(folder_fd, cli_recovery_beside(name, &recovery), F_OK, 0) == 0) {
+        cli_warn(recovery.path, CLI_STALE_RECOVERY);
+    }
     return S_ISREG(existing->st_mode) ? cli_refuse_private_key(folder_fd, name, err) : RSAUTL_OK;
 }
 

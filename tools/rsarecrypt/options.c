@@ -53,6 +53,7 @@ static const cli_habit habits[] = {
 rsautl_status parse_options(session *self, int argc, char **argv, rsautl_error *err)
 {
     const cli_group groups[] = {{"Files", file_options, self},
+                                {NULL, cli_recovery_options, &self->recovery},
                                 {NULL, cli_min_size_options, &self->job.min_size},
                                 {NULL, cli_report_options, &self->report_path},
                                 {"Decrypting", cli_decrypting_options, &self->decrypting},
@@ -87,5 +88,10 @@ rsautl_status parse_options(session *self, int argc, char **argv, rsautl_error *
     if (outputs == 0 && isatty(STDOUT_FILENO) && !self->encrypting.options.armor) {
         return CLI_FAIL_USAGE(err, "the output is a terminal: give -d DIR, -o FILE or --list");
     }
-    return RSAUTL_OK;
+    if ((self->recovery.percent != 0 || self->recovery.path != NULL) &&
+        (self->folder != NULL || self->list)) {
+        return CLI_FAIL_USAGE(
+            err, "a recovery file goes with -o or --to; for members use rsacheck --create");
+    }
+    return cli_recovery_plan(&self->recovery, self->output_path, self->consumer != NULL, err);
 }

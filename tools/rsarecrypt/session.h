@@ -5,6 +5,7 @@
 #include "common/decrypting.h"
 #include "common/encrypting.h"
 #include "common/progress.h"
+#include "common/recovery.h"
 #include "common/report.h"
 #include "crypt/recrypt.h"
 
@@ -15,6 +16,7 @@ typedef struct session {
     const char *output_path;
     const char *consumer; /* of --to */
     const char *folder;
+    cli_recovery recovery;
     const char *report_path;
     const char *names; /* the character set of a ZIP's names */
     bool list;

@@ -192,3 +192,41 @@ rsautl_status ru_age_open_view(const rsautl_decrypt_options *options, rsautl_sou
     clear_opening(&self);
     return status;
 }
+
+/* Only a tag marks the last chunk, so nearly any length could be that of a whole file. */
+static rsautl_status check_payload_length(rsautl_source *in, rsautl_error *err)
+{
+    const uint64_t start = rsautl_source_position(in);
+    RU_TRY(ru_source_drain(in, err));
+    const uint64_t length = rsautl_source_position(in) - start;
+    const uint64_t last = (length - RU_AGE_SALT_SIZE) % RU_AGE_SEALED_CHUNK_SIZE;
+    const uint64_t shortest = RU_AGE_SALT_SIZE + RU_AGE_TAG_SIZE;
+    if (length < shortest || (length > shortest && last > 0 && last <= RU_AGE_TAG_SIZE)) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA,
+                       "the age file is cut off: its last chunk is too short");
+    }
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_age_inspect(rsautl_source *in, bool to_end, const rsautl_ui *ui,
+                             rsautl_summary *summary, rsautl_error *err)
+{
+    summary->format = RSAUTL_FORMAT_AGE;
+    bool armored = false;
+    rsautl_source *dearmored = NULL;
+    RU_TRY(ru_age_armor_detect(in, &armored, err));
+    if (armored) {
+        RU_TRY(ru_age_armor_source(in, &dearmored, err));
+        in = dearmored;
+    }
+    ru_age_header header = {0};
+    rsautl_status status = ru_age_header_read(in, &header, err);
+    if (status == RSAUTL_OK) {
+        ru_age_summarize(ru_age_has_scrypt(&header), armored, summary);
+        ru_age_note_recipients(&header, ui);
+        status = to_end ? check_payload_length(in, err) : RSAUTL_OK;
+    }
+    ru_age_header_clear(&header);
+    rsautl_source_free(dearmored);
+    return status;
+}

@@ -20,4 +20,8 @@ RSAUTL_MUST_CHECK rsautl_status ru_age_decrypt_open(const rsautl_decrypt_options
 rsautl_status ru_age_open_view(const rsautl_decrypt_options *options, rsautl_source *in,
                                bool salvaging, ru_view **top, rsautl_error *err);
 
+/* As `inspect` in format/format.h. */
+RSAUTL_MUST_CHECK rsautl_status ru_age_inspect(rsautl_source *in, bool to_end, const rsautl_ui *ui,
+                                               rsautl_summary *summary, rsautl_error *err);
+
 #endif

@@ -35,5 +35,6 @@ const ru_format ru_age_format = {
     .encryptor_free = ru_age_encryptor_free,
     .detect = detect,
     .open_source = open_source,
+    .inspect = ru_age_inspect,
     .open_view = ru_age_open_view,
 };

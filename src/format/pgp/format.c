@@ -194,5 +194,6 @@ const ru_format ru_pgp_format = {
     .encryptor_free = encryptor_free,
     .detect = detect,
     .open_source = open_source,
+    .inspect = ru_pgp_inspect,
     .open_view = open_view,
 };

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/ui.h"
+#include "format/wholesale/inspect.h"
 #include "format/wholesale/wholesale.h"
 
 static void summarize(const ru_format *format, const ru_key *key, const ru_wholesale_facts *facts,
@@ -211,6 +212,7 @@ const ru_format ru_wholesale1_format = {
     .looks_random = true,
     .detect = detect1,
     .open_source = open_source1,
+    .inspect = ru_wholesale1_inspect,
 };
 
 const ru_format ru_wholesale2_format = {
@@ -224,5 +226,6 @@ const ru_format ru_wholesale2_format = {
     .encryptor_free = encryptor_free,
     .detect = detect2,
     .open_source = open_source2,
+    .inspect = ru_wholesale2_inspect,
     .open_view = open_view2,
 };

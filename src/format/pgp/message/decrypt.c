@@ -1,5 +1,7 @@
 #include "format/pgp/message/decrypt.h"
 
+#include <stdio.h>
+
 #include "format/pgp/message/detect.h"
 #include "format/pgp/message/reader.h"
 #include "stream/armor/armor.h"
@@ -144,4 +146,30 @@ rsautl_status ru_pgp_decrypt_open(const rsautl_decrypt_options *options, const r
     const rsautl_status status =
         ru_pgp_reader_settle(&self->reader, start(self, options, keys, signers, err), err);
     return ru_source_deliver(&self->source, status, plain);
+}
+
+static rsautl_status inspect(message *self, bool to_end, rsautl_summary *summary, rsautl_error *err)
+{
+    const rsautl_decrypt_options options = {.ui = &self->ui};
+    const rsautl_status status = start(self, &options, NULL, NULL, err);
+    const ru_pgp_envelope *envelope = &self->reader.envelope;
+    if (self->dearmored != NULL || envelope->has_pkesk || envelope->skesks_seen > 0) {
+        summary->format = RSAUTL_FORMAT_PGP;
+    }
+    RU_TRY(status);
+    /* With CFB, only the session key packets know the cipher. */
+    const ru_pgp_suite *suite = &self->reader.suites[0];
+    snprintf(summary->method, sizeof summary->method, "%s%s%s%s",
+             suite->cipher != NULL ? suite->cipher->name : "", suite->cipher != NULL ? ", " : "",
+             suite->mode->name, self->dearmored != NULL ? ", armor" : "");
+    return to_end ? finish(self, err) : RSAUTL_OK;
+}
+
+rsautl_status ru_pgp_inspect(rsautl_source *in, bool to_end, const rsautl_ui *ui,
+                             rsautl_summary *summary, rsautl_error *err)
+{
+    message self = {.in = in, .ui = ui != NULL ? *ui : (rsautl_ui){0}, .reader.keyless = true};
+    const rsautl_status status = inspect(&self, to_end, summary, err);
+    message_clear(&self.source);
+    return status;
 }

@@ -15,4 +15,8 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_decrypt_open(const rsautl_decrypt_options
                                                     const ru_pgp_ring *signers, rsautl_source *in,
                                                     rsautl_source **plain, rsautl_error *err);
 
+/* As `inspect` in format/format.h. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_inspect(rsautl_source *in, bool to_end, const rsautl_ui *ui,
+                                               rsautl_summary *summary, rsautl_error *err);
+
 #endif

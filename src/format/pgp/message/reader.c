@@ -76,6 +76,10 @@ static rsautl_status open_layer(ru_pgp_reader *reader, const ru_pgp_body *body,
     sealed->data = level->encrypted;
     RU_TRY(ru_pgp_sealed_read(body->part.tag, sealed, err));
     RU_TRY(check_layer(reader, &sealed->layer, err));
+    if (reader->keyless) {
+        reader->suites[reader->suite_count++] = sealed->layer.suite;
+        return RSAUTL_OK;
+    }
     RU_TRY(ru_pgp_envelope_open(&reader->envelope, sealed, err));
     /* How many layers there are is not known, so each gets half as much as the one around it. */
     const size_t memory = ru_max(RU_PGP_MEMORY >> reader->suite_count, 4 * RU_PGP_BATCH_SIZE);
@@ -287,6 +291,10 @@ static rsautl_status leave_input(rsautl_source *in, rsautl_error *err)
 
 rsautl_status ru_pgp_reader_finish(ru_pgp_reader *reader, rsautl_error *err)
 {
+    if (reader->keyless) {
+        RU_TRY(ru_source_drain(reader->levels[1].encrypted, err));
+        return leave_input(reader->levels[0].packets, err);
+    }
     for (size_t i = reader->depth; i > 0; i--) {
         RU_TRY(leave_level(reader, &reader->levels[i], err));
     }

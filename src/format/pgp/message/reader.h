@@ -42,6 +42,8 @@ typedef struct ru_pgp_reader {
     uint64_t packet_offset; /* of the latest packet, in its level */
     /* If set, the first layer is copied here, and the caller must give that level its packets. */
     ru_pgp_sealed *first_layer;
+    /* If set, it stops at the first layer's ciphertext, and finishing only passes over that. */
+    bool keyless;
     /* The data. */
     ru_pgp_body literal;
     size_t literal_header_size;
