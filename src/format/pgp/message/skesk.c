@@ -118,7 +118,8 @@ rsautl_status ru_pgp_skesk_read(ru_span body, ru_pgp_skesk *out, rsautl_error *e
         return RU_PGP_FAIL_MALFORMED(err, "its passphrase packet has the wrong length");
     }
     memcpy(out->wrapped, in.rest.data, out->length);
-    return out->version == 6 ? check_version6(out, fields_size, s2k_size, err) : RSAUTL_OK;
+    return out->version == 6 && out->aead != NULL ? check_version6(out, fields_size, s2k_size, err)
+                                                  : RSAUTL_OK;
 }
 
 /* The tag vouches for the key, which is for the cipher that the layer names, if it names one. */
