@@ -32,6 +32,7 @@ for name in $names; do
     check "$name"
     case $name in
     age-pq.*) ;; # age_post_quantum_test.sh opens them with an OpenSSL that has ML-KEM
+    pgp6-pq.* | kyber-*) ;; # and pgp_post_quantum_test.sh these
     ed25519*.sec)
         quietly rsaenc -k "$FROZEN/rsa.pub" --sign "$FROZEN/$name" --sign-pass env:SESAME \
             -o signed </dev/null

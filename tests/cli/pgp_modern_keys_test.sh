@@ -61,7 +61,8 @@ done
 
 check "info names the programs that could restore"
 for case in 'v6-25519.pub:Sequoia 2; not gpg' 'v5-448.pub:gpg 2.5; not Sequoia' \
-    'secp256k1.pub:or later\), gpg$' "$PGP/rsa.pub:rsadec, gpg, Sequoia$" \
+    'secp256k1.pub:gpg 2.2;' 'brainpoolP256r1.pub:or later\), gpg$' \
+    "$PGP/rsa.pub:rsadec, gpg, Sequoia$" \
     "$PGP/ocb.pub:Sequoia with --mode cfb" "$PGP/elgamal.pub:rsadec, gpg$" \
     "$FIXTURES/frozen/rsa-3primes.sec:rsadec only" "$FIXTURES/frozen/rsa.pub:rsakey export"; do
     rsakey info "${case%:*}" | contains "restored by: .*${case##*:}"

@@ -27,6 +27,7 @@ if ! has_mlkem; then
     absent never
     quietly rsaenc -k kyber.pub -i plain -o ours
     we_open ours -k kyber.sec
+    we_open kyber-and-passphrase.gpg -k kyber-25519.sec
 fi
 needs_mlkem
 
@@ -64,6 +65,12 @@ for key in v6-25519.pub "$FIXTURES/frozen/rsa.pub"; do
     said '(has no|is not) post-quantum'
 done
 absent never
+
+check "the frozen files"
+for key in pgp6-pq kyber-bp256; do
+    quietly rsadec -k "$FIXTURES/frozen/$key.sec" -i "$FIXTURES/frozen/$key.200.gpg" >opened
+    seq 200 | same - opened
+done
 
 check "a new key has only a post-quantum subkey"
 quietly rsakey generate ed25519 --format pgp6 --pq --pass file:pass -o new.sec

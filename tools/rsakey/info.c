@@ -65,6 +65,7 @@ static void show_readers(const ru_pgp_key *key, const ru_key *bare)
 {
     static const char *const others[] = {[RU_PGP_READ_BY_ALL] = "gpg, Sequoia",
                                          [RU_PGP_READ_BY_GPG] = "gpg",
+                                         [RU_PGP_READ_BY_GPG_2_2] = "gpg 2.2; not gpg 2.5.18",
                                          [RU_PGP_READ_BY_GPG_2_5] = "gpg 2.5; not Sequoia",
                                          [RU_PGP_READ_BY_SEQUOIA_2] = "Sequoia 2; not gpg",
                                          [RU_PGP_READ_BY_SEQUOIA_PQ] =

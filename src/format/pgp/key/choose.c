@@ -86,9 +86,11 @@ ru_pgp_readers ru_pgp_key_readers(const ru_pgp_key *key)
     if (key->version == 5 || primary->version == 5) {
         return RU_PGP_READ_BY_GPG_2_5;
     }
-    /* Whether Sequoia has the Brainpool curves depends on how it was built. */
-    return of_kind == RU_PGP_READ_BY_ALL && !ru_pgp_key_is_baseline(key) ? RU_PGP_READ_BY_GPG
-                                                                         : of_kind;
+    if (of_kind != RU_PGP_READ_BY_ALL) {
+        return of_kind;
+    }
+    const ru_pgp_curve *curve = key->curve != NULL ? key->curve : primary->curve;
+    return curve != NULL ? curve->readers : RU_PGP_READ_BY_ALL;
 }
 
 /* Decides between two keys that are equally fit. `key` stands later in the certificate. */

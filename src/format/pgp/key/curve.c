@@ -14,22 +14,26 @@
 /* clang-format off */
 const ru_pgp_curve
     ru_pgp_curve_ed25519_legacy = {"ed25519", "ED25519", 32,
-        OID("\x2b\x06\x01\x04\x01\xda\x47\x0f\x01"), RU_PGP_EDWARDS, true, true},
+        OID("\x2b\x06\x01\x04\x01\xda\x47\x0f\x01"), RU_PGP_EDWARDS, true, true,
+        RU_PGP_READ_BY_ALL},
     ru_pgp_curve_cv25519 = {"cv25519", "X25519", 32,
-        OID("\x2b\x06\x01\x04\x01\x97\x55\x01\x05\x01"), RU_PGP_MONTGOMERY, true, true},
+        OID("\x2b\x06\x01\x04\x01\x97\x55\x01\x05\x01"), RU_PGP_MONTGOMERY, true, true,
+        RU_PGP_READ_BY_ALL},
     ru_pgp_curve_ed25519 = {"ed25519", "ED25519", 32,
-        OID("\x2b\x65\x70"), RU_PGP_EDWARDS, true, false},
+        OID("\x2b\x65\x70"), RU_PGP_EDWARDS, true, false, RU_PGP_READ_BY_GPG_2_5},
     ru_pgp_curve_x25519 = {"cv25519", "X25519", 32,
-        OID("\x2b\x65\x6e"), RU_PGP_MONTGOMERY, true, false},
+        OID("\x2b\x65\x6e"), RU_PGP_MONTGOMERY, true, false, RU_PGP_READ_BY_GPG_2_5},
     ru_pgp_curve_ed448 = {"ed448", "ED448", 57,
-        OID("\x2b\x65\x71"), RU_PGP_EDWARDS, false, false},
+        OID("\x2b\x65\x71"), RU_PGP_EDWARDS, false, false, RU_PGP_READ_BY_GPG_2_5},
     ru_pgp_curve_x448 = {"cv448", "X448", 56,
-        OID("\x2b\x65\x6f"), RU_PGP_MONTGOMERY, false, false};
+        OID("\x2b\x65\x6f"), RU_PGP_MONTGOMERY, false, false, RU_PGP_READ_BY_GPG_2_5};
 
-#define WEIERSTRASS(name, openssl, size, oid, is_baseline) \
-    (&(const ru_pgp_curve){name, openssl, size, OID(oid), RU_PGP_WEIERSTRASS, false, is_baseline})
+#define WEIERSTRASS(name, openssl, size, oid, readers) \
+    (&(const ru_pgp_curve){name, openssl, size, OID(oid), RU_PGP_WEIERSTRASS, false, \
+                           (readers) == RU_PGP_READ_BY_ALL, readers})
 /* clang-format on */
 
+/* Whether Sequoia has the Brainpool curves depends on how it was built. */
 static const ru_pgp_curve *const curves[] = {
     &ru_pgp_curve_ed25519_legacy,
     &ru_pgp_curve_cv25519,
@@ -37,16 +41,17 @@ static const ru_pgp_curve *const curves[] = {
     &ru_pgp_curve_x25519,
     &ru_pgp_curve_ed448,
     &ru_pgp_curve_x448,
-    WEIERSTRASS("nistp256", "prime256v1", 32, "\x2a\x86\x48\xce\x3d\x03\x01\x07", true),
-    WEIERSTRASS("nistp384", "secp384r1", 48, "\x2b\x81\x04\x00\x22", true),
-    WEIERSTRASS("nistp521", "secp521r1", 66, "\x2b\x81\x04\x00\x23", true),
+    WEIERSTRASS("nistp256", "prime256v1", 32, "\x2a\x86\x48\xce\x3d\x03\x01\x07",
+                RU_PGP_READ_BY_ALL),
+    WEIERSTRASS("nistp384", "secp384r1", 48, "\x2b\x81\x04\x00\x22", RU_PGP_READ_BY_ALL),
+    WEIERSTRASS("nistp521", "secp521r1", 66, "\x2b\x81\x04\x00\x23", RU_PGP_READ_BY_ALL),
     WEIERSTRASS("brainpoolP256r1", "brainpoolP256r1", 32, "\x2b\x24\x03\x03\x02\x08\x01\x01\x07",
-                false),
+                RU_PGP_READ_BY_GPG),
     WEIERSTRASS("brainpoolP384r1", "brainpoolP384r1", 48, "\x2b\x24\x03\x03\x02\x08\x01\x01\x0b",
-                false),
+                RU_PGP_READ_BY_GPG),
     WEIERSTRASS("brainpoolP512r1", "brainpoolP512r1", 64, "\x2b\x24\x03\x03\x02\x08\x01\x01\x0d",
-                false),
-    WEIERSTRASS("secp256k1", "secp256k1", 32, "\x2b\x81\x04\x00\x0a", false),
+                RU_PGP_READ_BY_GPG),
+    WEIERSTRASS("secp256k1", "secp256k1", 32, "\x2b\x81\x04\x00\x0a", RU_PGP_READ_BY_GPG_2_2),
 };
 
 /* Restores the leading zeros of an Edwards or Montgomery point, or takes its prefix off. */

@@ -20,8 +20,9 @@ struct ru_pgp_curve {
     size_t size;         /* of a coordinate, in bytes */
     ru_span oid;
     ru_pgp_family family;
-    bool is_prefixed; /* in an integer, the byte 40 stands before the point */
-    bool is_baseline; /* every release of rsautl has it */
+    bool is_prefixed;       /* in an integer, the byte 40 stands before the point */
+    bool is_baseline;       /* every release of rsautl has it */
+    ru_pgp_readers readers; /* of version 4 ECDH on it */
 };
 
 /* The first two have the OIDs of version 4, and the others those of LibrePGP. */

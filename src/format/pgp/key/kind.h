@@ -48,6 +48,7 @@ typedef struct ru_pgp_material {
 typedef enum ru_pgp_readers {
     RU_PGP_READ_BY_ALL,
     RU_PGP_READ_BY_GPG,
+    RU_PGP_READ_BY_GPG_2_2,
     RU_PGP_READ_BY_GPG_2_5,
     RU_PGP_READ_BY_SEQUOIA_2,
     RU_PGP_READ_BY_SEQUOIA_PQ

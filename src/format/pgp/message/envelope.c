@@ -193,8 +193,8 @@ static rsautl_status find_key(ru_pgp_envelope *envelope, ru_pgp_sealed *sealed, 
         return open_with_passphrase(envelope, sealed, err);
     }
     const rsautl_status by_keys = open_with_keys(envelope, sealed, err);
-    if (has_skesk && by_keys != RSAUTL_ERR_SYSTEM &&
-        (by_keys != RSAUTL_OK || sealed->doubt != NULL)) {
+    /* Even after a system error, which may only say that OpenSSL lacks the key's algorithm. */
+    if (has_skesk && (by_keys != RSAUTL_OK || sealed->doubt != NULL)) {
         rsautl_error failure = {0};
         const rsautl_status status = open_with_passphrase(envelope, sealed, &failure);
         if (status == RSAUTL_OK || status == RSAUTL_ERR_SYSTEM) {
