@@ -2,12 +2,12 @@
 # The age format, for the whole process, from a file in memory, against age in the same run. Each
 # time is the median of RUNS, with the programs taking turns.
 #
-# usage: bench/age.sh [file|pipe|armor|memory]...      default: all
+# usage: bench/age.sh [null|output|pipe|armor|memory]...      default: all
 #   BIN     the programs (build/bin)
 #   AGE     age, with age-keygen beside it (age)
 #   MIB     the size of the data (1024); armor takes a quarter
 #   RUNS    (5)
-#   TMPDIR  needs room for three times the data (/dev/shm)
+#   TMPDIR  needs room for four times the data (/dev/shm)
 set -euo pipefail
 
 ROOT=$(cd "$(dirname "$0")/.." && pwd)
@@ -15,7 +15,7 @@ BIN=$(cd "${BIN:-$ROOT/build/bin}" && pwd)
 AGE=$(command -v "${AGE:-age}")
 MIB=${MIB:-1024}
 RUNS=${RUNS:-5}
-[ $# -gt 0 ] || set -- file pipe armor memory
+[ $# -gt 0 ] || set -- null output pipe armor memory
 export LC_ALL=C PATH="$BIN:${AGE%/*}:$PATH"
 # shellcheck source=bench/lib.sh
 . "$ROOT/bench/lib.sh"
@@ -29,11 +29,20 @@ head -c $((MIB << 20)) /dev/zero | rsaencmt -k key >plain
 truncate -s "${MIB}M" plain
 age -e -i key -o sealed plain
 
-part_file() {
+part_null() {
     race 'Encrypt to the null device' "$MIB" rsaencmt 'rsaencmt -k key -i plain' \
         rsaenc 'rsaenc -k key -i plain' age 'age -e -i key plain'
     race 'Decrypt to the null device' "$MIB" rsadecmt 'rsadecmt -k key -i sealed' \
         rsadec 'rsadec -k key -i sealed' age 'age -d -i key sealed'
+}
+
+# Each run replaces the output of the one before, as a nightly backup does.
+part_output() {
+    race 'Encrypt to a file in memory' "$MIB" rsaencmt 'rsaencmt -k key -i plain -o new' \
+        rsaenc 'rsaenc -k key -i plain -o new' age 'age -e -i key -o new plain'
+    race 'Decrypt to a file in memory' "$MIB" rsadecmt 'rsadecmt -k key -i sealed -o new' \
+        rsadec 'rsadec -k key -i sealed -o new' age 'age -d -i key -o new sealed'
+    rm new
 }
 
 part_pipe() {
