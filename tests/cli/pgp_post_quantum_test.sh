@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Post-quantum OpenPGP keys, with the messages that gpg 2.5 and Sequoia wrote to them.
 . "$(dirname "$0")/lib.sh"
+. "$ROOT/tests/cli/gpg_lib.sh"
 . "$ROOT/tests/cli/mlkem_lib.sh"
 
 cp "$FIXTURES"/pgp-modern/* .
@@ -28,6 +29,22 @@ if ! has_mlkem; then
     quietly rsaenc -k kyber.pub -i plain -o ours
     we_open ours -k kyber.sec
     we_open kyber-and-passphrase.gpg -k kyber-25519.sec
+
+    check "an ML-DSA signature that cannot be checked does not void a good one beside it"
+    gpg_import "$PGP/cv25519.sec"
+    fingerprint=$(rsakey info mlkem-768.pub | sed -n 's/^  fingerprint: *//p' | sed -n 1p)
+    {
+        put_bytes 196 54 6 0 8 30 16 # a one-pass packet, whose salt and issuer follow
+        noise 16
+        basenc -d --base16 <<<"$fingerprint"
+        put_bytes 0
+        exits 0 gpg -z 0 --sign -u =cv25519 <plain
+        put_bytes 194 1 6
+    } >signed
+    exits 0 gpg -z 0 --no-literal --passphrase-file pass -c <signed >twice.gpg
+    we_open twice.gpg --signer mlkem-768.pub --signer "$PGP/cv25519.pub"
+    exits 4 rsadec --pass file:pass --signer mlkem-768.pub -i twice.gpg
+    said 'OpenSSL 3.5'
 fi
 needs_mlkem
 

@@ -32,13 +32,12 @@ rsautl_status ru_pgp_signatures_read_before(ru_pgp_signatures *all, ru_pgp_body 
         return RSAUTL_OK;
     }
     ru_pgp_preamble *preamble = &candidate->preamble;
-    const rsautl_status status =
-        ru_pgp_verify_start(all->signers, tag, packet, preamble, &all->rejection);
-    if (status == RSAUTL_ERR_SYSTEM) {
-        *err = all->rejection;
-        return status;
-    }
-    if (status != RSAUTL_OK) {
+    rsautl_error rejection;
+    if (ru_pgp_verify_start(all->signers, tag, packet, preamble, &rejection) != RSAUTL_OK) {
+        /* An algorithm that OpenSSL lacks is the better explanation, unless another one passes. */
+        if (all->rejection.status != RSAUTL_ERR_SYSTEM) {
+            all->rejection = rejection;
+        }
         return RSAUTL_OK;
     }
     all->candidate_count++;
