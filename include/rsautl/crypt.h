@@ -75,6 +75,8 @@ typedef struct rsautl_decrypt_options {
     const rsautl_ui *ui;     /* for warnings, and the passphrase of a symmetric message */
     rsautl_summary *summary; /* if not NULL, complete once the source has ended */
     bool zstd;               /* the plaintext is a .zst file, which is to be decompressed */
+    /* Former recipients. A signature that names one of them counts as if it named `keys`. */
+    rsautl_keys *signed_for;
 } rsautl_decrypt_options;
 
 /*

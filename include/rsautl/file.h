@@ -46,7 +46,13 @@ typedef enum rsautl_output_flags {
      */
     RSAUTL_OUTPUT_PRIVATE = 1,
     /* Fail with RSAUTL_ERR_USAGE rather than replace a file. */
-    RSAUTL_OUTPUT_NEW = 2
+    RSAUTL_OUTPUT_NEW = 2,
+    /*
+     * The data is another form of a regular file that exists. It also keeps that file's times, and
+     * write protection does not stop it. It fails unless the owner and the group can be kept, and
+     * the commit fails if the old file has changed since the output was opened.
+     */
+    RSAUTL_OUTPUT_REWRITE = 4
 } rsautl_output_flags;
 
 /*
@@ -96,6 +102,13 @@ RSAUTL_MUST_CHECK rsautl_status rsautl_output_copy_access(rsautl_output *output,
  * it, a full disk shows before the first of several outputs is committed.
  */
 RSAUTL_MUST_CHECK rsautl_status rsautl_output_prepare(rsautl_output *output, rsautl_error *err);
+
+/*
+ * Reads what a prepared output with RSAUTL_OUTPUT_REWRITE holds, from the disk and not from the
+ * cache where the system allows. Free *source before the output.
+ */
+RSAUTL_MUST_CHECK rsautl_status rsautl_output_read_back(rsautl_output *output,
+                                                        rsautl_source **source, rsautl_error *err);
 
 /*
  * Finishes the sink. For a file it then syncs it, gives it its name and syncs the directory. For a

@@ -84,6 +84,9 @@ typedef struct rsautl_summary {
     bool checked_at_end;    /* data is given before it is verified, as with rsa1 and CFB */
     char signer[256];       /* the key whose signature was required and is good; otherwise empty */
     int64_t signed_at;      /* when that says it was made, in seconds since 1970 */
+    /* Of a file that is read: whether the format compresses it, and whether it claims a signer. */
+    bool is_compressed;
+    bool is_signed;
 } rsautl_summary;
 
 #ifdef __cplusplus

@@ -1,4 +1,6 @@
 /* Chooses the format to write, and checks the options against it. */
+#include "crypt/encrypt.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -209,6 +211,11 @@ rsautl_status rsautl_encryptor_open(rsautl_encryptor *encryptor, rsautl_sink *ou
 const rsautl_summary *rsautl_encryptor_summary(const rsautl_encryptor *encryptor)
 {
     return &encryptor->summary;
+}
+
+void *ru_encryptor_state(const rsautl_encryptor *encryptor)
+{
+    return encryptor->state;
 }
 
 void rsautl_encryptor_free(rsautl_encryptor *encryptor)

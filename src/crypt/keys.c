@@ -139,10 +139,30 @@ static rsautl_status add(rsautl_keys *keys, ru_span file, const char *name, cons
     return RSAUTL_OK;
 }
 
+/* A file that is locked as a whole does not show what it holds. */
+static rsautl_status may_be_secret(ru_span file, bool *is_secret, rsautl_error *err)
+{
+    const ru_key_loader *loader = loader_for(file);
+    RU_TRY(ru_bare_key_loader.holds_secret(file, is_secret, err));
+    RU_TRY(*is_secret ? RSAUTL_OK : loader->holds_secret(file, is_secret, err));
+    return !*is_secret && loader->needs_passphrase != NULL
+               ? loader->needs_passphrase(file, is_secret, err)
+               : RSAUTL_OK;
+}
+
 rsautl_status rsautl_keys_add(rsautl_keys *keys, const void *data, size_t length, const char *name,
                               const rsautl_ui *ui, rsautl_error *err)
 {
-    return ru_about(name, add(keys, (ru_span){data, length}, name, ui, err), err);
+    const ru_span file = {data, length};
+    RU_TRY(ru_about(name, add(keys, file, name, ui, err), err));
+    bool is_secret = false;
+    if (keys->secrets != NULL) {
+        RU_TRY(ru_about(name, may_be_secret(file, &is_secret, err), err));
+    }
+    for (keys = keys->secrets; is_secret && keys != NULL; keys = keys->secrets) {
+        RU_TRY(ru_about(name, add(keys, file, name, ui, err), err));
+    }
+    return RSAUTL_OK;
 }
 
 bool rsautl_is_key_text(const char *text)

@@ -50,6 +50,15 @@ typedef struct ru_format {
      */
     rsautl_status (*inspect)(rsautl_source *in, bool to_end, const rsautl_ui *ui,
                              rsautl_summary *summary, rsautl_error *err);
+
+    /*
+     * As ru_is_rotated and ru_rotate in crypt/rotate.h. The encryptor was made with the format's
+     * defaults. NULL if the format has no session key.
+     */
+    rsautl_status (*is_rotated)(void *encryptor, const rsautl_decrypt_options *options,
+                                rsautl_source *in, bool *is_rotated, rsautl_error *err);
+    rsautl_status (*rotate)(void *encryptor, const rsautl_decrypt_options *options,
+                            rsautl_source *in, rsautl_sink *out, bool *again, rsautl_error *err);
 } ru_format;
 
 #endif

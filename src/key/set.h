@@ -59,6 +59,8 @@ struct rsautl_keys {
     size_t file_count;
     ru_key_entry *entries; /* in the order in which they were added */
     const ru_signature_ops *signatures;
+    /* If set, each file that holds a private key is added to that set too, which is borrowed. */
+    rsautl_keys *secrets;
 };
 
 /* Appends an entry. The set takes `key` over, also when this fails. */

@@ -29,7 +29,7 @@ static const char *proc_path(int fd, char path[PROC_PATH_SIZE])
 
 int ru_unnamed_open(int folder_fd, mode_t mode)
 {
-    const int fd = openat(folder_fd, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    const int fd = openat(folder_fd, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
     char path[PROC_PATH_SIZE];
     /* A chroot may lack /proc, and then the file could never get its name. */
     if (fd >= 0 && access(proc_path(fd, path), F_OK) != 0) {

@@ -29,6 +29,42 @@ static rsautl_status refuse_existing(rsautl_error *err)
                         "already exists");
 }
 
+static bool rewrites(const file_output *output)
+{
+    return (output->flags & RSAUTL_OUTPUT_REWRITE) != 0;
+}
+
+static bool same_time(struct timespec a, struct timespec b)
+{
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
+
+static rsautl_status check_owner_kept(const file_output *output, rsautl_error *err)
+{
+    struct stat made;
+    if (fstat(output->fd, &made) != 0) {
+        return RU_FAIL_ERRNO(err, NULL, "cannot create");
+    }
+    const struct stat *old = &output->target.status;
+    return made.st_uid == old->st_uid && made.st_gid == old->st_gid
+               ? RSAUTL_OK
+               : RU_FAIL_HINT(err, RSAUTL_ERR_SYSTEM, "run this as its owner, or as root",
+                              "cannot keep the file's owner and group");
+}
+
+static rsautl_status check_unchanged(const file_output *output, rsautl_error *err)
+{
+    const struct stat *before = &output->target.status;
+    struct stat now;
+    return fstatat(output->folder_fd, output->target.name, &now, AT_SYMLINK_NOFOLLOW) == 0 &&
+                   now.st_ino == before->st_ino && now.st_size == before->st_size &&
+                   same_time(now.st_mtim, before->st_mtim) &&
+                   same_time(now.st_ctim, before->st_ctim)
+               ? RSAUTL_OK
+               : RU_FAIL(err, RSAUTL_ERR_SYSTEM,
+                         "was changed or removed meanwhile, and is not replaced");
+}
+
 static rsautl_status open_through(file_output *output, rsautl_error *err)
 {
     const ru_target *target = &output->target;
@@ -46,7 +82,7 @@ static rsautl_status open_hidden(file_output *output, mode_t mode, rsautl_error 
     char name[RU_HIDDEN_NAME_SIZE];
     RU_TRY(ru_check_folder_unlocked(output->folder_fd, err));
     RU_TRY(ru_hidden_name(name, err));
-    output->fd = openat(output->folder_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    output->fd = openat(output->folder_fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (output->fd < 0) {
         return RU_FAIL_ERRNO(err, NULL, "cannot create");
     }
@@ -80,7 +116,7 @@ static rsautl_status open_beside(file_output *output, rsautl_error *err)
     if (replaces) {
         RU_TRY(ru_check_replaceable(output->folder_fd, output->target.name, err));
         /* A rename would pass over the old file's write protection. */
-        if (faccessat(AT_FDCWD, output->base.name, W_OK, AT_EACCESS) != 0) {
+        if (!rewrites(output) && faccessat(AT_FDCWD, output->base.name, W_OK, AT_EACCESS) != 0) {
             return RU_FAIL_ERRNO(err, NULL, "cannot replace");
         }
     }
@@ -89,13 +125,17 @@ static rsautl_status open_beside(file_output *output, rsautl_error *err)
     if (output->fd < 0) {
         RU_TRY(open_hidden(output, mode, err));
     }
-    return replaces ? inherit_access(output, &output->target.status, err) : RSAUTL_OK;
+    RU_TRY(replaces ? inherit_access(output, &output->target.status, err) : RSAUTL_OK);
+    return rewrites(output) ? check_owner_kept(output, err) : RSAUTL_OK;
 }
 
 static rsautl_status open_output(file_output *output, rsautl_error *err)
 {
     RU_TRY(ru_target_find(output->base.name, &output->target, err));
     const ru_target_kind kind = output->target.kind;
+    if (rewrites(output) && kind != RU_TARGET_FILE) {
+        return RU_FAIL(err, RSAUTL_ERR_SYSTEM, "is missing, or is not a regular file");
+    }
     RU_TRY(kind == RU_TARGET_MISSING || kind == RU_TARGET_FILE ? open_beside(output, err)
                                                                : open_through(output, err));
     return rsautl_fd_sink(output->fd, output->base.name, &output->base.sink, err);
@@ -182,8 +222,7 @@ static rsautl_status update_access(const file_output *output, rsautl_error *err)
         return RSAUTL_OK;
     }
     const struct stat *before = &output->target.status;
-    const bool changed = old.st_ctim.tv_sec != before->st_ctim.tv_sec ||
-                         old.st_ctim.tv_nsec != before->st_ctim.tv_nsec;
+    const bool changed = !same_time(old.st_ctim, before->st_ctim);
     /* A file that someone else has put there meanwhile has no say. */
     return changed && old.st_ino == before->st_ino ? inherit_access(output, &old, err) : RSAUTL_OK;
 }
@@ -206,7 +245,22 @@ static rsautl_status file_prepare(rsautl_output *base, rsautl_error *err)
 {
     const file_output *output = (const file_output *)base;
     RU_TRY(update_access(output, err));
+    const struct stat *old = &output->target.status;
+    if (rewrites(output) &&
+        futimens(output->fd, (const struct timespec[]){old->st_atim, old->st_mtim}) != 0) {
+        return RU_FAIL_ERRNO(err, NULL, "cannot keep the old file's time");
+    }
     return ru_sync_fd(output->fd) ? RSAUTL_OK : RU_FAIL_ERRNO(err, NULL, "cannot sync");
+}
+
+/* The pages are clean after the sync, so the system can drop them. */
+static rsautl_status file_read_back(rsautl_output *base, rsautl_source **source, rsautl_error *err)
+{
+    const file_output *output = (const file_output *)base;
+    posix_fadvise(output->fd, 0, 0, POSIX_FADV_DONTNEED);
+    return lseek(output->fd, 0, SEEK_SET) == 0
+               ? rsautl_fd_source(output->fd, base->name, source, err)
+               : RU_FAIL_ERRNO(err, base->name, "cannot read back");
 }
 
 static rsautl_status file_commit(rsautl_output *base, rsautl_error *err)
@@ -215,6 +269,7 @@ static rsautl_status file_commit(rsautl_output *base, rsautl_error *err)
     if (output->folder_fd < 0) {
         return RSAUTL_OK;
     }
+    RU_TRY(rewrites(output) ? check_unchanged(output, err) : RSAUTL_OK);
     RU_TRY(give_name_with_signals_blocked(output, err));
     return sync_folder(output, err);
 }
@@ -243,6 +298,7 @@ rsautl_status rsautl_output_open(const char *path, unsigned flags, rsautl_output
 {
     static const ru_output_ops ops = {.copy_access = file_copy_access,
                                       .prepare = file_prepare,
+                                      .read_back = file_read_back,
                                       .commit = file_commit,
                                       .abandon = file_abandon,
                                       .clear = file_clear};

@@ -59,6 +59,14 @@ rsautl_status rsautl_output_prepare(rsautl_output *output, rsautl_error *err)
     return RSAUTL_OK;
 }
 
+rsautl_status rsautl_output_read_back(rsautl_output *output, rsautl_source **source,
+                                      rsautl_error *err)
+{
+    return output->is_prepared && output->ops->read_back != NULL
+               ? output->ops->read_back(output, source, err)
+               : RU_FAIL(err, RSAUTL_ERR_USAGE, "only a prepared file can be read back");
+}
+
 rsautl_status rsautl_output_commit(rsautl_output *output, rsautl_error *err)
 {
     if (!output->is_prepared) {

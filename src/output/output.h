@@ -9,6 +9,8 @@ typedef struct ru_output_ops {
     /* As the public calls. Either may be NULL. For `prepare` the sink has been finished. */
     rsautl_status (*copy_access)(rsautl_output *output, const char *model, rsautl_error *err);
     rsautl_status (*prepare)(rsautl_output *output, rsautl_error *err);
+    /* As the public call, or NULL. */
+    rsautl_status (*read_back)(rsautl_output *output, rsautl_source **source, rsautl_error *err);
     /* Makes the data count. The output has been prepared. */
     rsautl_status (*commit)(rsautl_output *output, rsautl_error *err);
     /* As rsautl_output_abandon. */

@@ -404,9 +404,11 @@ static void a_signature_names_its_recipients(void **state)
 
     const ru_span body = test_pgp_body(&packet, 0);
     const ru_pgp_key *const keys[] = {stranger->next, recipient.key, NULL};
-    const ru_pgp_audience right[] = {
-        {meant, keys, 2, false}, {meant, keys + 2, 1, false}, {NULL, NULL, 0, false}};
-    const ru_pgp_audience wrong[] = {{meant, keys, 1, false}, {secrets, keys + 2, 1, false}};
+    const ru_pgp_audience right[] = {{meant, keys, 2, false, NULL},
+                                     {meant, keys + 2, 1, false, NULL},
+                                     {NULL, NULL, 0, false, NULL}};
+    const ru_pgp_audience wrong[] = {{meant, keys, 1, false, NULL},
+                                     {secrets, keys + 2, 1, false, NULL}};
     for (size_t i = 0; i < RU_COUNT(right); i++) {
         assert_ok(ru_pgp_verify(secrets, body, &preamble, data, &right[i], NULL, &err));
     }

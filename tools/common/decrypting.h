@@ -14,10 +14,11 @@ typedef struct cli_decrypting {
 
     cli_list key_files;
     cli_list signer_files;
+    cli_list signed_for_files;
     cli_pass pass;
 } cli_decrypting;
 
-/* -k, --pass and --signer, for a cli_decrypting. */
+/* -k, --pass, --signer and --signed-for, for a cli_decrypting. */
 extern const cli_option cli_decrypting_options[];
 
 /* Loads the keys and completes `options`. */

@@ -79,6 +79,24 @@ static rsautl_status add_text(rsautl_keys *keys, const char *text, const rsautl_
     return status;
 }
 
+rsautl_status cli_keys_add(rsautl_keys *keys, const char *const paths[], size_t count,
+                           const rsautl_ui *ui, rsautl_error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *path = paths[i];
+        if (names_standard_input(path)) {
+            RSAUTL_TRY(add_standard_input(keys, ui, err));
+        } else if (faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) != 0 &&
+                   rsautl_is_key_text(path)) {
+            RSAUTL_TRY(add_text(keys, path, ui, err));
+        } else {
+            RSAUTL_TRY(rsautl_about(path, cli_guard_path(path, CLI_ROLE_KEY, err), err));
+            RSAUTL_TRY(rsautl_about(path, rsautl_keys_add_file(keys, path, ui, err), err));
+        }
+    }
+    return RSAUTL_OK;
+}
+
 rsautl_status cli_keys_load(const char *const paths[], size_t count, rsautl_key_part part,
                             const rsautl_ui *ui, rsautl_keys **keys, rsautl_error *err)
 {
@@ -86,19 +104,7 @@ rsautl_status cli_keys_load(const char *const paths[], size_t count, rsautl_key_
     if (count > 0) {
         RSAUTL_TRY(rsautl_keys_new(part, keys, err));
     }
-    for (size_t i = 0; i < count; i++) {
-        const char *path = paths[i];
-        if (names_standard_input(path)) {
-            RSAUTL_TRY(add_standard_input(*keys, ui, err));
-        } else if (faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) != 0 &&
-                   rsautl_is_key_text(path)) {
-            RSAUTL_TRY(add_text(*keys, path, ui, err));
-        } else {
-            RSAUTL_TRY(rsautl_about(path, cli_guard_path(path, CLI_ROLE_KEY, err), err));
-            RSAUTL_TRY(rsautl_about(path, rsautl_keys_add_file(*keys, path, ui, err), err));
-        }
-    }
-    return RSAUTL_OK;
+    return cli_keys_add(*keys, paths, count, ui, err);
 }
 
 const char *cli_input_name(const char *path)
@@ -220,7 +226,8 @@ rsautl_status cli_output_open(const char *path, unsigned flags, cli_output *outp
     struct stat target;
     RSAUTL_TRY(check_target(path, flags, &target, err));
     /* One slip of the Tab key would lose every backup made to that key. */
-    if (!cli_is_standard(path) && S_ISREG(target.st_mode) && (flags & RSAUTL_OUTPUT_PRIVATE) == 0) {
+    if (!cli_is_standard(path) && S_ISREG(target.st_mode) &&
+        (flags & (RSAUTL_OUTPUT_PRIVATE | RSAUTL_OUTPUT_REWRITE)) == 0) {
         RSAUTL_TRY(rsautl_about(path, cli_refuse_private_key(AT_FDCWD, path, err), err));
     }
     output->is_terminal = is_our_terminal(&target);

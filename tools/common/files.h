@@ -20,6 +20,10 @@ RSAUTL_MUST_CHECK rsautl_status cli_keys_load(const char *const paths[], size_t 
                                               rsautl_key_part part, const rsautl_ui *ui,
                                               rsautl_keys **keys, rsautl_error *err);
 
+/* The same for a set that exists. */
+RSAUTL_MUST_CHECK rsautl_status cli_keys_add(rsautl_keys *keys, const char *const paths[],
+                                             size_t count, const rsautl_ui *ui, rsautl_error *err);
+
 /* The input's name for messages. */
 const char *cli_input_name(const char *path);
 
@@ -53,7 +57,7 @@ typedef struct cli_output {
 RSAUTL_MUST_CHECK rsautl_status cli_output_check(const char *path, unsigned flags,
                                                  rsautl_error *err);
 
-/* Only an output with RSAUTL_OUTPUT_PRIVATE can replace a private key. */
+/* Only an output with RSAUTL_OUTPUT_PRIVATE or RSAUTL_OUTPUT_REWRITE can replace a private key. */
 RSAUTL_MUST_CHECK rsautl_status cli_output_open(const char *path, unsigned flags,
                                                 cli_output *output, rsautl_error *err);
 

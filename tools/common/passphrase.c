@@ -123,20 +123,57 @@ static bool spell(const cli_pass *pass, unsigned *attempt, rsautl_passphrase *ou
     return false;
 }
 
+void cli_pass_remember(cli_pass *pass, const rsautl_passphrase *passphrase)
+{
+    if (pass->remembers && pass->typed_count < CLI_PASS_MAX) {
+        pass->typed[pass->typed_count++] = *passphrase;
+    }
+}
+
+/* As `spell`, for what was typed earlier. A further attempt shows that the latest was wrong. */
+static bool recall(cli_pass *pass, unsigned *attempt, rsautl_passphrase *out)
+{
+    pass->typed_count = pass->proven_count;
+    if (*attempt < pass->typed_count) {
+        *out = pass->typed[*attempt];
+        return true;
+    }
+    *attempt -= (unsigned)pass->typed_count;
+    return false;
+}
+
+/* Nobody is asked again, file after file, for a passphrase that they do not know. */
+static bool gives_up(cli_pass *pass, const char *subject, unsigned attempt)
+{
+    for (size_t i = 0; i < pass->given_up_count; i++) {
+        if (strncmp(pass->given_up[i], subject, sizeof pass->given_up[i] - 1) == 0) {
+            return true;
+        }
+    }
+    if (attempt >= TYPED_ATTEMPTS && pass->remembers && pass->given_up_count < CLI_PASS_MAX) {
+        snprintf(pass->given_up[pass->given_up_count++], sizeof pass->given_up[0], "%s", subject);
+    }
+    return attempt >= TYPED_ATTEMPTS;
+}
+
 static rsautl_status provide(void *context, const char *subject, unsigned attempt,
                              rsautl_passphrase *out, bool *given, rsautl_error *err)
 {
-    const cli_pass *pass = context;
-    *given = spell(pass, &attempt, out);
-    if (*given || attempt >= TYPED_ATTEMPTS || (pass->line_count > 0 && pass->ask_count == 0)) {
+    cli_pass *pass = context;
+    subject = subject != NULL ? subject : "the message";
+    pass->proven_count = attempt == 0 ? pass->typed_count : pass->proven_count;
+    *given = spell(pass, &attempt, out) || recall(pass, &attempt, out);
+    if (*given || (pass->line_count > 0 && pass->ask_count == 0) ||
+        gives_up(pass, subject, attempt)) {
         return RSAUTL_OK;
     }
     *given = true;
     char question[640];
     snprintf(question, sizeof question, "%s for %s",
-             attempt == 0 ? "Passphrase" : "That was wrong. Passphrase",
-             subject != NULL ? subject : "the message");
-    return cli_prompt(question, pass->option, out, err);
+             attempt == 0 ? "Passphrase" : "That was wrong. Passphrase", subject);
+    RSAUTL_TRY(cli_prompt(question, pass->option, out, err));
+    cli_pass_remember(pass, out);
+    return RSAUTL_OK;
 }
 
 /* A token counts wrong PINs, so each passphrase that was given is offered once, in one spelling. */

@@ -12,6 +12,13 @@ typedef struct cli_pass {
     rsautl_passphrase lines[CLI_PASS_MAX]; /* as they were read, without the LF */
     size_t line_count;
     size_t ask_count; /* how often the option said "ask" */
+    /* For a run over many files: set this, and what has been typed is offered again. */
+    bool remembers;
+    rsautl_passphrase typed[CLI_PASS_MAX];
+    size_t typed_count;
+    size_t proven_count; /* how many of them there were when the current search began */
+    char given_up[CLI_PASS_MAX][256]; /* the subjects for which every typed attempt was wrong */
+    size_t given_up_count;
     const char *option;
     rsautl_ui ui;
 } cli_pass;
@@ -48,6 +55,9 @@ const rsautl_ui *cli_pass_ui(cli_pass *pass, const char *option);
  */
 RSAUTL_MUST_CHECK rsautl_status cli_pass_new(const cli_pass *pass, const char *option,
                                              rsautl_passphrase *out, rsautl_error *err);
+
+/* Has a passphrase offered as if it had been typed. */
+void cli_pass_remember(cli_pass *pass, const rsautl_passphrase *passphrase);
 
 void cli_pass_clear(cli_pass *pass);
 

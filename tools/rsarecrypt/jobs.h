@@ -1,4 +1,4 @@
-/* The jobs of rsarecrypt. Each takes a session that has been started. */
+/* The jobs of rsarecrypt. Each but the last takes a session that has been started. */
 #ifndef RSARECRYPT_JOBS_H
 #define RSARECRYPT_JOBS_H
 
@@ -12,5 +12,8 @@ RSAUTL_MUST_CHECK rsautl_status recrypt_members(session *self, rsautl_error *err
 
 /* Verifies an archive, and then prints its members. */
 RSAUTL_MUST_CHECK rsautl_status list_members(session *self, rsautl_error *err);
+
+/* Moves each file to the new keys. It starts the session itself, and writes the report. */
+RSAUTL_MUST_CHECK rsautl_status rotate_files(session *run, rsautl_error *err);
 
 #endif

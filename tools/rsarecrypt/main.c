@@ -1,4 +1,4 @@
-/* Decrypts, and encrypts again: the whole stream, or each member of the archive in it. */
+/* Decrypts, and encrypts again: a whole stream, each member of an archive, or files in place. */
 #include <archive.h>
 #include <stdio.h>
 
@@ -7,9 +7,8 @@
 #include "jobs.h"
 #include "options.h"
 
-static rsautl_status work(session *self, int argc, char **argv, rsautl_error *err)
+static rsautl_status work(session *self, rsautl_error *err)
 {
-    RU_TRY(parse_options(self, argc, argv, err));
     RU_TRY(session_start(self, err));
     const rsautl_status status = self->list             ? list_members(self, err)
                                  : self->folder != NULL ? recrypt_members(self, err)
@@ -23,7 +22,15 @@ static rsautl_status run(int argc, char **argv, rsautl_error *err)
 {
     session self = {0};
     cli_progress_on_signal();
-    const rsautl_status status = work(&self, argc, argv, err);
+    rsautl_status status = parse_options(&self, argc, argv, err);
+    if (status == RSAUTL_OK && self.rotate) {
+        status = rotate_files(&self, err);
+        session_clear(&self);
+        return status;
+    }
+    if (status == RSAUTL_OK) {
+        status = work(&self, err);
+    }
     const cli_facts facts = session_facts(&self);
     session_clear(&self);
     return cli_report_finish(&facts, status, err);

@@ -28,9 +28,14 @@ static const cli_option file_options[] = {
      "the same, to a shell command, which sees the end of\nits input only if all succeeds"},
     {0, "list", NULL, cli_set_flag, offsetof(session, list),
      "verify it, and print each member's size and name"},
+    {0, "rotate", NULL, cli_set_flag, offsetof(session, rotate),
+     "move each FILE to the recipients, in place and with\nits content untouched"},
+    {0, "dry-run", NULL, cli_set_flag, offsetof(session, dry_run),
+     "only list what --rotate would do"},
     {0, "names", "CHARSET", set_names, offsetof(session, names),
      "what a ZIP's names are in, such as cp932 or cp866"},
-    {0, "force", NULL, cli_set_flag, offsetof(session, force), "replace files in DIR"},
+    {0, "force", NULL, cli_set_flag, offsetof(session, force),
+     "replace files in DIR; with --rotate, do without the\nnew private key and the reading back"},
     {0, "max-size", "SIZE", set_size, offsetof(session, job.max_size),
      "refuse more plaintext than this in all, such as 20G"},
     {0}};
@@ -41,7 +46,7 @@ static const cli_option recipient_options[] = {
     {'R', "recipients-file", "FILE", cli_set_list, offsetof(cli_encrypting, key_files),
      "the same as -r"},
     {0, "new-pass", "SPEC", cli_set_pass, offsetof(cli_encrypting, pass),
-     "the passphrase for --symmetric"},
+     "the passphrase for --symmetric, or of a private key\nthat is given with -r"},
     {0}};
 
 static const cli_habit habits[] = {
@@ -49,6 +54,57 @@ static const cli_habit habits[] = {
     {" -c ", "type --symmetric, and if need be --new-pass file:PATH"},
     CLI_PASS_HABITS,
     {0}};
+
+/* A rotated file keeps its place, its format and its content. */
+static rsautl_status check_rotation(const session *self, rsautl_error *err)
+{
+    const cli_encrypting *new = &self->encrypting;
+    const struct {
+        const char *name;
+        bool given;
+    } others[] = {{"-i", self->input_path != NULL},
+                  {"-o", self->output_path != NULL},
+                  {"-d", self->folder != NULL},
+                  {"--to", self->consumer != NULL},
+                  {"--list", self->list},
+                  {"--names", self->names != NULL},
+                  {"--max-size", self->job.max_size != 0},
+                  {"--min-size", self->job.min_size != 0},
+                  {"--recovery", self->recovery.percent != 0 || self->recovery.path != NULL},
+                  {"-f", new->options.format != RSAUTL_FORMAT_AUTO},
+                  {"-z", new->options.compression != 0},
+                  {"--zstd", new->options.zstd != 0},
+                  {"--sign", new->sign_file != NULL || cli_pass_wanted(&new->sign_pass)},
+                  {"--cipher", new->options.cipher_count != 0},
+                  {"--mode", new->options.mode != RSAUTL_MODE_AUTO},
+                  {"-a", new->options.armor}};
+    for (size_t i = 0; i < CLI_COUNT(others); i++) {
+        if (others[i].given) {
+            return CLI_FAIL_USAGE(
+                err, "--rotate changes only the keys of its files, and does not take %s",
+                others[i].name);
+        }
+    }
+    if (new->key_files.count == 0 && !new->symmetric) {
+        return CLI_FAIL_USAGE(err, "no key to encrypt to: give -r FILE or --symmetric");
+    }
+    return self->operands.count > 0 ? RSAUTL_OK : CLI_FAIL_USAGE(err, "name the files to rotate");
+}
+
+/* Without --rotate, one word may stand in place of -i. */
+static rsautl_status take_input(session *self, rsautl_error *err)
+{
+    for (size_t i = 0; i < self->operands.count; i++) {
+        const char *word = self->operands.words[i];
+        if (self->input_path != NULL) {
+            return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE,
+                                "name the input with -i; only --rotate takes several files",
+                                "unexpected argument '%s'", word);
+        }
+        RU_TRY(cli_set_text((void *)&self->input_path, word, err));
+    }
+    return RSAUTL_OK;
+}
 
 rsautl_status parse_options(session *self, int argc, char **argv, rsautl_error *err)
 {
@@ -67,16 +123,23 @@ rsautl_status parse_options(session *self, int argc, char **argv, rsautl_error *
         .usage = "Usage: rsarecrypt -k KEY -r RECIPIENT [-i FILE] -d DIR\n"
                  "       rsarecrypt -k KEY -r RECIPIENT [-i FILE] [-o FILE | --to COMMAND]\n"
                  "       rsarecrypt -k KEY [-i FILE] --list\n"
+                 "       rsarecrypt --rotate -k OLD -r NEW [-r RECIPIENT]... FILE...\n"
                  "Decrypt a file and encrypt it again, with no plaintext on disk.\n",
         .groups = groups,
         .examples = "  rsarecrypt -k private.pem -r partner.asc -i delivery.zip.gpg -d out\n"
                     "  rsarecrypt -k old.pem -r new.pem -i backup.enc -o backup.gpg\n"
-                    "  rsarecrypt -k private.pem -i delivery.zip.gpg --list\n",
-        .stray_hint = "name the input with -i",
-        .input = &self->input_path,
+                    "  rsarecrypt -k private.pem -i delivery.zip.gpg --list\n"
+                    "  rsarecrypt --rotate -k old.pem -r new.pem -r escrow.pub backups/*.gpg\n",
         .habits = habits};
     RU_TRY(cli_report_start(&syntax, argc, argv, err));
-    RU_TRY(cli_parse(&syntax, argc, argv, NULL, err));
+    RU_TRY(cli_parse(&syntax, argc, argv, &self->operands, err));
+    if (self->rotate) {
+        return check_rotation(self, err);
+    }
+    if (self->dry_run) {
+        return CLI_FAIL_USAGE(err, "--dry-run goes with --rotate only");
+    }
+    RU_TRY(take_input(self, err));
     const int outputs = (self->folder != NULL) + (self->output_path != NULL) +
                         (self->consumer != NULL) + self->list;
     if (outputs > 1) {

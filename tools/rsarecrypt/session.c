@@ -7,8 +7,6 @@
 static rsautl_status start_encrypting(session *self, rsautl_error *err)
 {
     rsautl_encrypt_options *options = &self->encrypting.options;
-    options->pool = self->pool;
-    options->backend = self->backend;
     options->prefer_fast = true;
     RU_TRY(cli_encrypting_start(&self->encrypting, "-r", "--new-pass", err));
     self->job.encryptor = self->encrypting.encryptor;
@@ -21,12 +19,18 @@ static rsautl_status start_encrypting(session *self, rsautl_error *err)
                                                : RSAUTL_OK;
 }
 
-rsautl_status session_start(session *self, rsautl_error *err)
+rsautl_status session_start_threads(session *self, rsautl_error *err)
 {
     RU_TRY(cli_pool_new(self->threads, &self->pool, err));
     self->job.ui = &cli_warnings;
-    self->decrypting.options.pool = self->pool;
-    self->decrypting.options.backend = self->backend;
+    self->decrypting.options.pool = self->encrypting.options.pool = self->pool;
+    self->decrypting.options.backend = self->encrypting.options.backend = self->backend;
+    return RSAUTL_OK;
+}
+
+rsautl_status session_start(session *self, rsautl_error *err)
+{
+    RU_TRY(session_start_threads(self, err));
     if (!self->list) {
         RU_TRY(start_encrypting(self, err));
     }

@@ -21,6 +21,9 @@ typedef struct session {
     const char *names; /* the character set of a ZIP's names */
     bool list;
     bool force;
+    bool rotate;
+    bool dry_run;
+    cli_operands operands; /* the files of --rotate */
     size_t threads;
     rsautl_backend backend;
     cli_decrypting decrypting;
@@ -33,6 +36,8 @@ typedef struct session {
     rsautl_source *plain;
     cli_progress progress;
 } session;
+
+RSAUTL_MUST_CHECK rsautl_status session_start_threads(session *self, rsautl_error *err);
 
 /* Starts the threads, loads the keys and opens the input. */
 RSAUTL_MUST_CHECK rsautl_status session_start(session *self, rsautl_error *err);

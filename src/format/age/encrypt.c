@@ -216,3 +216,8 @@ void ru_age_encryptor_free(void *made)
     ru_buffer_free(&self->header_text);
     ru_free_wiped(self, sizeof *self);
 }
+
+const rsautl_keys *ru_age_encryptor_recipients(const void *made)
+{
+    return ((const encryptor *)made)->options.recipients;
+}

@@ -10,4 +10,7 @@ rsautl_status ru_age_encryptor_open(void *made, rsautl_sink *out, uint64_t lengt
                                     rsautl_sink **plain, rsautl_error *err);
 void ru_age_encryptor_free(void *made);
 
+/* The keys in the options that the encryptor was made with. */
+const rsautl_keys *ru_age_encryptor_recipients(const void *made);
+
 #endif

@@ -3,6 +3,7 @@
 #include "format/age/decrypt.h"
 #include "format/age/encrypt.h"
 #include "format/age/key_file.h"
+#include "format/age/rotate.h"
 
 static rsautl_status detect(const rsautl_keys *keys, rsautl_source *in, const void **match,
                             rsautl_error *err)
@@ -36,5 +37,7 @@ const ru_format ru_age_format = {
     .detect = detect,
     .open_source = open_source,
     .inspect = ru_age_inspect,
+    .is_rotated = ru_age_is_rotated,
+    .rotate = ru_age_rotate,
     .open_view = ru_age_open_view,
 };

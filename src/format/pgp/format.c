@@ -8,6 +8,7 @@
 #include "format/pgp/message/detect.h"
 #include "format/pgp/message/encrypt.h"
 #include "format/pgp/message/layer.h"
+#include "format/pgp/message/rotate.h"
 #include "format/pgp/message/view.h"
 
 /* A set has one such entry for all its certificates, because copies of one must be merged. */
@@ -156,7 +157,9 @@ static rsautl_status open_source(const rsautl_decrypt_options *options, const vo
     const ru_pgp_ring *signers = NULL;
     RU_TRY(ru_keys_as_ring(options->keys, &keys, err));
     RU_TRY(ru_keys_as_ring(options->signers, &signers, err));
-    return ru_pgp_decrypt_open(options, keys, signers, in, plain, err);
+    const ru_pgp_ring *signed_for = NULL;
+    RU_TRY(ru_keys_as_ring(options->signed_for, &signed_for, err));
+    return ru_pgp_decrypt_open(options, keys, signers, signed_for, in, plain, err);
 }
 
 static rsautl_status holds_secret(ru_span file, bool *found, rsautl_error *err)
@@ -172,6 +175,22 @@ static rsautl_status open_view(const rsautl_decrypt_options *options, rsautl_sou
     const ru_pgp_ring *keys = NULL;
     RU_TRY(ru_keys_as_ring(options->keys, &keys, err));
     return ru_pgp_view(options, keys, in, salvaging, top, err);
+}
+
+static rsautl_status is_rotated(void *encryptor, const rsautl_decrypt_options *options,
+                                rsautl_source *in, bool *answer, rsautl_error *err)
+{
+    const ru_pgp_ring *keys = NULL;
+    RU_TRY(ru_keys_as_ring(options->keys, &keys, err));
+    return ru_pgp_is_rotated(encryptor, options, keys, in, answer, err);
+}
+
+static rsautl_status rotate(void *encryptor, const rsautl_decrypt_options *options,
+                            rsautl_source *in, rsautl_sink *out, bool *again, rsautl_error *err)
+{
+    const ru_pgp_ring *keys = NULL;
+    RU_TRY(ru_keys_as_ring(options->keys, &keys, err));
+    return ru_pgp_rotate(encryptor, options, keys, in, out, again, err);
 }
 
 static const ru_key_loader key_loader = {
@@ -196,4 +215,6 @@ const ru_format ru_pgp_format = {
     .open_source = open_source,
     .inspect = ru_pgp_inspect,
     .open_view = open_view,
+    .is_rotated = is_rotated,
+    .rotate = rotate,
 };

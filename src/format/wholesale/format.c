@@ -14,6 +14,8 @@ static void summarize(const ru_format *format, const ru_key *key, const ru_whole
     summary->format = format->info.id;
     summary->checked_at_end = format == &ru_wholesale1_format;
     summary->backend = facts->backend;
+    summary->is_compressed = facts->compressed;
+    summary->is_signed = facts->is_signed;
     snprintf(summary->method, sizeof summary->method, "RSA-OAEP, %s%s%s",
              format == &ru_wholesale1_format ? "SHA-1" : "SHA-256",
              facts->compressed ? ", zlib" : "", facts->is_signed ? ", signed" : "");

@@ -130,6 +130,11 @@ static bool is_among(ru_span value, const ru_pgp_audience *audience)
         }
     }
     const ru_pgp_key *key = NULL;
+    while ((key = ru_pgp_ring_next_key(audience->former, key)) != NULL) {
+        if (names(value, key)) {
+            return true;
+        }
+    }
     while (hidden && (key = ru_pgp_ring_next_key(audience->ring, key)) != NULL) {
         if (ru_pgp_key_has_secret(key) && names(value, key)) {
             return true;
@@ -151,7 +156,9 @@ static rsautl_status check_audience(const ru_pgp_signature *signature,
     if (value.data == NULL || (audience->count == 0 && !audience->passphrase_only)) {
         return RSAUTL_OK;
     }
-    return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "someone has encrypted it anew and passed it on",
+    return RU_FAIL_HINT(err, RSAUTL_ERR_DATA,
+                        "someone has encrypted it anew; if that was your own rotation, give the "
+                        "former public key with --signed-for",
                         "the signature is good, but was made for another recipient");
 }
 

@@ -32,6 +32,7 @@ typedef struct ru_pgp_audience {
     const ru_pgp_key *const *keys;
     size_t count;         /* 0 when only passphrases opened the message */
     bool passphrase_only; /* no layer has a public-key packet, so nobody named is a recipient */
+    const ru_pgp_ring *former; /* or NULL: recipients from before a rotation, which count too */
 } ru_pgp_audience;
 
 /*

@@ -132,8 +132,8 @@ static rsautl_status start(message *self, const rsautl_decrypt_options *options,
 }
 
 rsautl_status ru_pgp_decrypt_open(const rsautl_decrypt_options *options, const ru_pgp_ring *keys,
-                                  const ru_pgp_ring *signers, rsautl_source *in,
-                                  rsautl_source **plain, rsautl_error *err)
+                                  const ru_pgp_ring *signers, const ru_pgp_ring *signed_for,
+                                  rsautl_source *in, rsautl_source **plain, rsautl_error *err)
 {
     static const ru_source_ops ops = {
         .next = message_next, .wait = message_wait, .clear = message_clear};
@@ -142,6 +142,7 @@ rsautl_status ru_pgp_decrypt_open(const rsautl_decrypt_options *options, const r
         return RU_FAIL_MEMORY(err);
     }
     self->in = in;
+    self->reader.signed_for = signed_for;
     self->ui = options->ui != NULL ? *options->ui : (rsautl_ui){0};
     const rsautl_status status =
         ru_pgp_reader_settle(&self->reader, start(self, options, keys, signers, err), err);

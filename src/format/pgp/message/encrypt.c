@@ -132,6 +132,13 @@ const rsautl_summary *ru_pgp_encryptor_summary(const ru_pgp_encryptor *encryptor
     return &encryptor->summary;
 }
 
+const ru_pgp_recipient *ru_pgp_encryptor_recipients(const ru_pgp_encryptor *encryptor,
+                                                    size_t *count)
+{
+    *count = encryptor->recipient_count;
+    return encryptor->recipients;
+}
+
 void ru_pgp_encryptor_free(ru_pgp_encryptor *encryptor)
 {
     if (encryptor != NULL) {
@@ -143,6 +150,8 @@ void ru_pgp_encryptor_free(ru_pgp_encryptor *encryptor)
 /* A message under construction. */
 typedef struct chain {
     const ru_pgp_encryptor *encryptor;
+    const ru_pgp_layers *layers;
+    bool adds_content; /* the layers are the encryptor's own, and the caller writes plaintext */
     rsautl_sink *out;
     rsautl_sink *top;  /* `out`, or the latest sink, which owns all between the two */
     rsautl_sink *made; /* the sink that is being made */
@@ -184,8 +193,9 @@ static rsautl_status write_session_keys(chain *message, size_t index, rsautl_err
                                    &message->session, packets, err));
     }
     if (self->passphrase != NULL) {
-        message->derived = self->derived[index];
-        if (!layer->suite.mode->is_aead) {
+        if (message->adds_content && layer->suite.mode->is_aead) {
+            message->derived = self->derived[index];
+        } else {
             RU_TRY(ru_pgp_skesk_derive(self->passphrase, &layer->suite, &message->derived, err));
         }
         RU_TRY(ru_pgp_skesk_put(&message->derived, layer, packets, err));
@@ -197,16 +207,15 @@ static rsautl_status push_layer(chain *message, size_t index, rsautl_error *err)
 {
     const ru_pgp_encryptor *self = message->encryptor;
     ru_pgp_layer *layer = &message->layer;
-    layer->suite = self->choice.suites[index];
+    layer->suite = message->layers->suites[index];
     RU_TRY(ru_cipher_random_key(layer->suite.cipher, layer->key, err));
     RU_TRY(write_session_keys(message, index, err));
     const ru_pgp_mode *mode = layer->suite.mode;
     message->flushes &= !mode->is_aead;
-    layer->marked = self->choice.count == 1 && self->choice.compression == RU_PGP_UNCOMPRESSED &&
-                    self->signing.recipient_count <= RU_PGP_MARKED_RECIPIENTS_MAX;
-    RU_TRY(ru_pgp_literal_offset(&self->signing, &layer->literal_offset, err));
+    layer->marked = message->layers->marked;
+    layer->literal_offset = message->layers->literal_offset;
     RU_TRY(push_packet(message, mode->tag, (ru_span){0}, err));
-    return push(message, mode->sink(layer, self->pool, RU_PGP_MEMORY / self->choice.count,
+    return push(message, mode->sink(layer, self->pool, RU_PGP_MEMORY / message->layers->count,
                                     message->top, &message->made, err));
 }
 
@@ -224,13 +233,17 @@ static rsautl_status push_compression(chain *message, rsautl_error *err)
 static rsautl_status build(chain *message, rsautl_error *err)
 {
     const ru_pgp_encryptor *self = message->encryptor;
-    if (self->armor) {
-        const ru_pgp_mode *outermost = self->choice.suites[self->choice.count - 1].mode;
+    const ru_pgp_layers *layers = message->layers;
+    if (layers->armor) {
+        const ru_pgp_mode *outermost = layers->suites[layers->count - 1].mode;
         RU_TRY(push(message, ru_armor_sink(RU_ARMOR_MESSAGE, outermost->id != RSAUTL_MODE_SEIPD2,
                                            message->top, &message->made, err)));
     }
-    for (size_t i = self->choice.count; i-- > 0;) {
+    for (size_t i = layers->count; i-- > 0;) {
         RU_TRY(push_layer(message, i, err));
+    }
+    if (!message->adds_content) {
+        return RSAUTL_OK;
     }
     if (self->choice.compression != RU_PGP_UNCOMPRESSED) {
         RU_TRY(push_compression(message, err));
@@ -239,17 +252,44 @@ static rsautl_status build(chain *message, rsautl_error *err)
                                              &message->made, err));
 }
 
-rsautl_status ru_pgp_encryptor_open(const ru_pgp_encryptor *encryptor, rsautl_sink *out,
-                                    rsautl_sink **plain, rsautl_error *err)
+static rsautl_status open_chain(const ru_pgp_encryptor *encryptor, const ru_pgp_layers *layers,
+                                bool adds_content, rsautl_sink *out, rsautl_sink **top,
+                                rsautl_error *err)
 {
-    chain message = {.encryptor = encryptor, .out = out, .top = out, .flushes = true};
+    chain message = {.encryptor = encryptor,
+                     .layers = layers,
+                     .adds_content = adds_content,
+                     .out = out,
+                     .top = out,
+                     .flushes = adds_content};
     const rsautl_status status = build(&message, err);
     if (status == RSAUTL_OK) {
-        *plain = message.top;
+        *top = message.top;
     } else if (message.top != out) {
         rsautl_sink_free(message.top);
     }
     ru_buffer_free(&message.packets);
     ru_wipe(&message, sizeof message);
     return status;
+}
+
+rsautl_status ru_pgp_encryptor_open(const ru_pgp_encryptor *encryptor, rsautl_sink *out,
+                                    rsautl_sink **plain, rsautl_error *err)
+{
+    const ru_pgp_choice *choice = &encryptor->choice;
+    ru_pgp_layers layers = {.count = choice->count,
+                            .armor = encryptor->armor,
+                            .marked =
+                                choice->count == 1 && choice->compression == RU_PGP_UNCOMPRESSED &&
+                                encryptor->signing.recipient_count <= RU_PGP_MARKED_RECIPIENTS_MAX};
+    memcpy(layers.suites, choice->suites, sizeof choice->suites);
+    RU_TRY(ru_pgp_literal_offset(&encryptor->signing, &layers.literal_offset, err));
+    return open_chain(encryptor, &layers, true, out, plain, err);
+}
+
+rsautl_status ru_pgp_encryptor_open_layers(const ru_pgp_encryptor *encryptor,
+                                           const ru_pgp_layers *layers, rsautl_sink *out,
+                                           rsautl_sink **layer, rsautl_error *err)
+{
+    return open_chain(encryptor, layers, false, out, layer, err);
 }

@@ -124,14 +124,20 @@ static rsautl_status packet_flush(rsautl_sink *sink, rsautl_error *err)
     return ru_sink_flush(self->out, err);
 }
 
-/* Whether the layer would have a short tail if it ended after `more` bytes. */
-static bool ends_short(const packet_sink *self, size_t more)
+bool ru_pgp_layer_ends_short(const rsautl_sink *layer, size_t more)
 {
-    if (self->chunk_size <= SHORT_TAIL) {
+    const size_t chunk_size = ru_chunk_writer_chunk_size(layer);
+    if (chunk_size <= SHORT_TAIL) {
         return false;
     }
-    const uint64_t total = ru_chunk_writer_position(self->out) + more;
-    return total > self->chunk_size && (total - 1) % self->chunk_size < SHORT_TAIL;
+    const uint64_t total = ru_chunk_writer_position(layer) + more;
+    return total > chunk_size && (total - 1) % chunk_size < SHORT_TAIL;
+}
+
+rsautl_status ru_pgp_layer_lengthen(rsautl_sink *layer, rsautl_error *err)
+{
+    static const char markers[] = "\xCA\3PGP\xCA\3PGP\xCA\3PGP\xCA\3PGP";
+    return rsautl_sink_write(layer, markers, sizeof markers - 1, err);
 }
 
 /* Makes the packet SHORT_TAIL bytes longer, or a little more, with the same content. */
@@ -139,9 +145,8 @@ static rsautl_status lengthen(packet_sink *self, rsautl_error *err)
 {
     size_t missing = 0;
     if (!self->started && self->held.length < FIRST_PART_MIN + RESERVE) {
-        /* Too short for parts, which can be behind very many recipients. Readers skip markers. */
-        static const char markers[] = "\xCA\3PGP\xCA\3PGP\xCA\3PGP\xCA\3PGP";
-        return rsautl_sink_write(self->out, markers, sizeof markers - 1, err);
+        /* Too short for parts, which can be behind very many recipients. */
+        return ru_pgp_layer_lengthen(self->out, err);
     }
     if (!self->started) {
         RU_TRY(start_part(self, FIRST_PART_LOG, &missing, err));
@@ -159,7 +164,8 @@ static rsautl_status packet_finish(rsautl_sink *sink, rsautl_error *err)
     const ru_span after = trailer != NULL ? ru_buffer_span(trailer) : (ru_span){0};
     uint8_t length[RU_PGP_LENGTH_MAX];
     size_t size = ru_pgp_length_write(length, (uint32_t)self->held.length);
-    if (ends_short(self, (self->started ? 0 : 1) + size + self->held.length + after.length)) {
+    if (ru_pgp_layer_ends_short(self->out, (self->started ? 0 : 1) + size + self->held.length +
+                                               after.length)) {
         RU_TRY(lengthen(self, err));
         /* The longest form, so that a shorter length cannot take back what was added. */
         length[0] = RU_PGP_FIVE_BYTE_LENGTH;

@@ -22,4 +22,10 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_packet_sink(const ru_pgp_packet_shape *sh
                                                    rsautl_sink *out, rsautl_sink **sink,
                                                    rsautl_error *err);
 
+/* Whether a layer's sink would end on such a chunk after `more` bytes. */
+bool ru_pgp_layer_ends_short(const rsautl_sink *layer, size_t more);
+
+/* Writes enough marker packets, which readers skip, to move the end past that. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_layer_lengthen(rsautl_sink *layer, rsautl_error *err);
+
 #endif

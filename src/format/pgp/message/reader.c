@@ -84,6 +84,8 @@ static rsautl_status open_layer(ru_pgp_reader *reader, const ru_pgp_body *body,
     /* How many layers there are is not known, so each gets half as much as the one around it. */
     const size_t memory = ru_max(RU_PGP_MEMORY >> reader->suite_count, 4 * RU_PGP_BATCH_SIZE);
     reader->suites[reader->suite_count++] = sealed->layer.suite;
+    reader->marked = sealed->layer.marked;
+    reader->literal_offset = sealed->layer.literal_offset;
     if (reader->first_layer != NULL && reader->depth == 1) {
         *reader->first_layer = *sealed;
         return RSAUTL_OK;
@@ -209,6 +211,8 @@ static void summarize(const ru_pgp_reader *reader, rsautl_summary *summary)
         suites[i] = reader->suites[reader->suite_count - 1 - i];
     }
     ru_pgp_summarize(summary, suites, reader->suite_count, reader->compression);
+    summary->is_compressed = reader->compression != RU_PGP_UNCOMPRESSED;
+    summary->is_signed = reader->signatures.announced > 0;
     snprintf(summary->key, sizeof summary->key, "%s", reader->envelope.opened_by);
 }
 
@@ -216,7 +220,11 @@ rsautl_status ru_pgp_reader_descend(ru_pgp_reader *reader, rsautl_error *err)
 {
     while (reader->literal.in == NULL) {
         rsautl_source *packets = reader->levels[reader->depth].packets;
-        if (packets == NULL) {
+        bool stops = packets == NULL;
+        if (!stops && reader->look_ahead != NULL) {
+            RU_TRY(reader->look_ahead(reader, &stops, err));
+        }
+        if (stops) {
             return RSAUTL_OK;
         }
         ru_pgp_body body;
@@ -300,7 +308,7 @@ rsautl_status ru_pgp_reader_finish(ru_pgp_reader *reader, rsautl_error *err)
     }
     const ru_pgp_envelope *envelope = &reader->envelope;
     const ru_pgp_audience audience = {envelope->ring, envelope->keys, envelope->key_count,
-                                      !envelope->has_pkesk};
+                                      !envelope->has_pkesk, reader->signed_for};
     RU_TRY(ru_pgp_signatures_verify(&reader->signatures, &audience, err));
     return leave_input(reader->levels[0].packets, err);
 }

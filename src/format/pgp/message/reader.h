@@ -34,6 +34,7 @@ typedef struct ru_pgp_reader {
     size_t depth;                               /* the index of the innermost level */
     ru_pgp_envelope envelope;
     ru_pgp_signatures signatures;
+    const ru_pgp_ring *signed_for; /* as in rsautl_decrypt_options, if the caller sets it */
     /* The layers of encryption, outermost first. */
     ru_pgp_suite suites[RU_PGP_LAYERS_MAX];
     size_t suite_count;
@@ -44,6 +45,11 @@ typedef struct ru_pgp_reader {
     ru_pgp_sealed *first_layer;
     /* If set, it stops at the first layer's ciphertext, and finishing only passes over that. */
     bool keyless;
+    /* If set, it is called in front of each packet on the way down, and may stop the reader. */
+    rsautl_status (*look_ahead)(struct ru_pgp_reader *reader, bool *stops, rsautl_error *err);
+    /* The mark of the latest layer, as in ru_pgp_layer. */
+    bool marked;
+    uint8_t literal_offset;
     /* The data. */
     ru_pgp_body literal;
     size_t literal_header_size;

@@ -1,0 +1,143 @@
+#include "crypt/rotate.h"
+
+#include <stdlib.h>
+
+#include "crypt/decrypt.h"
+#include "crypt/encrypt.h"
+#include "stream/sink.h"
+
+/* The new recipients, prepared for one format. A failure is kept, so that nobody is asked twice. */
+typedef struct ru_rotation_target {
+    rsautl_encrypt_options options;
+    rsautl_encryptor *encryptor;
+    rsautl_error failure;
+    struct ru_rotation_target *next;
+} target;
+
+typedef struct job {
+    ru_rotator *rotator;
+    rsautl_sink *out; /* NULL to examine the file */
+    bool *answer;
+    const target *target;
+} job;
+
+rsautl_status ru_verify_file(const rsautl_decrypt_options *options, rsautl_source *in,
+                             rsautl_error *err)
+{
+    rsautl_source *plain = NULL;
+    RU_TRY(rsautl_decrypt_open(options, in, &plain, err));
+    const rsautl_status status = ru_source_drain(plain, err);
+    rsautl_source_free(plain);
+    return status;
+}
+
+static rsautl_status encrypt_nothing(rsautl_encryptor *encryptor, ru_buffer *file,
+                                     rsautl_error *err)
+{
+    rsautl_sink *out = NULL;
+    rsautl_sink *plain = NULL;
+    RU_TRY(ru_buffer_sink(file, &out, err));
+    rsautl_status status = rsautl_encryptor_open(encryptor, out, 0, &plain, err);
+    if (status == RSAUTL_OK) {
+        status = rsautl_sink_finish(plain, err);
+    }
+    rsautl_sink_free(plain);
+    rsautl_sink_free(out);
+    return status;
+}
+
+/* A new key that is locked or of no use then shows before a large file has been written. */
+static rsautl_status rehearse(rsautl_encryptor *encryptor, const rsautl_decrypt_options *proof,
+                              rsautl_error *err)
+{
+    ru_buffer file = {0};
+    rsautl_source *in = NULL;
+    rsautl_status status = encrypt_nothing(encryptor, &file, err);
+    if (status == RSAUTL_OK) {
+        status = rsautl_memory_source(file.data, file.length, &in, err);
+    }
+    if (status == RSAUTL_OK) {
+        status = ru_verify_file(proof, in, err);
+    }
+    rsautl_source_free(in);
+    ru_buffer_free(&file);
+    return status;
+}
+
+static rsautl_status prepare(const ru_rotator *rotator, target *made, rsautl_error *err)
+{
+    const rsautl_status status = rsautl_encryptor_new(&made->options, &made->encryptor, err);
+    if (status != RSAUTL_OK && strstr(err->hint, "-f ") != NULL) {
+        rsautl_error_hint(err, "a rotated file keeps its format, so give recipients of that one");
+    }
+    RU_TRY(status);
+    return rotator->proof != NULL ? rehearse(made->encryptor, rotator->proof, err) : RSAUTL_OK;
+}
+
+static rsautl_status find_target(job *self, rsautl_format format, rsautl_error *err)
+{
+    target **link = &self->rotator->targets;
+    while (*link != NULL && (*link)->options.format != format) {
+        link = &(*link)->next;
+    }
+    if (*link == NULL) {
+        target *made = *link = calloc(1, sizeof *made);
+        if (made == NULL) {
+            return RU_FAIL_MEMORY(err);
+        }
+        made->options = *self->rotator->to;
+        made->options.format = format;
+        made->failure.status = prepare(self->rotator, made, &made->failure);
+    }
+    self->target = *link;
+    *err = self->target->failure;
+    return err->status;
+}
+
+static rsautl_status run_job(const ru_format *format, const rsautl_decrypt_options *options,
+                             const void *match, rsautl_source *in, void *context, rsautl_error *err)
+{
+    (void)match;
+    job *self = context;
+    if (format->rotate == NULL) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_DATA,
+                            "convert it with rsarecrypt -k OLD -r NEW -i FILE -o FILE.gpg",
+                            "is in the wholesale format %s, which has no session key to replace",
+                            format->info.name);
+    }
+    RU_TRY(find_target(self, format->info.id, err));
+    void *encryptor = ru_encryptor_state(self->target->encryptor);
+    if (self->out != NULL) {
+        return format->rotate(encryptor, options, in, self->out, self->answer, err);
+    }
+    /* Nothing in a file tells one passphrase from another. */
+    return self->rotator->to->passphrase == NULL
+               ? format->is_rotated(encryptor, options, in, self->answer, err)
+               : RSAUTL_OK;
+}
+
+rsautl_status ru_is_rotated(ru_rotator *rotator, rsautl_source *in, bool *is_rotated,
+                            rsautl_error *err)
+{
+    *is_rotated = false;
+    job self = {.rotator = rotator, .answer = is_rotated};
+    return ru_decrypt_detect(rotator->from, in, run_job, &self, err);
+}
+
+rsautl_status ru_rotate(ru_rotator *rotator, rsautl_source *in, rsautl_sink *out, bool *again,
+                        rsautl_error *err)
+{
+    job self = {.rotator = rotator, .out = out};
+    self.answer = again;
+    return ru_decrypt_detect(rotator->from, in, run_job, &self, err);
+}
+
+void ru_rotator_clear(ru_rotator *rotator)
+{
+    while (rotator->targets != NULL) {
+        target *gone = rotator->targets;
+        rotator->targets = gone->next;
+        rsautl_encryptor_free(gone->encryptor);
+        free(gone);
+    }
+}
