@@ -9,9 +9,8 @@
 #include "rsautl/crypt.h"
 #include "stream/sink.h"
 
-/* A locked identity file is an armored age file, as `age -p -a` would make it. */
-static rsautl_status lock(const ru_buffer *text, const rsautl_passphrase *passphrase,
-                          ru_buffer *out, rsautl_error *err)
+rsautl_status lock_age_file(const ru_buffer *text, const rsautl_passphrase *passphrase,
+                            ru_buffer *out, rsautl_error *err)
 {
     const rsautl_encrypt_options options = {
         .format = RSAUTL_FORMAT_AGE, .passphrase = passphrase, .armor = true};
@@ -49,7 +48,7 @@ rsautl_status make_age_identity(bool post_quantum, const rsautl_passphrase *pass
     rsautl_status status =
         ru_age_key_generate(post_quantum ? &ru_age_mlkem768x25519 : &ru_age_x25519, text, err);
     if (status == RSAUTL_OK && passphrase != NULL) {
-        status = lock(text, passphrase, out, err);
+        status = lock_age_file(text, passphrase, out, err);
     }
     ru_buffer_free(&clear);
     return status;

@@ -69,6 +69,7 @@ static rsautl_status write_key(job *j, rsautl_error *err)
                                         .user_id = asked->user_id,
                                         .is_v6 = is_v6,
                                         .secret = true,
+                                        .expires = asked->expires,
                                         .passphrase = passphrase,
                                         .subkey = is_v6 ? v6_subkey : subkeys[asked->command],
                                         .p = {j->group.p.bytes, j->group.p.length},

@@ -1,4 +1,4 @@
-/* rsakey: makes, converts and describes keys. */
+/* rsakey: makes, changes, converts and describes keys. */
 #include "rsakey.h"
 
 #include "common/program.h"
@@ -11,6 +11,9 @@ static rsautl_status dispatch(request *asked, rsautl_error *err)
         return convert(asked, err);
     case INFO:
         return show_info(asked, err);
+    case PASSWD:
+    case EXTEND:
+        return edit_key(asked, err);
     default:
         return generate(asked, err);
     }
@@ -24,6 +27,7 @@ static rsautl_status run(int argc, char **argv, rsautl_error *err)
         status = dispatch(&asked, err);
     }
     cli_pass_clear(&asked.pass);
+    cli_pass_clear(&asked.new_pass);
     return status;
 }
 

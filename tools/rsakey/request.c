@@ -8,7 +8,8 @@
 #define FOR(command) (1U << (command))
 #define GENERATING (FOR(GENERATE_RSA) | FOR(GENERATE_ED25519) | FOR(GENERATE_ELGAMAL))
 #define GENERATING_ANY (GENERATING | FOR(GENERATE_AGE))
-#define READING (FOR(PUBLIC) | FOR(EXPORT) | FOR(INFO))
+#define EDITING (FOR(PASSWD) | FOR(EXTEND))
+#define READING (FOR(PUBLIC) | FOR(EXPORT) | FOR(INFO) | EDITING)
 
 static const char *const command_names[] = {[GENERATE_RSA] = "generate rsa",
                                             [GENERATE_ED25519] = "generate ed25519",
@@ -16,7 +17,9 @@ static const char *const command_names[] = {[GENERATE_RSA] = "generate rsa",
                                             [GENERATE_AGE] = "generate age",
                                             [PUBLIC] = "public",
                                             [EXPORT] = "export",
-                                            [INFO] = "info"};
+                                            [INFO] = "info",
+                                            [PASSWD] = "passwd",
+                                            [EXTEND] = "extend"};
 
 static rsautl_status set_bits(void *field, const char *text, rsautl_error *err)
 {
@@ -44,6 +47,16 @@ static rsautl_status set_user_id(void *field, const char *text, rsautl_error *er
     return ru_pgp_check_user_id(text, err);
 }
 
+static rsautl_status set_new_pass(void *field, const char *text, rsautl_error *err)
+{
+    request *asked = field;
+    if (asked->removes_passphrase || cli_pass_wanted(&asked->new_pass)) {
+        return CLI_FAIL_USAGE(err, "is given twice");
+    }
+    asked->removes_passphrase = strcmp(text, "none") == 0;
+    return asked->removes_passphrase ? RSAUTL_OK : cli_set_pass(&asked->new_pass, text, err);
+}
+
 static const cli_option file_options[] = {
     {'k', "key", "FILE", cli_set_text, FIELD(key), "the key to read; the -k may be left out"},
     {'o', "output", "FILE", cli_set_text, FIELD(output), "write FILE, whole or not at all"},
@@ -51,11 +64,16 @@ static const cli_option file_options[] = {
     {0, "pass", "SPEC", cli_set_pass, FIELD(pass),
      "file:PATH, env:NAME, fd:N or ask; unlocks the key\nthat is read and locks the one that is "
      "written"},
+    {0, "new-pass", "SPEC", set_new_pass, 0,
+     "for passwd: the new passphrase, or none to remove it"},
     {0},
 };
 
 static const cli_option pgp_options[] = {
     {0, "uid", "TEXT", set_user_id, FIELD(user_id), "the key's user ID, such as its purpose"},
+    {0, "expires", "WHEN", set_expiry, FIELD(expires),
+     "for generate and extend: a date such as 2030-12-31,\na time such as 90d, 8w, 18m or 2y, or "
+     "never"},
     {0, "secret", NULL, cli_set_flag, FIELD(secret), "export the private key too"},
     {0},
 };
@@ -77,10 +95,12 @@ static const cli_option generate_options[] = {
 
 static rsautl_status read_command(const cli_operands *operands, request *asked, rsautl_error *err)
 {
-    static const char *const verbs[] = {"generate", [PUBLIC] = "public", "export", "info"};
+    static const char *const verbs[] = {"generate", [PUBLIC] = "public", "export", "info", "passwd",
+                                        "extend"};
     static const char *const kinds[] = {"rsa", "ed25519", "elgamal", "age"};
     if (operands->count == 0) {
-        return CLI_FAIL_USAGE(err, "give a command: generate, public, export or info");
+        return CLI_FAIL_USAGE(err,
+                              "give a command: generate, public, export, info, passwd or extend");
     }
     size_t index = 0;
     size_t used = 1;
@@ -118,7 +138,10 @@ static rsautl_status check_options(const request *asked, rsautl_error *err)
         {"--pq", asked->post_quantum, FOR(GENERATE_ED25519) | FOR(GENERATE_AGE), 0},
         {"--secret", asked->secret, FOR(EXPORT), 0},
         {"-k KEY", asked->key != NULL, READING, READING},
-        {"-o FILE", asked->output != NULL, ~FOR(INFO), GENERATING_ANY},
+        {"-o FILE", asked->output != NULL, ~FOR(INFO), GENERATING_ANY | EDITING},
+        {"--new-pass SPEC", asked->removes_passphrase || cli_pass_wanted(&asked->new_pass),
+         FOR(PASSWD), FOR(PASSWD)},
+        {"--expires WHEN", asked->expires != 0, GENERATING | FOR(EXTEND), FOR(EXTEND)},
         {"--uid TEXT", asked->user_id != NULL, GENERATING | FOR(EXPORT), named | FOR(EXPORT)},
     };
     const char *name = command_names[asked->command];
@@ -155,6 +178,10 @@ static rsautl_status settle_generation(request *asked, rsautl_error *err)
         return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "add --format pgp, or leave out --uid",
                             "a PEM key has no user ID");
     }
+    if (asked->format == FORMAT_PEM && asked->expires != 0) {
+        return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "add --format pgp, or leave out --expires",
+                            "a PEM key cannot expire");
+    }
     if (asked->format == FORMAT_PGP && asked->primes > 2) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "more primes need --format pem",
                             "an OpenPGP key holds only two primes");
@@ -177,15 +204,19 @@ rsautl_status parse_request(int argc, char **argv, request *asked, rsautl_error 
                  "       rsakey public -k KEY [-o FILE]\n"
                  "       rsakey export -k KEY --uid TEXT [--secret] [-o FILE]\n"
                  "       rsakey info -k KEY\n"
+                 "       rsakey passwd -k KEY [--pass OLD] --new-pass NEW -o FILE\n"
+                 "       rsakey extend -k KEY --expires WHEN -o FILE\n"
                  "Makes a private key, writes a key's public half, turns a PEM key into one that\n"
-                 "gpg imports, or describes a key.\n",
+                 "gpg imports, describes a key, or changes its passphrase or its expiry.\n",
         .groups = groups,
         .examples = "  rsakey generate rsa --pass ask -o private.pem\n"
                     "  rsakey public -k private.pem -o public.pem\n"
                     "  rsakey generate ed25519 --format pgp --uid backup -o backup.asc\n"
                     "  rsakey generate age --pq -o identity.txt\n"
                     "  rsakey export -k private.pem --uid backup --secret | gpg --import\n"
-                    "  rsakey info -k backup.asc\n",
+                    "  rsakey info -k backup.asc\n"
+                    "  rsakey passwd -k private.pem --new-pass ask -o relocked.pem\n"
+                    "  rsakey extend -k backup.asc --expires 2y -o extended.asc\n",
     };
     cli_operands operands;
     RU_TRY(cli_parse(&syntax, argc, argv, &operands, err));

@@ -21,7 +21,9 @@ typedef enum command {
     GENERATE_AGE,
     PUBLIC,
     EXPORT,
-    INFO
+    INFO,
+    PASSWD,
+    EXTEND
 } command;
 
 typedef enum key_format {
@@ -45,7 +47,10 @@ typedef struct request {
     bool secret;
     bool post_quantum;
     bool force;
+    uint64_t expires; /* in seconds since 1970, or RU_PGP_NEVER */
     cli_pass pass;
+    cli_pass new_pass;
+    bool removes_passphrase; /* --new-pass none */
     size_t threads;
     rsautl_backend backend;
 } request;
@@ -57,6 +62,10 @@ RSAUTL_MUST_CHECK rsautl_status parse_request(int argc, char **argv, request *as
 RSAUTL_MUST_CHECK rsautl_status generate(const request *asked, rsautl_error *err);
 RSAUTL_MUST_CHECK rsautl_status convert(request *asked, rsautl_error *err); /* public, export */
 RSAUTL_MUST_CHECK rsautl_status show_info(request *asked, rsautl_error *err);
+RSAUTL_MUST_CHECK rsautl_status edit_key(request *asked, rsautl_error *err); /* passwd, extend */
+
+/* The setter of --expires. */
+rsautl_status set_expiry(void *field, const char *text, rsautl_error *err);
 
 /* Prints a line of `rsakey info`. */
 void show_field(const char *name, const char *value);
@@ -65,6 +74,11 @@ void show_field(const char *name, const char *value);
 RSAUTL_MUST_CHECK rsautl_status make_age_identity(bool post_quantum,
                                                   const rsautl_passphrase *passphrase,
                                                   ru_buffer *out, rsautl_error *err);
+
+/* A locked identity file is an armored age file, as `age -p -a` would make it. */
+RSAUTL_MUST_CHECK rsautl_status lock_age_file(const ru_buffer *text,
+                                              const rsautl_passphrase *passphrase, ru_buffer *out,
+                                              rsautl_error *err);
 
 /* Appends a line for each key of an age or OpenSSH file: its recipient, or its public key. */
 RSAUTL_MUST_CHECK rsautl_status put_recipients(const rsautl_keys *keys, ru_buffer *out,

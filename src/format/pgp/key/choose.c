@@ -145,9 +145,10 @@ static rsautl_status explain(const ru_pgp_key *key, key_fitness fitness, unsigne
         return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "get a current key from its owner",
                             "key %s is revoked", key->description);
     case EXPIRED:
-        return RU_FAIL_HINT(
-            err, RSAUTL_ERR_KEY, "its owner can extend it with gpg --quick-set-expire",
-            "key %s expired on %s", key->description, ru_pgp_date(key->standing.expires).text);
+        return RU_FAIL_HINT(err, RSAUTL_ERR_KEY,
+                            "its owner can extend it with rsakey extend, or gpg --quick-set-expire",
+                            "key %s expired on %s", key->description,
+                            ru_pgp_date(key->standing.expires).text);
     case FUTURE:
         return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "check the clocks of both machines",
                             "key %s is dated %s, which is in the future", key->description,

@@ -69,18 +69,45 @@ static void start_statement(work *w, ru_pgp_signature_type type, unsigned uses)
     state_byte(w, RU_PGP_SUB_KEY_FLAGS, uses);
 }
 
+rsautl_status ru_pgp_self_signature_put(ru_buffer *out, ru_pgp_statement *statement,
+                                        const ru_pgp_key *subkey, ru_span user_id,
+                                        rsautl_error *err)
+{
+    const ru_pgp_key *primary = statement->key;
+    RU_TRY(ru_pgp_salt_new(primary, statement->hash, &statement->salt, err));
+    const ru_pgp_signature form = {
+        .version = primary->version, .hash = statement->hash, .salt = statement->salt};
+    EVP_MD_CTX *data = NULL;
+    RU_TRY(ru_pgp_hash_component(&form, primary, subkey, user_id, &data, err));
+    const rsautl_status status = ru_pgp_signature_put(out, statement, data, err);
+    EVP_MD_CTX_free(data);
+    return status;
+}
+
+rsautl_status ru_pgp_lifetime_put(ru_buffer *out, const ru_pgp_key *key, uint64_t expires,
+                                  rsautl_error *err)
+{
+    if (expires <= key->created) {
+        return RU_FAIL(err, RSAUTL_ERR_USAGE, "the key would expire before it was made, on %s",
+                       ru_pgp_date(key->created).text);
+    }
+    if (expires != RU_PGP_NEVER) {
+        uint8_t lifetime[4];
+        ru_store_be(lifetime, expires - key->created, sizeof lifetime);
+        ru_pgp_subpacket_put(out, RU_PGP_SUB_KEY_LIFETIME, (ru_span){lifetime, sizeof lifetime});
+    }
+    return RSAUTL_OK;
+}
+
 /* Signs the primary key together with the subkey or the user ID. */
 static rsautl_status put_statement(work *w, const ru_pgp_key *subkey, ru_span user_id,
                                    ru_buffer *out, rsautl_error *err)
 {
-    RU_TRY(ru_pgp_salt_new(&w->primary.key, w->statement.hash, &w->statement.salt, err));
-    const ru_pgp_signature form = {
-        .version = w->version, .hash = w->statement.hash, .salt = w->statement.salt};
-    EVP_MD_CTX *data = NULL;
-    RU_TRY(ru_pgp_hash_component(&form, &w->primary.key, subkey, user_id, &data, err));
-    const rsautl_status status = ru_pgp_signature_put(out, &w->statement, data, err);
-    EVP_MD_CTX_free(data);
-    return status;
+    if (w->blueprint->expires != 0) {
+        RU_TRY(ru_pgp_lifetime_put(&w->statement.subpackets, &w->primary.key, w->blueprint->expires,
+                                   err));
+    }
+    return ru_pgp_self_signature_put(out, &w->statement, subkey, user_id, err);
 }
 
 static rsautl_status put_primary(work *w, ru_buffer *out, rsautl_error *err)

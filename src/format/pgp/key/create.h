@@ -16,7 +16,8 @@ typedef struct ru_pgp_blueprint {
     const rsautl_passphrase *passphrase;   /* locks the secrets */
     const ru_pgp_preferences *preferences; /* its first hash also makes the self-signatures */
     ru_pgp_algorithm subkey;               /* of a fresh one to encrypt to; ECDH means Cv25519 */
-    ru_span p, g; /* for ElGamal: a safe prime and a generator, without leading zeros */
+    uint64_t expires; /* when its keys do; 0 and RU_PGP_NEVER both mean never */
+    ru_span p, g;     /* for ElGamal: a safe prime and a generator, without leading zeros */
 } ru_pgp_blueprint;
 
 /* So that a bad one is refused before a key is made. */
@@ -24,5 +25,16 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_check_user_id(const char *user_id, rsautl
 
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_create(const ru_pgp_blueprint *blueprint, ru_buffer *out,
                                               rsautl_error *err);
+
+/* Appends a signature by a primary key over itself, and over a subkey or user ID if one is given.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_self_signature_put(ru_buffer *out,
+                                                          ru_pgp_statement *statement,
+                                                          const ru_pgp_key *subkey, ru_span user_id,
+                                                          rsautl_error *err);
+
+/* Appends the subpacket that makes `key` expire at that time, unless that is RU_PGP_NEVER. */
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_lifetime_put(ru_buffer *out, const ru_pgp_key *key,
+                                                    uint64_t expires, rsautl_error *err);
 
 #endif

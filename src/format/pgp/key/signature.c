@@ -36,6 +36,16 @@ bool ru_pgp_subpacket_next(ru_cursor *area, ru_pgp_subpacket type, ru_span *valu
     return false;
 }
 
+bool ru_pgp_subpacket_take(ru_cursor *area, ru_pgp_subpacket *type, ru_span *whole)
+{
+    unsigned type_byte = 0;
+    *whole = area->rest;
+    const bool found = read_subpacket(area, &type_byte, &(ru_span){0});
+    *type = (ru_pgp_subpacket)(type_byte & ~CRITICAL_BIT);
+    whole->length -= area->rest.length;
+    return found;
+}
+
 static ru_span last_subpacket(ru_span subpackets, ru_pgp_subpacket type)
 {
     ru_cursor area = ru_cursor_over(subpackets);
@@ -294,8 +304,9 @@ static rsautl_status put_head(ru_buffer *body, const ru_pgp_statement *statement
 {
     const ru_pgp_key *key = statement->key;
     const uint32_t now = (uint32_t)time(NULL);
+    const bool covers_data = statement->type <= RU_PGP_SIGNS_TEXT;
     /* The key was valid when it was chosen, which may be hours ago. */
-    if (key->standing.bound && key->standing.expires <= now) {
+    if (covers_data && key->standing.bound && key->standing.expires <= now) {
         return ru_about(key->origin.name,
                         RU_FAIL(err, RSAUTL_ERR_KEY, "key %s has expired since the run began",
                                 key->description),
@@ -305,9 +316,9 @@ static rsautl_status put_head(ru_buffer *body, const ru_pgp_statement *statement
      * A signature must not be older than its key, as a slow clock would make it. A self-signature
      * has its key's date, because Sequoia rejects whatever the key signed before that.
      */
-    const bool covers_data = statement->type <= RU_PGP_SIGNS_TEXT;
     uint8_t created[4];
-    ru_store_be(created, covers_data && now > key->created ? now : key->created, sizeof created);
+    const uint64_t usual = covers_data && now > key->created ? now : key->created;
+    ru_store_be(created, statement->created != 0 ? statement->created : usual, sizeof created);
 
     const size_t width = area_length_size(key->version);
     ru_buffer_put_be(body, key->version, 1);

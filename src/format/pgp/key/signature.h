@@ -83,6 +83,9 @@ bool ru_pgp_salt_read(ru_cursor *in, ru_pgp_hash hash, ru_pgp_salt *salt);
 /* Moves past the next subpacket of this type in an area. False when there is none. */
 bool ru_pgp_subpacket_next(ru_cursor *area, ru_pgp_subpacket type, ru_span *value);
 
+/* Moves past the next subpacket of any type, and gives all its bytes. False at the end. */
+bool ru_pgp_subpacket_take(ru_cursor *area, ru_pgp_subpacket *type, ru_span *whole);
+
 /* The last hashed subpacket of this type. Its data is NULL when there is none. */
 ru_span ru_pgp_signature_field(const ru_pgp_signature *signature, ru_pgp_subpacket type);
 
@@ -137,6 +140,7 @@ typedef struct ru_pgp_statement {
     ru_buffer subpackets; /* beside the date and the issuer */
     ru_pgp_salt salt;
     ru_span metadata;
+    uint32_t created; /* 0 for now in a signature over data, and for the key's date in any other */
 } ru_pgp_statement;
 
 /* Draws the salt for a signature by `key`, whose version the signature has too. */

@@ -231,18 +231,21 @@ static rsautl_status validate(ru_pgp_walk *w, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-rsautl_status ru_pgp_cert_validate(ru_pgp_cert *cert, rsautl_error *err)
+rsautl_status ru_pgp_cert_walk(ru_pgp_cert *cert, ru_pgp_walk **walk, rsautl_error *err)
 {
-    if (cert->validated) {
-        return RSAUTL_OK;
-    }
-    ru_pgp_walk *w = calloc(1, sizeof *w);
+    ru_pgp_walk *w = *walk = calloc(1, sizeof *w);
     if (w == NULL) {
         return RU_FAIL_MEMORY(err);
     }
     w->cert = cert;
     w->identity_count = 1;
-    const rsautl_status status = validate(w, err);
+    return ru_about(cert->file, validate(w, err), err);
+}
+
+rsautl_status ru_pgp_cert_validate(ru_pgp_cert *cert, rsautl_error *err)
+{
+    ru_pgp_walk *w = NULL;
+    const rsautl_status status = cert->validated ? RSAUTL_OK : ru_pgp_cert_walk(cert, &w, err);
     free(w);
-    return ru_about(cert->file, status, err);
+    return status;
 }
