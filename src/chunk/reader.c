@@ -67,8 +67,7 @@ static rsautl_status read_once(reader *self, rsautl_error *err)
                                : RSAUTL_OK;
 }
 
-/* Keeps the pipeline full. It waits for input, up to `deadline`, only while it has nothing to give.
- */
+/* Keeps the pipeline full, and waits until `deadline` only while it has nothing to give. */
 static rsautl_status fill_pipeline(reader *self, uint64_t deadline, rsautl_error *err)
 {
     while (!self->exhausted) {
@@ -149,15 +148,18 @@ static rsautl_status report(const rsautl_error *kept, rsautl_error *err)
     return kept->status;
 }
 
-/* Where chunks are verified one by one, an error about one says where it is and what can be done.
- */
+/* If chunks verify themselves, an error about damage or a bad sector says where and what to do. */
 static void locate(const reader *self, rsautl_error *error, const char *where, uint64_t offset)
 {
-    if (self->queue.format.verified && error->status == RSAUTL_ERR_DATA &&
-        error->subject[0] == '\0' && strcmp(error->hint, ru_salvage_hint) != 0) {
-        rsautl_error_set(error, RSAUTL_ERR_DATA,
-                         error->hint[0] != '\0' ? error->hint : ru_salvage_hint,
-                         "%s (%s offset %" PRIu64 ")", error->message, where, offset);
+    const bool is_damage =
+        error->status == RSAUTL_ERR_DATA
+            ? error->subject[0] == '\0'
+            : error->status == RSAUTL_ERR_SYSTEM && strstr(error->message, strerror(EIO)) != NULL;
+    if (self->queue.format.verified && is_damage && strcmp(error->hint, ru_salvage_hint) != 0) {
+        const rsautl_error plain = *error;
+        rsautl_error_set(error, plain.status, plain.hint[0] != '\0' ? plain.hint : ru_salvage_hint,
+                         "%s (%s offset %" PRIu64 ")", plain.message, where, offset);
+        rsautl_error_name(error, plain.subject);
     }
 }
 

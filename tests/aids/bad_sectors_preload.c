@@ -45,15 +45,25 @@ static bool touches_bad_bytes(int fd, size_t length, off_t offset)
 
 /* The labels give these the names that the calls have with 64-bit offsets. */
 ssize_t bad_pread(int fd, void *buffer, size_t length, off_t offset) __asm__("pread64");
+ssize_t bad_preadv(int fd, const struct iovec *pieces, int count, off_t offset) __asm__("preadv64");
 ssize_t bad_pwrite(int fd, void *data, size_t length, off_t offset) __asm__("pwrite64");
 
-ssize_t bad_pread(int fd, void *buffer, size_t length, off_t offset)
+ssize_t bad_preadv(int fd, const struct iovec *pieces, int count, off_t offset)
 {
+    size_t length = 0;
+    for (int i = 0; i < count; i++) {
+        length += pieces[i].iov_len;
+    }
     if (touches_bad_bytes(fd, length, offset)) {
         errno = EIO;
         return -1;
     }
-    return preadv(fd, &(struct iovec){buffer, length}, 1, offset);
+    return preadv2(fd, pieces, count, offset, 0);
+}
+
+ssize_t bad_pread(int fd, void *buffer, size_t length, off_t offset)
+{
+    return bad_preadv(fd, &(struct iovec){buffer, length}, 1, offset);
 }
 
 ssize_t bad_pwrite(int fd, void *data, size_t length, off_t offset)

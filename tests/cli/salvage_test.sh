@@ -50,6 +50,15 @@ for sector in 1 16 300 704; do
     salvaged plain 196608 -k "$KEY" -i bad
 done
 
+check "a sector that cannot be read counts as damage"
+(
+    export BAD_SECTORS="whole 1003520 4096" LD_PRELOAD=$AIDS/bad_sectors_preload.so
+    exits 4 rsadec -k "$KEY" --verify -i whole
+    said 'whole: .*Input/output error .*near offset 983[0-9]{3}'
+    said 'hint: .*--salvage'
+    salvaged plain 65536 -k "$KEY" -i whole
+)
+
 check "a file that is cut off gives its start, and says that the rest is lost"
 head -c 2000000 whole >bad
 exits 7 rsadec -k "$KEY" --salvage -i bad -o out

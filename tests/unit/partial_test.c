@@ -108,6 +108,7 @@ static void note_loss(void *context, const rsautl_loss *loss)
 /* After a guessed loss the output may go on with any later frame, so take those between out. */
 static void drop_hidden_frames(ru_buffer *expected, ru_span got, size_t at)
 {
+    require(expected->data != NULL && got.data != NULL && got.length >= at + 1000);
     while (expected->length - at > FRAME && memcmp(expected->data + at, got.data + at, 1000) != 0) {
         expected->length -= FRAME;
         memmove(expected->data + at, expected->data + at + FRAME, expected->length - at);
@@ -259,6 +260,40 @@ static void zstd_loses_only_frames(void **state)
     ru_buffer_free(&text);
 }
 
+/* A sender can write any zstd data, with any seek table. */
+static void malformed_zstd_is_an_error(void **state)
+{
+    (void)state;
+    const rsautl_decrypt_options options = {.keys = key};
+    rsautl_encrypt_options writing = {.recipients = key, .mode = RSAUTL_MODE_OCB, .zstd = 1};
+    const ru_span plain = {noise.data, 40};
+    ru_buffer file = test_encrypt(&writing, plain);
+    ru_buffer frames = {0};
+    assert_ok(test_decrypt(&options, ru_buffer_span(&file), &frames));
+    writing.zstd = 0;
+    for (size_t bit = 0; bit < 8 * frames.length; bit += 3) {
+        uint8_t got[100];
+        size_t length = 0;
+        rsautl_source *in = NULL;
+        rsautl_seekable *seekable = NULL;
+        frames.data[bit / 8] ^= (uint8_t)(1U << bit % 8);
+        ru_buffer_free(&file);
+        file = test_encrypt(&writing, ru_buffer_span(&frames));
+        frames.data[bit / 8] ^= (uint8_t)(1U << bit % 8);
+        assert_ok(rsautl_memory_source(file.data, file.length, &in, &err));
+        assert_ok(rsautl_seekable_open(&(rsautl_decrypt_options){.keys = key, .zstd = true}, in,
+                                       &seekable, &err));
+        const rsautl_status status =
+            rsautl_seekable_read(seekable, 0, got, sizeof got, &length, &err);
+        require(status == RSAUTL_OK ? ru_span_equal((ru_span){got, length}, plain)
+                                    : status == RSAUTL_ERR_DATA);
+        rsautl_seekable_free(seekable);
+        rsautl_source_free(in);
+    }
+    ru_buffer_free(&file);
+    ru_buffer_free(&frames);
+}
+
 static void parts_that_keep_changing_size_are_limited(void **state)
 {
     (void)state;
@@ -310,6 +345,7 @@ int main(void)
         cmocka_unit_test(foreign_messages_are_walked),
         cmocka_unit_test(wholesale_files_lose_only_the_bad_blocks),
         cmocka_unit_test(zstd_loses_only_frames),
+        cmocka_unit_test(malformed_zstd_is_an_error),
         cmocka_unit_test(parts_that_keep_changing_size_are_limited),
         cmocka_unit_test(a_changed_mark_verifies_nothing),
     };
