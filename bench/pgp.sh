@@ -2,16 +2,16 @@
 # OpenPGP with AES-256, for the whole process, from a file in memory to the null device, against
 # the peers in the same run. Each time is the median of RUNS, with the programs taking turns.
 #
-# usage: bench/pgp.sh [encrypt|decrypt|pipe|cfb|deflate|memory]...      default: all
+# usage: bench/pgp.sh [encrypt|decrypt|pipe|cfb|deflate|memory|range]...      default: all but range
 #   BIN       the programs (build/bin)
 #   NEW_GPG   a gpg that writes OCB, such as 2.5
 #   OLD_GPG   gpg 2.2 (gpg)
 #   AGE       age, with age-keygen beside it (age)
 #   PIGZ      pigz (pigz)
-#   MIB       the size of the data (1024); deflate takes a quarter, memory also ten times as much
+#   MIB       the size of the data (1024); deflate takes a quarter, memory and range ten times as much
 #   TEXT      a folder whose tar archive, repeated, is the data for deflate (/usr/include)
 #   RUNS      (5)
-#   TMPDIR    needs room for five times the data (/dev/shm)
+#   TMPDIR    needs room for five times the data, and for range eleven times (/dev/shm)
 #
 # A peer that is not there is left out. Keep the machine idle meanwhile.
 # shellcheck source-path=SCRIPTDIR/..
@@ -130,6 +130,17 @@ memory() {
     rm holes ours
 }
 
+range() {
+    for _ in $(seq 10); do cat plain; done | rsaencmt -k ocb.pub >ours
+    rsaencmt -k ocb.pub </dev/null >empty
+    race "Decrypt 1 MiB out of $((10 * MIB))" 1 \
+        'at the start' 'rsadecmt -k ocb.sec --range 0:1M -i ours' \
+        'in the middle' "rsadecmt -k ocb.sec --range $((5 * MIB))M:1M -i ours" \
+        'at the end' "rsadecmt -k ocb.sec --range $((10 * MIB - 1))M:1M -i ours" \
+        'all of an empty message' 'rsadecmt -k ocb.sec -i empty'
+    rm ours empty
+}
+
 sed -n 's/^model name[[:space:]]*: //p' /proc/cpuinfo | head -n 1
 echo "$(nproc) CPUs, $MIB MiB"
 for peer in "$NEW_GPG" "$OLD_GPG" "$AGE" "$PIGZ"; do
@@ -137,7 +148,7 @@ for peer in "$NEW_GPG" "$OLD_GPG" "$AGE" "$PIGZ"; do
 done
 for part in "$@"; do
     case $part in
-    encrypt | decrypt | pipe | cfb | deflate | memory) "$part" ;;
+    encrypt | decrypt | pipe | cfb | deflate | memory | range) "$part" ;;
     *) echo "there is no part named $part" >&2 && exit 2 ;;
     esac
 done
