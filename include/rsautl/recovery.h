@@ -27,7 +27,7 @@ extern "C" {
 /*
  * Writes to `out` the recovery file of what is written to *sink. Finishing *sink ends that and
  * leaves `out` open; do not use `out` before then. A `percent` of 0 is the default. The sink holds
- * about `percent` + 8 MiB, whatever the length.
+ * about `percent` + 2 MiB whatever the length, and with a pool 12 MiB more.
  */
 RSAUTL_MUST_CHECK rsautl_status rsautl_recovery_sink(unsigned percent, rsautl_pool *pool,
                                                      rsautl_sink *out, rsautl_sink **sink,

@@ -1,6 +1,6 @@
 #include "recovery/writer.h"
 
-#include "chunk/async_sink.h"
+#include "chunk/chunk.h"
 #include "recovery/parity.h"
 #include "stream/sink.h"
 
@@ -56,26 +56,58 @@ static rsautl_status write_group(writer *self, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-/* A full group is written only when more follows, since its index says whether it is the last. */
-static rsautl_status add_sector(writer *self, const uint8_t sector[RU_SECTOR], size_t length,
-                                rsautl_error *err)
+/*
+ * Adds sectors that fit into the group. The parity is larger than the processor's cache, so going
+ * down the columns, which visits each part of it once, is much faster than going along the rows.
+ */
+static rsautl_status add_within_group(writer *self, ru_span data, rsautl_error *err)
 {
-    const ru_geometry *geometry = &self->header.geometry;
-    if (sectors_in_group(self) == geometry->columns * geometry->data_rows) {
-        RU_TRY(write_group(self, err));
+    const size_t columns = self->header.geometry.columns;
+    const size_t first = sectors_in_group(self);
+    const size_t count = ru_div_up(data.length, RU_SECTOR);
+    uint8_t *checksums = ru_buffer_extend(&self->checksums, count * RU_CHECKSUM_SIZE);
+    RU_TRY(ru_buffer_check(&self->checksums, err));
+    for (size_t top = 0; top < ru_min(columns, count); top++) {
+        for (size_t i = top; i < count; i += columns) {
+            const uint8_t *sector = data.data + i * RU_SECTOR;
+            const size_t length = ru_min(RU_SECTOR, data.length - i * RU_SECTOR);
+            ru_store_be(checksums + i * RU_CHECKSUM_SIZE, ru_checksum(sector, length),
+                        RU_CHECKSUM_SIZE);
+            ru_parity_add(&self->parity, first + i, sector);
+        }
     }
-    ru_parity_add(&self->parity, sectors_in_group(self), sector);
-    ru_buffer_put_be(&self->checksums, ru_checksum(sector, length), RU_CHECKSUM_SIZE);
-    self->header.length += length;
-    return ru_buffer_check(&self->checksums, err);
+    self->header.length += data.length;
+    return RSAUTL_OK;
 }
 
-/* `piece` does not reach beyond the sector that is being gathered. */
-static rsautl_status gather(writer *self, ru_span piece, rsautl_error *err)
+/* Adds whole sectors, or the file's last one if zeros follow it up to a sector's length. */
+static rsautl_status add_sectors(writer *self, ru_span data, rsautl_error *err)
 {
-    memcpy(self->partial + self->partial_length, piece.data, piece.length);
-    self->partial_length = (self->partial_length + piece.length) % RU_SECTOR;
-    return self->partial_length == 0 ? add_sector(self, self->partial, RU_SECTOR, err) : RSAUTL_OK;
+    const size_t full = self->header.geometry.columns * self->header.geometry.data_rows;
+    while (data.length > 0) {
+        /* A full group waits until more follows, since its index says whether it is the last. */
+        if (sectors_in_group(self) == full) {
+            RU_TRY(write_group(self, err));
+        }
+        const size_t step = ru_min(data.length, (full - sectors_in_group(self)) * RU_SECTOR);
+        RU_TRY(add_within_group(self, (ru_span){data.data, step}, err));
+        data = ru_span_after(data, step);
+    }
+    return RSAUTL_OK;
+}
+
+/* Moves as much from *data into the partial sector as that has room for. */
+static rsautl_status gather(writer *self, ru_span *data, rsautl_error *err)
+{
+    const size_t step = ru_min(data->length, RU_SECTOR - self->partial_length);
+    memcpy(self->partial + self->partial_length, data->data, step);
+    *data = ru_span_after(*data, step);
+    self->partial_length += step;
+    if (self->partial_length < RU_SECTOR) {
+        return RSAUTL_OK;
+    }
+    self->partial_length = 0;
+    return add_sectors(self, (ru_span){self->partial, RU_SECTOR}, err);
 }
 
 static rsautl_status writer_write(rsautl_sink *sink, ru_span data, rsautl_error *err)
@@ -84,13 +116,13 @@ static rsautl_status writer_write(rsautl_sink *sink, ru_span data, rsautl_error 
     if (self->data != NULL) {
         RU_TRY(rsautl_sink_write(self->data, data.data, data.length, err));
     }
-    while (data.length > 0) {
-        const size_t step = ru_min(data.length, RU_SECTOR - self->partial_length);
-        RU_TRY(step == RU_SECTOR ? add_sector(self, data.data, RU_SECTOR, err)
-                                 : gather(self, (ru_span){data.data, step}, err));
-        data = ru_span_after(data, step);
+    if (self->partial_length > 0) {
+        RU_TRY(gather(self, &data, err));
     }
-    return RSAUTL_OK;
+    const size_t whole = data.length - data.length % RU_SECTOR;
+    RU_TRY(add_sectors(self, (ru_span){data.data, whole}, err));
+    data = ru_span_after(data, whole);
+    return gather(self, &data, err);
 }
 
 static rsautl_status writer_flush(rsautl_sink *sink, rsautl_error *err)
@@ -102,10 +134,8 @@ static rsautl_status writer_flush(rsautl_sink *sink, rsautl_error *err)
 static rsautl_status writer_finish(rsautl_sink *sink, rsautl_error *err)
 {
     writer *self = (writer *)sink;
-    if (self->partial_length > 0) {
-        memset(self->partial + self->partial_length, 0, RU_SECTOR - self->partial_length);
-        RU_TRY(add_sector(self, self->partial, self->partial_length, err));
-    }
+    memset(self->partial + self->partial_length, 0, RU_SECTOR - self->partial_length);
+    RU_TRY(add_sectors(self, (ru_span){self->partial, self->partial_length}, err));
     ru_index_header *header = &self->header;
     if (self->groups_written == 0) {
         header->geometry = ru_geometry_narrowed(&header->geometry, sectors_in_group(self));
@@ -151,15 +181,27 @@ rsautl_status rsautl_recovery_tee(unsigned percent, rsautl_sink *data, rsautl_si
     return ru_recovery_tee(percent, &geometry, data, out, sink, err);
 }
 
+static rsautl_status write_batch(void *context, ru_batch *batch, rsautl_error *err)
+{
+    return rsautl_sink_write(*(rsautl_sink **)context, batch->input.data, batch->input.length, err);
+}
+
 rsautl_status rsautl_recovery_sink(unsigned percent, rsautl_pool *pool, rsautl_sink *out,
                                    rsautl_sink **sink, rsautl_error *err)
 {
+    /* A batch has four rows, and one is added while the caller fills the next. */
+    static const ru_chunk_format format = {.chunk_size = RU_SECTOR,
+                                           .batch_chunks = 1024,
+                                           .memory = 24 * RU_MIB,
+                                           .process_in_order = write_batch,
+                                           .context_size = sizeof(rsautl_sink *)};
     if (pool == NULL) {
         return rsautl_recovery_tee(percent, NULL, out, sink, err);
     }
     rsautl_sink *inner = NULL;
     RU_TRY(rsautl_recovery_tee(percent, NULL, out, &inner, err));
-    const rsautl_status status = ru_async_sink(pool, inner, sink, err);
+    const rsautl_status status =
+        ru_chunk_writer(&format, &(rsautl_sink *){inner}, pool, inner, sink, err);
     if (status == RSAUTL_OK) {
         ru_sink_adopt(*sink, inner);
     } else {
