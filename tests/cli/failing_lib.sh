@@ -79,6 +79,7 @@ choose_calls() {
 
 # fail_in_turn PROGRAM ARGUMENT...
 fail_in_turn() {
+    eval "${BEFORE:-}"
     FAILING_LIST=$DEPTH LD_PRELOAD=$PRELOAD "$@" >printed 2>message || fail "$(cat message)"
     is_clean 0 || fail "a wrong result without any failure"
     choose_calls "$1" >chosen
@@ -86,6 +87,7 @@ fail_in_turn() {
     refusals=0
     while read -r id name stack <&3; do
         status=0
+        eval "${BEFORE:-}"
         FAILING=$id$LASTING LD_PRELOAD=$PRELOAD "$@" >printed 2>message 3<&- || status=$?
         is_clean $status || unclean $status "$id" "$name" "$stack" "$1"
         refusals=$((refusals + (status > 0)))
@@ -94,7 +96,7 @@ fail_in_turn() {
     [ $refusals -gt 0 ] || fail "no failure had any effect"
 }
 
-# sweep IS_RIGHT PROGRAM ARGUMENT...
+# sweep IS_RIGHT PROGRAM ARGUMENT...: the commands in BEFORE, if it is set, precede each run.
 sweep() {
     is_right=$1
     shift
@@ -159,6 +161,25 @@ recrypt_jobs() {
     sweep 'has_members out' rsarecrypt -j 2 -k pgp/ocb.sec -r rsa -i sealed -d out --force
 }
 
+recovery_jobs() {
+    sweep 'rsadec -k rsa -i out/old | cmp - large &&
+        { [ -s message ] || rsacheck --recovery-file out/two.gpg out/old; }' \
+        rsaencmt -j 2 -k rsa --recovery-file out/two.gpg -i large -o out/old
+    rsaenc -k rsa --recovery -i large -o sealed
+    sweep 'cmp out/old sealed.rec' rsacheck -j 2 --create --force --recovery-file out/old sealed
+    sweep 'grep -qx "format: *pgp" printed' rsacheck --info sealed
+    cp sealed rotten
+    flip_bit rotten 5000
+    sweep 'cmp out/old large' \
+        rsadecmt -s -j 2 -k rsa --recovery-file sealed.rec -i rotten -o out/old
+    sweep 'cmp out/old sealed' rsacheck -s --repair --recovery-file sealed.rec -o out/old rotten
+    # A repair in place may be done in part, so each run gets the damage anew.
+    flip_bit sealed.rec 20000
+    mv sealed.rec rotten-recovery
+    BEFORE='cp rotten mended && cp rotten-recovery mended.rec' \
+        sweep 'cmp mended sealed && rsacheck mended' rsacheck -s --repair mended
+}
+
 key_jobs() {
     works='rsaenc -s -k out/new -i small | rsadec -s -k out/new | cmp - small'
     sweep "$works" rsakey generate rsa -s --bits 1024 -o out/new
@@ -186,6 +207,7 @@ prime_jobs() {
 all_jobs() {
     crypt_jobs
     recrypt_jobs
+    recovery_jobs
     key_jobs
     prime_jobs
 }

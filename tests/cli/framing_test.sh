@@ -9,7 +9,7 @@ noise 3000 >small
 
 check "every frozen file and every message of gpg passes, with a warning that this is all"
 mkdir old
-cp "$FIXTURES"/frozen/*.{gpg,pgp,asc,rsa,rsa1} "$FIXTURES/pgp-messages/two-signers.gpg" old
+cp "$FIXTURES"/frozen/*.{gpg,pgp,asc,age,rsa,rsa1} "$FIXTURES/pgp-messages/two-signers.gpg" old
 exits 0 rsacheck old/*
 equal "$(grep -c 'warning: has no recovery file' "$WORK/.stderr")" "$(find old -type f | wc -l)"
 quietly rsacheck -s old/*

@@ -3,7 +3,7 @@
 # opens, neither does somebody's backup: mend the program, never the file.
 #
 # KEY.N[.by-SIGNER].* holds `seq N` for KEY.sec, or for the passphrase, which also opens each
-# locked key. KIND-BITS.primes is what safeprime finds for the seed.
+# locked key. KIND-BITS.primes is what safeprime finds for the seed. FILE.rec mends FILE.
 . "$(dirname "$0")/lib.sh"
 FROZEN=$FIXTURES/frozen
 SESAME=sesame
@@ -40,6 +40,14 @@ for name in $names; do
         ;;
     ed25519*.pub | *.sec) ;; # messages need them
     *.pub) quietly rsaenc -k "$FROZEN/$name" -o sealed </dev/null ;;
+    *.rec)
+        cp "$FROZEN/${name%.rec}" damaged
+        quietly rsacheck --recovery-file "$FROZEN/$name" damaged
+        flip_bit damaged 100
+        truncate -s -100 damaged
+        exits 0 rsacheck --repair --recovery-file "$FROZEN/$name" -o mended damaged
+        same mended "$FROZEN/${name%.rec}"
+        ;;
     *.primes)
         bits=${name#*-}
         safeprime -s "${bits%.*}" --kind "${name%-*}" --seed c0ffee | same - "$FROZEN/$name"

@@ -18,6 +18,17 @@ lacks . .stderr
 run_recipe 'Back up folders' 2
 same restored/home/ops/notes home/ops/notes
 
+check "scrubbing and mending"
+run_recipe 'Scrub the backups' 1
+run_recipe 'Scrub the backups' 2
+lacks . .stderr
+cp home-Mon.tar.zst.gpg whole
+flip_bit home-Mon.tar.zst.gpg 5000
+run_recipe 'Scrub the backups' 2 1
+run_recipe 'Scrub the backups' 3
+same mended.gpg whole
+same home-Mon.tar.zst.gpg whole
+
 check "restoring with gpg and zstd alone"
 run_recipe 'Restore with gpg and zstd alone' 1
 run_recipe 'Restore with gpg and zstd alone' 2
