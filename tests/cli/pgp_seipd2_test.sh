@@ -67,3 +67,14 @@ writes 'aes256, cfb' -k "$V6.pub" -a --mode cfb
 contains '^=....$' sealed
 quietly rsakey public -k "$V6.sec" | lacks '^=....$'
 quietly rsakey public -k "$PGP/ocb.sec" | contains '^=....$'
+
+check "ranges and salvage work on it"
+noise 1000000 >long
+quietly rsaenc -k "$V6.pub" -i long -o sealed
+slice long 700001 5000 >wanted
+quietly rsadec -k "$V6.sec" --range 700001:5000 -i sealed | same - wanted
+quietly rsadec -k "$PGP/cv25519.sec" --range 300:100 -i "$AEAD/seipd2-gcm.gpg" |
+    same - <(slice plain 300 100)
+flip_bit sealed 300000
+exits 7 rsadec -k "$V6.sec" --salvage -i sealed -o salvaged
+same <(slice salvaged 400000) <(slice long 400000)
