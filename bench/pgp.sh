@@ -58,6 +58,7 @@ encrypt() {
     race 'Encrypt' "$MIB" \
         rsaencmt 'rsaencmt -k ocb.pub -i plain' \
         rsaenc 'rsaenc -k ocb.pub -i plain' \
+        'rsaencmt, SEIPD2' 'rsaencmt -k ocb.pub --mode seipd2 -i plain' \
         cat 'cat plain' \
         "${NEW_GPG:+new gpg, OCB}" 'new_gpg -e -r =ocb plain' \
         "${AGE:+age}" "'$AGE' -e -i age.key plain" \
@@ -68,14 +69,16 @@ decrypt() {
     rsaencmt -k ocb.pub -i plain >ours
     [ -z "$NEW_GPG" ] || new_gpg -e -r =ocb plain >theirs
     [ -z "$AGE" ] || "$AGE" -e -i age.key plain >aged
+    rsaencmt -k ocb.pub --mode seipd2 -i plain >version2
     race 'Decrypt, each its own file' "$MIB" \
         rsadecmt 'rsadecmt -k ocb.sec -i ours' \
         rsadec 'rsadec -k ocb.sec -i ours' \
+        'rsadecmt, SEIPD2' 'rsadecmt -k ocb.sec -i version2' \
         "${NEW_GPG:+rsadecmt, on the file of new gpg}" 'rsadecmt -k ocb.sec -i theirs' \
         "${NEW_GPG:+new gpg, OCB}" 'new_gpg -d theirs' \
         "${NEW_GPG:+new gpg, on our file}" 'new_gpg -d ours' \
         "${AGE:+age}" "'$AGE' -d -i age.key aged"
-    rm -f ours theirs aged
+    rm -f ours theirs aged version2
 }
 
 pipe() {

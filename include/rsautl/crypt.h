@@ -80,8 +80,8 @@ typedef struct rsautl_decrypt_options {
 } rsautl_decrypt_options;
 
 /*
- * Detects the format of `in`, which must outlive *plain. Wholesale version 2 and OCB give only
- * verified bytes; the other formats, and OpenPGP signatures, are verified when *plain ends.
+ * Detects the format of `in`, which must outlive *plain. Wholesale version 2, OCB and SEIPD2 give
+ * only verified bytes; the other formats, and OpenPGP signatures, are verified when *plain ends.
  */
 RSAUTL_MUST_CHECK rsautl_status rsautl_decrypt_open(const rsautl_decrypt_options *options,
                                                     rsautl_source *in, rsautl_source **plain,
