@@ -39,16 +39,15 @@ extern const ru_key_loader ru_bare_key_loader;
 
 /*
  * Signatures that stand apart from a message, over some parts in a row. One format provides them,
- * and another can use them without knowing it. A context lives as long as its set.
+ * and another can use them without knowing it.
  */
 typedef struct ru_signature_ops {
-    /* Chooses the signing key and unlocks it. `ui` is for warnings. */
-    rsautl_status (*signer)(rsautl_keys *keys, const rsautl_ui *ui, const void **context,
-                            rsautl_error *err);
-    rsautl_status (*sign)(const void *context, const ru_span *parts, size_t count,
+    /* Chooses and unlocks the key that `sign` will use. `ui` is for warnings. */
+    rsautl_status (*prepare)(rsautl_keys *keys, const rsautl_ui *ui, rsautl_error *err);
+    rsautl_status (*sign)(const rsautl_keys *keys, const ru_span *parts, size_t count,
                           ru_buffer *signature, rsautl_error *err);
-    rsautl_status (*verifier)(rsautl_keys *keys, const void **context, rsautl_error *err);
-    rsautl_status (*verify)(const void *context, ru_span signature, const ru_span *parts,
+    /* Puts the signer into `summary`, unless that is NULL. */
+    rsautl_status (*verify)(rsautl_keys *keys, ru_span signature, const ru_span *parts,
                             size_t count, rsautl_summary *summary, rsautl_error *err);
 } ru_signature_ops;
 

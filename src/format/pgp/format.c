@@ -67,38 +67,31 @@ rsautl_status ru_keys_as_ring(rsautl_keys *keys, const ru_pgp_ring **ring, rsaut
     return RSAUTL_OK;
 }
 
-static rsautl_status signer(rsautl_keys *keys, const rsautl_ui *ui, const void **context,
-                            rsautl_error *err)
+static rsautl_status prepare_signer(rsautl_keys *keys, const rsautl_ui *ui, rsautl_error *err)
 {
     keyring *self = NULL;
     const ru_pgp_ring *ring = NULL;
     RU_TRY(need_keyring(keys, &self, err));
     RU_TRY(ru_keys_as_ring(keys, &ring, err));
-    *context = &self->signer;
     return ru_pgp_signer_init(&self->signer, ring, ui, err);
 }
 
-static rsautl_status sign(const void *context, const ru_span *parts, size_t count,
+static rsautl_status sign(const rsautl_keys *keys, const ru_span *parts, size_t count,
                           ru_buffer *signature, rsautl_error *err)
 {
-    return ru_pgp_sign_parts(context, parts, count, signature, err);
+    const keyring *self = ru_keys_next(keys, &keyring_type, NULL)->key;
+    return ru_pgp_sign_parts(&self->signer, parts, count, signature, err);
 }
 
-static rsautl_status verifier(rsautl_keys *keys, const void **context, rsautl_error *err)
+static rsautl_status verify(rsautl_keys *keys, ru_span signature, const ru_span *parts,
+                            size_t count, rsautl_summary *summary, rsautl_error *err)
 {
     const ru_pgp_ring *ring = NULL;
     RU_TRY(ru_keys_as_ring(keys, &ring, err));
-    *context = ring;
-    return RSAUTL_OK;
+    return ru_pgp_verify_parts(ring, signature, parts, count, summary, err);
 }
 
-static rsautl_status verify(const void *context, ru_span signature, const ru_span *parts,
-                            size_t count, rsautl_summary *summary, rsautl_error *err)
-{
-    return ru_pgp_verify_parts(context, signature, parts, count, summary, err);
-}
-
-const ru_signature_ops ru_pgp_signature_ops = {signer, sign, verifier, verify};
+const ru_signature_ops ru_pgp_signature_ops = {prepare_signer, sign, verify};
 
 const char *rsautl_mode_name(rsautl_mode mode)
 {

@@ -23,11 +23,6 @@ static void summarize(const ru_format *format, const ru_key *key, const ru_whole
              ru_load_be(key->digest, 8), key->name);
 }
 
-typedef struct encryptor {
-    ru_rsa *rsa;
-    ru_wholesale_writing writing;
-} encryptor;
-
 static bool has_rsa_key(const rsautl_keys *recipients)
 {
     const ru_key *key = ru_keys_bare(recipients);
@@ -42,26 +37,24 @@ static rsautl_status encryptor_new(const ru_format *format, ru_rsa_hash hash,
         return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "use -f pgp, or an RSA key in PEM or DER",
                             "the wholesale formats need an RSA key, not an Ed25519 key");
     }
-    encryptor *self = *made = calloc(1, sizeof *self);
+    ru_wholesale_writing *self = *made = calloc(1, sizeof *self);
     if (self == NULL) {
         return RU_FAIL_MEMORY(err);
     }
     const ru_key *key = ru_keys_bare(options->recipients);
+    *self = (ru_wholesale_writing){
+        .key = key,
+        .pool = options->pool,
+        .compression = options->compression,
+        .signer = ru_keys_any(options->signing_key) ? options->signing_key : NULL};
     RU_TRY(ru_rsa_new(key, hash, RU_RSA_ENCRYPT, options->backend, &self->rsa, err));
-    self->writing = (ru_wholesale_writing){
-        .key = key, .rsa = self->rsa, .pool = options->pool, .compression = options->compression};
-    const ru_wholesale_facts facts = {.backend = ru_rsa_backend(self->rsa),
-                                      .compressed = options->compression > 0,
-                                      .is_signed = ru_keys_any(options->signing_key)};
+    const ru_wholesale_facts facts = {ru_rsa_backend(self->rsa), self->compression > 0,
+                                      self->signer != NULL};
     summarize(format, key, &facts, summary);
     ru_note_recipient(options->ui, summary->key);
-    if (!facts.is_signed) {
-        return RSAUTL_OK;
-    }
-    const ru_signature_ops *signatures = options->signing_key->signatures;
-    self->writing.signer.sign = signatures->sign;
-    return signatures->signer(options->signing_key, options->ui, &self->writing.signer.context,
-                              err);
+    return facts.is_signed
+               ? self->signer->signatures->prepare(options->signing_key, options->ui, err)
+               : RSAUTL_OK;
 }
 
 static rsautl_status encryptor_new1(const rsautl_encrypt_options *options, rsautl_summary *summary,
@@ -79,19 +72,19 @@ static rsautl_status encryptor_new2(const rsautl_encrypt_options *options, rsaut
 static rsautl_status open_sink1(void *self, rsautl_sink *out, uint64_t length, rsautl_sink **plain,
                                 rsautl_error *err)
 {
-    return ru_wholesale1_sink(&((encryptor *)self)->writing, length, out, plain, err);
+    return ru_wholesale1_sink(self, length, out, plain, err);
 }
 
 static rsautl_status open_sink2(void *self, rsautl_sink *out, uint64_t length, rsautl_sink **plain,
                                 rsautl_error *err)
 {
     (void)length;
-    return ru_wholesale2_sink(&((encryptor *)self)->writing, out, plain, err);
+    return ru_wholesale2_sink(self, out, plain, err);
 }
 
 static void encryptor_free(void *self)
 {
-    ru_rsa_free(((encryptor *)self)->rsa);
+    ru_rsa_free(((ru_wholesale_writing *)self)->rsa);
     free(self);
 }
 
@@ -140,17 +133,10 @@ static rsautl_status open_source(const ru_format *format, const rsautl_decrypt_o
                                  const ru_key *key, rsautl_source *in, rsautl_source **plain,
                                  rsautl_error *err)
 {
-    ru_wholesale_reading reading = {.key = key, .backend = options->backend, .pool = options->pool};
-    if (options->signers != NULL) {
-        const ru_signature_ops *signatures = options->signers->signatures;
-        reading.verifier.verify = signatures->verify;
-        reading.verifier.summary = options->summary;
-        RU_TRY(signatures->verifier(options->signers, &reading.verifier.context, err));
-    }
     ru_wholesale_facts facts;
     RU_TRY(format == &ru_wholesale1_format
-               ? ru_wholesale1_source(&reading, in, &facts, plain, err)
-               : ru_wholesale2_source(&reading, in, &facts, plain, err));
+               ? ru_wholesale1_source(options, key, in, &facts, plain, err)
+               : ru_wholesale2_source(options, key, in, &facts, plain, err));
     if (options->summary != NULL) {
         summarize(format, key, &facts, options->summary);
         ru_note_recipient(options->ui, options->summary->key);
@@ -196,10 +182,8 @@ static rsautl_status open_view2(const rsautl_decrypt_options *options, rsautl_so
 {
     const void *key = NULL;
     RU_TRY(need_key2(options, in, salvaging, &key, err));
-    const ru_wholesale_reading reading = {
-        .key = key, .backend = options->backend, .pool = options->pool};
     ru_wholesale_facts facts;
-    RU_TRY(ru_wholesale2_view(&reading, in, &facts, top, err));
+    RU_TRY(ru_wholesale2_view(options, key, in, &facts, top, err));
     if (options->summary != NULL) {
         summarize(&ru_wholesale2_format, key, &facts, options->summary);
     }

@@ -73,17 +73,16 @@ rsautl_status ru_wholesale1_is_for(rsautl_source *in, const ru_key *key, bool *m
     return status;
 }
 
-rsautl_status ru_wholesale1_source(const ru_wholesale_reading *reading, rsautl_source *in,
-                                   ru_wholesale_facts *facts, rsautl_source **source,
-                                   rsautl_error *err)
+rsautl_status ru_wholesale1_source(const rsautl_decrypt_options *options, const ru_key *key,
+                                   rsautl_source *in, ru_wholesale_facts *facts,
+                                   rsautl_source **source, rsautl_error *err)
 {
-    if (reading->verifier.verify != NULL) {
+    if (options->signers != NULL) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "not signed: the rsa1 format has no signatures");
     }
     ru_block_reader reader = {.accept = accept};
-    RU_TRY(
-        ru_rsa_new(reading->key, RU_RSA_SHA1, RU_RSA_DECRYPT, reading->backend, &reader.rsa, err));
+    RU_TRY(ru_rsa_new(key, RU_RSA_SHA1, RU_RSA_DECRYPT, options->backend, &reader.rsa, err));
     ru_block_context_init(&reader.context, reader.rsa, NULL);
     *facts = (ru_wholesale_facts){.backend = ru_rsa_backend(reader.rsa)};
-    return ru_block_source(&reader, reading->pool, in, source, err);
+    return ru_block_source(&reader, options->pool, in, source, err);
 }

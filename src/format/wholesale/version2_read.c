@@ -12,7 +12,7 @@ static rsautl_status accept(ru_block_reader *reader, ru_valid_block *block, rsau
     return fits ? RSAUTL_OK : RU_FAIL_BLOCK(err, block->index);
 }
 
-static rsautl_status read_signature(const ru_wholesale_verifier *verifier, ru_span preamble,
+static rsautl_status read_signature(const rsautl_decrypt_options *options, ru_span preamble,
                                     ru_span header, rsautl_source *blocks, rsautl_error *err)
 {
     ru_span field;
@@ -26,11 +26,11 @@ static rsautl_status read_signature(const ru_wholesale_verifier *verifier, ru_sp
     if (cursor.overrun) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "malformed: the data ends inside its signature");
     }
-    if (verifier->verify != NULL) {
+    if (options->signers != NULL) {
         ru_span parts[RU_WHOLESALE2_SIGNED_PARTS];
         ru_wholesale2_signed_parts(preamble, header, parts);
-        RU_TRY(verifier->verify(verifier->context, signature, parts, RU_COUNT(parts),
-                                verifier->summary, err));
+        RU_TRY(options->signers->signatures->verify(options->signers, signature, parts,
+                                                    RU_COUNT(parts), options->summary, err));
     }
     ru_source_consume(blocks, 2 + length);
     return RSAUTL_OK;
@@ -60,15 +60,14 @@ static rsautl_status read_header(const ru_rsa *rsa, rsautl_source *in, ru_span p
 }
 
 /* Reads up to block 1. After a success, the reader must go to a source or a view. */
-static rsautl_status start(const ru_wholesale_reading *reading, rsautl_source *in,
-                           ru_buffer *header, ru_wholesale_facts *facts, ru_block_reader *reader,
-                           rsautl_error *err)
+static rsautl_status start(const rsautl_decrypt_options *options, const ru_key *key,
+                           rsautl_source *in, ru_buffer *header, ru_wholesale_facts *facts,
+                           ru_block_reader *reader, rsautl_error *err)
 {
     uint8_t preamble[RU_WHOLESALE2_PREAMBLE_SIZE];
-    ru_wholesale2_preamble(reading->key, preamble);
+    ru_wholesale2_preamble(key, preamble);
     *reader = (ru_block_reader){.accept = accept};
-    RU_TRY(ru_rsa_new(reading->key, RU_RSA_SHA256, RU_RSA_DECRYPT, reading->backend, &reader->rsa,
-                      err));
+    RU_TRY(ru_rsa_new(key, RU_RSA_SHA256, RU_RSA_DECRYPT, options->backend, &reader->rsa, err));
     const rsautl_status status =
         read_header(reader->rsa, in, (ru_span){preamble, sizeof preamble}, header, facts, err);
     if (status != RSAUTL_OK) {
@@ -80,19 +79,19 @@ static rsautl_status start(const ru_wholesale_reading *reading, rsautl_source *i
 }
 
 /* Leaves in *top whatever it has built, also when it fails. */
-static rsautl_status build(const ru_wholesale_reading *reading, rsautl_source *in,
-                           ru_buffer *header, ru_wholesale_facts *facts, rsautl_source **top,
-                           rsautl_error *err)
+static rsautl_status build(const rsautl_decrypt_options *options, const ru_key *key,
+                           rsautl_source *in, ru_buffer *header, ru_wholesale_facts *facts,
+                           rsautl_source **top, rsautl_error *err)
 {
     uint8_t preamble_bytes[RU_WHOLESALE2_PREAMBLE_SIZE];
     const ru_span preamble = {preamble_bytes, sizeof preamble_bytes};
-    ru_wholesale2_preamble(reading->key, preamble_bytes);
+    ru_wholesale2_preamble(key, preamble_bytes);
     ru_block_reader reader;
-    RU_TRY(start(reading, in, header, facts, &reader, err));
-    RU_TRY(ru_block_source(&reader, reading->pool, in, top, err));
+    RU_TRY(start(options, key, in, header, facts, &reader, err));
+    RU_TRY(ru_block_source(&reader, options->pool, in, top, err));
     if (facts->is_signed) {
-        RU_TRY(read_signature(&reading->verifier, preamble, ru_buffer_span(header), *top, err));
-    } else if (reading->verifier.verify != NULL) {
+        RU_TRY(read_signature(options, preamble, ru_buffer_span(header), *top, err));
+    } else if (options->signers != NULL) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "not signed, and a signature is required");
     }
     return facts->compressed ? ru_decompress_all(RU_COMPRESSION_ZLIB, top, err) : RSAUTL_OK;
@@ -116,13 +115,13 @@ rsautl_status ru_wholesale2_is_for(rsautl_source *in, const ru_key *key, bool *m
     return start.length < sizeof preamble ? RU_FAIL_CUT_OFF(err) : RSAUTL_OK;
 }
 
-rsautl_status ru_wholesale2_source(const ru_wholesale_reading *reading, rsautl_source *in,
-                                   ru_wholesale_facts *facts, rsautl_source **source,
-                                   rsautl_error *err)
+rsautl_status ru_wholesale2_source(const rsautl_decrypt_options *options, const ru_key *key,
+                                   rsautl_source *in, ru_wholesale_facts *facts,
+                                   rsautl_source **source, rsautl_error *err)
 {
     ru_buffer header = {0};
     rsautl_source *top = NULL;
-    const rsautl_status status = build(reading, in, &header, facts, &top, err);
+    const rsautl_status status = build(options, key, in, &header, facts, &top, err);
     ru_buffer_free(&header);
     return ru_source_deliver(top, status, source);
 }
@@ -141,8 +140,8 @@ rsautl_status ru_wholesale2_opens(rsautl_source *in, const ru_key *key, bool *ma
     ru_wholesale_facts facts;
     ru_block_reader reader;
     rsautl_error ignored;
-    *matches = start(&(ru_wholesale_reading){.key = key}, copy, &header, &facts, &reader,
-                     &ignored) == RSAUTL_OK;
+    *matches = start(&(rsautl_decrypt_options){0}, key, copy, &header, &facts, &reader, &ignored) ==
+               RSAUTL_OK;
     if (*matches) {
         ru_rsa_free(reader.rsa);
         ru_wipe(&reader, sizeof reader);
@@ -152,18 +151,19 @@ rsautl_status ru_wholesale2_opens(rsautl_source *in, const ru_key *key, bool *ma
     return RSAUTL_OK;
 }
 
-rsautl_status ru_wholesale2_view(const ru_wholesale_reading *reading, rsautl_source *in,
-                                 ru_wholesale_facts *facts, ru_view **top, rsautl_error *err)
+rsautl_status ru_wholesale2_view(const rsautl_decrypt_options *options, const ru_key *key,
+                                 rsautl_source *in, ru_wholesale_facts *facts, ru_view **top,
+                                 rsautl_error *err)
 {
     ru_buffer header = {0};
     ru_block_reader reader;
-    const rsautl_status status = start(reading, in, &header, facts, &reader, err);
+    const rsautl_status status = start(options, key, in, &header, facts, &reader, err);
     ru_buffer_free(&header);
     if (status == RSAUTL_ERR_DATA && err->hint[0] == '\0') {
         rsautl_error_hint(err, "it holds the file's secret, without which nothing can be restored");
     }
     RU_TRY(status);
-    RU_TRY(ru_block_view(&reader, reading->pool, rsautl_source_position(in), top, err));
+    RU_TRY(ru_block_view(&reader, options->pool, rsautl_source_position(in), top, err));
     if (facts->compressed) {
         return RU_FAIL_WHOLE_ONLY(err, "the file is compressed (-z)");
     }

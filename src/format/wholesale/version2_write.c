@@ -4,14 +4,14 @@
 #include "format/wholesale/block_stream.h"
 #include "format/wholesale/version2.h"
 
-static rsautl_status write_signature(const ru_wholesale_signer *signer, ru_span preamble,
-                                     ru_span header, rsautl_sink *blocks, rsautl_error *err)
+static rsautl_status write_signature(const rsautl_keys *signer, ru_span preamble, ru_span header,
+                                     rsautl_sink *blocks, rsautl_error *err)
 {
     ru_span parts[RU_WHOLESALE2_SIGNED_PARTS];
     ru_wholesale2_signed_parts(preamble, header, parts);
     ru_buffer field = {0};
     ru_buffer_put_be(&field, 0, 2);
-    rsautl_status status = signer->sign(signer->context, parts, RU_COUNT(parts), &field, err);
+    rsautl_status status = signer->signatures->sign(signer, parts, RU_COUNT(parts), &field, err);
     if (status == RSAUTL_OK) {
         status = ru_buffer_check(&field, err);
     }
@@ -28,7 +28,7 @@ static rsautl_status build(const ru_wholesale_writing *writing,
                            uint8_t header_bytes[RU_WHOLESALE2_HEADER_SIZE], rsautl_sink *out,
                            rsautl_sink **top, rsautl_error *err)
 {
-    const bool signs = writing->signer.sign != NULL;
+    const bool signs = writing->signer != NULL;
     uint8_t preamble_bytes[RU_WHOLESALE2_PREAMBLE_SIZE];
     const ru_span preamble = {preamble_bytes, sizeof preamble_bytes};
     const ru_span header = {header_bytes, RU_WHOLESALE2_HEADER_SIZE};
@@ -42,7 +42,7 @@ static rsautl_status build(const ru_wholesale_writing *writing,
     RU_TRY(ru_block_write(writing->rsa, header, preamble, out, err));
     RU_TRY(ru_block_sink(writing->rsa, header_bytes, writing->pool, out, top, err));
     if (signs) {
-        RU_TRY(write_signature(&writing->signer, preamble, header, *top, err));
+        RU_TRY(write_signature(writing->signer, preamble, header, *top, err));
     }
     if (writing->compression > 0) {
         rsautl_sink *deflating = NULL;

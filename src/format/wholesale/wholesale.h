@@ -2,9 +2,9 @@
 #ifndef RU_FORMAT_WHOLESALE_WHOLESALE_H
 #define RU_FORMAT_WHOLESALE_WHOLESALE_H
 
+#include "key/set.h"
 #include "rsa/rsa.h"
-#include "rsautl/format.h"
-#include "rsautl/pool.h"
+#include "rsautl/crypt.h"
 #include "stream/sink.h"
 #include "stream/view.h"
 
@@ -12,36 +12,14 @@
 /* The magic number and the version. */
 #define RU_WHOLESALE_MAGIC_SIZE 8
 
-/* Signatures belong to another format, so the caller makes and checks them, over the parts. */
-typedef struct ru_wholesale_signer {
-    rsautl_status (*sign)(const void *context, const ru_span *parts, size_t count,
-                          ru_buffer *signature, rsautl_error *err);
-    const void *context;
-} ru_wholesale_signer;
-
-typedef struct ru_wholesale_verifier {
-    rsautl_status (*verify)(const void *context, ru_span signature, const ru_span *parts,
-                            size_t count, rsautl_summary *summary, rsautl_error *err);
-    const void *context;
-    rsautl_summary *summary; /* gets the signer; may be NULL */
-} ru_wholesale_verifier;
-
-/* What the fields point to must outlive the sink. */
+/* The state of an encryptor. What the fields point to must outlive its sinks. */
 typedef struct ru_wholesale_writing {
     const ru_key *key;
-    const ru_rsa *rsa; /* for encrypting to `key`, with the version's hash */
+    ru_rsa *rsa; /* for encrypting to `key`, with the version's hash */
     rsautl_pool *pool;
-    unsigned compression;       /* version 2 */
-    ru_wholesale_signer signer; /* version 2; all zeros for none */
+    unsigned compression;      /* version 2 */
+    const rsautl_keys *signer; /* version 2; prepared for signing, or NULL */
 } ru_wholesale_writing;
-
-/* What the fields point to must outlive the source. */
-typedef struct ru_wholesale_reading {
-    const ru_key *key;
-    rsautl_backend backend;
-    rsautl_pool *pool;
-    ru_wholesale_verifier verifier; /* all zeros to leave signatures unchecked */
-} ru_wholesale_reading;
 
 /* What a source found in its file, and decrypts it with. */
 typedef struct ru_wholesale_facts {
@@ -72,20 +50,23 @@ uint32_t ru_wholesale_version(ru_span bytes);
 uint64_t ru_wholesale2_key_id(ru_span bytes);
 
 /* Each expects that its ..._is_for has said yes. */
-RSAUTL_MUST_CHECK rsautl_status ru_wholesale1_source(const ru_wholesale_reading *reading,
-                                                     rsautl_source *in, ru_wholesale_facts *facts,
+RSAUTL_MUST_CHECK rsautl_status ru_wholesale1_source(const rsautl_decrypt_options *options,
+                                                     const ru_key *key, rsautl_source *in,
+                                                     ru_wholesale_facts *facts,
                                                      rsautl_source **source, rsautl_error *err);
-RSAUTL_MUST_CHECK rsautl_status ru_wholesale2_source(const ru_wholesale_reading *reading,
-                                                     rsautl_source *in, ru_wholesale_facts *facts,
+RSAUTL_MUST_CHECK rsautl_status ru_wholesale2_source(const rsautl_decrypt_options *options,
+                                                     const ru_key *key, rsautl_source *in,
+                                                     ru_wholesale_facts *facts,
                                                      rsautl_source **source, rsautl_error *err);
 
 /* Whether `key` opens block 0, whatever the key identifier says. It consumes nothing. */
 RSAUTL_MUST_CHECK rsautl_status ru_wholesale2_opens(rsautl_source *in, const ru_key *key,
                                                     bool *matches, rsautl_error *err);
 
-/* The data at any offset. `in` reads the start of *top. The verifier is not used. */
-RSAUTL_MUST_CHECK rsautl_status ru_wholesale2_view(const ru_wholesale_reading *reading,
-                                                   rsautl_source *in, ru_wholesale_facts *facts,
-                                                   ru_view **top, rsautl_error *err);
+/* The data at any offset. `in` reads the start of *top. No signature is checked. */
+RSAUTL_MUST_CHECK rsautl_status ru_wholesale2_view(const rsautl_decrypt_options *options,
+                                                   const ru_key *key, rsautl_source *in,
+                                                   ru_wholesale_facts *facts, ru_view **top,
+                                                   rsautl_error *err);
 
 #endif
