@@ -128,7 +128,19 @@ static rsautl_status absorb(rsautl_sink *sink, rsautl_source *source, bool *ende
     }
     RU_TRY(remember(sink, status, err));
     *ended = lent.length == 0;
-    return rsautl_sink_write(sink, lent.data, lent.length, err);
+    ru_span spans[RU_SINK_SPANS_MAX];
+    size_t count = 0;
+    while (lent.length > 0) {
+        spans[count++] = lent;
+        lent.length = 0;
+        if (count < RU_SINK_SPANS_MAX) {
+            RU_TRY(remember(sink, ru_source_more(source, &lent, err), err));
+        }
+    }
+    /* A single span is left to `write`, which may gather small ones. */
+    return count == 1  ? rsautl_sink_write(sink, spans[0].data, spans[0].length, err)
+           : count > 1 ? ru_sink_write_spans(sink, spans, count, err)
+                       : RSAUTL_OK;
 }
 
 rsautl_status rsautl_copy(rsautl_source *source, rsautl_sink *sink, rsautl_error *err)

@@ -170,6 +170,17 @@ rsautl_status ru_source_next(rsautl_source *source, size_t limit, ru_span *out, 
     return RSAUTL_OK;
 }
 
+rsautl_status ru_source_more(rsautl_source *source, ru_span *out, rsautl_error *err)
+{
+    *out = (ru_span){0};
+    if (source->ops->more != NULL && source->unread.length + source->later.length == 0) {
+        RU_TRY(earlier_error(source, err));
+        RU_TRY(remember(source, source->ops->more(source, out, err), err));
+        advance(source, out->length);
+    }
+    return RSAUTL_OK;
+}
+
 rsautl_status rsautl_source_read(rsautl_source *source, void *buffer, size_t capacity,
                                  size_t *length, rsautl_error *err)
 {

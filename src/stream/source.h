@@ -14,6 +14,8 @@
 typedef struct ru_source_ops {
     /* Lends at least one byte until the next call, or none at the end. */
     rsautl_status (*next)(rsautl_source *source, ru_span *out, rsautl_error *err);
+    /* Like `next`, but lends nothing unless that leaves the earlier bytes lent, without waiting. */
+    rsautl_status (*more)(rsautl_source *source, ru_span *out, rsautl_error *err);
     /* As rsautl_source_read. */
     rsautl_status (*read)(rsautl_source *source, uint8_t *buffer, size_t capacity, size_t *length,
                           rsautl_error *err);
@@ -75,6 +77,10 @@ void ru_source_adopt(rsautl_source *outer, rsautl_source *inner);
 
 /* Consumes 1 to `limit` bytes, or none at the end, and lends them until the next call. */
 RSAUTL_MUST_CHECK rsautl_status ru_source_next(rsautl_source *source, size_t limit, ru_span *out,
+                                               rsautl_error *err);
+
+/* Consumes and lends more bytes only if those from the last calls stay lent. Otherwise none. */
+RSAUTL_MUST_CHECK rsautl_status ru_source_more(rsautl_source *source, ru_span *out,
                                                rsautl_error *err);
 
 /* Lends at least `length` bytes, fewer only at the end and often more, without consuming any. */

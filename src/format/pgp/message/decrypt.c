@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "format/pgp/message/detect.h"
+#include "format/pgp/message/layout.h"
 #include "format/pgp/message/reader.h"
 #include "stream/armor/armor.h"
 
@@ -96,6 +97,20 @@ static rsautl_status next_data(message *self, ru_span *out, rsautl_error *err)
     return RSAUTL_OK;
 }
 
+/*
+ * The next part may lie in the same batch, and can then be written together with this one. A small
+ * rest is not worth it, and asking for it could end the loan of the earlier parts.
+ */
+static rsautl_status message_more(rsautl_source *source, ru_span *out, rsautl_error *err)
+{
+    ru_pgp_reader *reader = &((message *)source)->reader;
+    if (reader->is_text || ru_source_queued(reader->literal.in) < RU_PGP_PART_SIZE / 2) {
+        return RSAUTL_OK;
+    }
+    RU_TRY(ru_pgp_body_next(&reader->literal, SIZE_MAX, out, err));
+    return ru_pgp_signatures_hash(&reader->signatures, *out, err);
+}
+
 static rsautl_status message_next(rsautl_source *source, ru_span *out, rsautl_error *err)
 {
     message *self = (message *)source;
@@ -136,7 +151,7 @@ rsautl_status ru_pgp_decrypt_open(const rsautl_decrypt_options *options, const r
                                   rsautl_source *in, rsautl_source **plain, rsautl_error *err)
 {
     static const ru_source_ops ops = {
-        .next = message_next, .wait = message_wait, .clear = message_clear};
+        .next = message_next, .more = message_more, .wait = message_wait, .clear = message_clear};
     message *self = ru_source_new(&ops, sizeof *self);
     if (self == NULL) {
         return RU_FAIL_MEMORY(err);
