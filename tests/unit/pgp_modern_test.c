@@ -9,6 +9,7 @@
 #include "format/pgp/key/session.h"
 #include "format/pgp/key/sign.h"
 #include "format/pgp/key/verify.h"
+#include "format/pgp/message/choice.h"
 #include "support/pgp.h"
 
 #define DATA RU_SPAN_LITERAL("what is signed")
@@ -227,6 +228,51 @@ static void a_newer_kind_of_subkey_displaces_none_that_every_release_has(void **
     ru_pgp_ring_free(old);
 }
 
+/* RFC 9580, 12.2, and RFC 9980, 7.1. */
+static void only_a_post_quantum_key_implies_aes256(void **state)
+{
+    (void)state;
+    static const uint8_t aes128_ocb[] = {RSAUTL_CIPHER_AES128, RU_PGP_AEAD_OCB};
+    static const rsautl_mode modes[] = {RSAUTL_MODE_CFB, RSAUTL_MODE_SEIPD2};
+    ru_pgp_ring *ring = ring_of(names == classical ? "v6-25519" : "mlkem-768");
+    ru_pgp_cert *cert = ru_pgp_ring_cert(ring, 0);
+    ru_pgp_recipient recipient;
+    assert_ok(ru_pgp_cert_validate(cert, &err));
+    cert->preferences = (ru_pgp_preferences){.aead_suites = {aes128_ocb, sizeof aes128_ocb}};
+    assert_ok(ru_pgp_ring_recipient(ring, 0, NULL, &recipient, &err));
+    for (size_t i = 0; i < RU_COUNT(modes); i++) {
+        const rsautl_encrypt_options options = {.mode = modes[i]};
+        ru_pgp_choice choice;
+        assert_ok(ru_pgp_choose(&options, &recipient, 1, &choice, &err));
+        assert_int_equal(choice.suites[0].cipher->id,
+                         names == classical ? RSAUTL_CIPHER_AES128 : RSAUTL_CIPHER_AES256);
+    }
+    ru_pgp_ring_free(ring);
+}
+
+/* RFC 9580, 5.2.3.35. */
+static void the_issuer_has_the_version_of_the_signature(void **state)
+{
+    (void)state;
+    ru_pgp_ring *ring = ring_of("v6-25519");
+    ru_pgp_signer signer;
+    assert_ok(ru_pgp_signer_init(&signer, ring, NULL, &err));
+    for (uint8_t version = 5; version <= 6; version++) {
+        ru_pgp_statement statement = {.key = signer.key, .hash = signer.hash, .salt = signer.salt};
+        ru_pgp_fingerprint issuer = signer.key->fingerprint;
+        issuer.version = version;
+        ru_pgp_subpacket_put_fingerprint(&statement.subpackets, RU_PGP_SUB_ISSUER, &issuer);
+        EVP_MD_CTX *data = NULL;
+        ru_buffer packet = {0};
+        assert_ok(ru_pgp_hash_start_with(signer.hash, &signer.salt, &DATA, 1, &data, &err));
+        test_pgp_sign(&packet, statement, (ru_span){0}, data);
+        assert_int_equal(ru_pgp_verify_parts(ring, ru_buffer_span(&packet), &DATA, 1, NULL, &err),
+                         version == 6 ? RSAUTL_OK : RSAUTL_ERR_DATA);
+        ru_buffer_free(&packet);
+    }
+    ru_pgp_ring_free(ring);
+}
+
 static void versions_4_and_6_do_not_mix(void **state)
 {
     (void)state;
@@ -340,10 +386,12 @@ int main(int argc, char **argv)
         cmocka_unit_test(points_keep_their_leading_zeros),
         cmocka_unit_test(every_field_of_a_binding_counts),
         cmocka_unit_test(a_newer_kind_of_subkey_displaces_none_that_every_release_has),
+        cmocka_unit_test(only_a_post_quantum_key_implies_aes256),
     };
     const struct CMUnitTest rules[] = {
         cmocka_unit_test(version_6_needs_its_direct_key_signature_and_no_user_id),
         cmocka_unit_test(versions_4_and_6_do_not_mix),
+        cmocka_unit_test(the_issuer_has_the_version_of_the_signature),
         cmocka_unit_test(a_salt_is_fresh_and_must_be_the_one_announced),
         cmocka_unit_test(version_6_refuses_a_wrong_count_of_bits),
         cmocka_unit_test(a_lock_under_aead_covers_the_public_key),

@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "base/ui.h"
+#include "format/pgp/aead.h"
 #include "format/pgp/key/curve.h"
 #include "format/pgp/key/pkey.h"
 #include "format/pgp/key/secret.h"
@@ -200,17 +201,22 @@ rsautl_status ru_pgp_cert_choose(ru_pgp_cert *cert, unsigned use, const rsautl_u
 
 /*
  * A kind that sends the cipher in the clear allows only AES. Every reader has AES-128, and one with
- * a post-quantum key has AES-256 (RFC 9980, 7.1).
+ * a post-quantum key has AES-256, with OCB too (RFC 9980, 7.1).
  */
 static ru_pgp_preferences preferences_for(const ru_pgp_key *key)
 {
     static const uint8_t aes[] = {RSAUTL_CIPHER_AES256, RSAUTL_CIPHER_AES128};
+    static const uint8_t aes256_ocb[] = {RSAUTL_CIPHER_AES256, RU_PGP_AEAD_OCB};
     ru_pgp_preferences preferences = key->cert->preferences;
     const ru_span listed = preferences.ciphers;
     if (key->kind->padding == RU_PGP_PADDING_NONE) {
-        const bool has_256 = key->mlkem != NULL || listed.length == 0 ||
-                             memchr(listed.data, RSAUTL_CIPHER_AES256, listed.length) != NULL;
+        const bool has_256 =
+            key->mlkem != NULL ||
+            (listed.length > 0 && memchr(listed.data, RSAUTL_CIPHER_AES256, listed.length) != NULL);
         preferences.ciphers = ru_span_after((ru_span){aes, sizeof aes}, !has_256);
+    }
+    if (key->mlkem != NULL) {
+        preferences.aead_suites = (ru_span){aes256_ocb, sizeof aes256_ocb};
     }
     preferences.seipd2 = preferences.seipd2 && ru_pgp_key_takes_v6_session(key);
     return preferences;
