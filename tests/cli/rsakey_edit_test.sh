@@ -125,3 +125,17 @@ for key in "$PGP/revoked.sec" "$PGP/stub.sec" "$PGP/p256.sec" bare identity; do
     exits 3 rsakey extend -k "$key" --expires 1y -o out
 done
 absent out
+
+check "a subkey that expired and was replaced stays expired, also by one of another algorithm"
+gpg_home
+gpg --faked-system-time 20200101T120000 --passphrase '' \
+    --quick-generate-key moved ed25519 cert 2023-01-01 2>gpg.log
+fingerprint=$(gpg --with-colons -k moved | awk -F: '$1 == "fpr" && !seen++ { print $10 }')
+gpg --faked-system-time 20200201T120000 --passphrase '' \
+    --quick-add-key "$fingerprint" nistp256/ecdsa sign 2021-01-01 2>gpg.log
+gpg --faked-system-time 20210101T120000 --passphrase '' \
+    --quick-add-key "$fingerprint" ed25519 sign 2023-01-01 2>gpg.log
+gpg --export-secret-keys moved >moved.old
+read -r _ replaced _ <<<"$(expiries moved.old)"
+quietly rsakey extend -k moved.old --expires 2080-01-01 -o moved.new
+equal "$(expiries moved.new)" "$(noon 2080-01-01) $replaced $(noon 2080-01-01)"

@@ -182,6 +182,7 @@ static bool is_in_use(const ru_pgp_key *key)
     return key->standing.bound && key->standing.revoked_from == RU_PGP_NEVER;
 }
 
+/* A subkey of another algorithm that expires at the same time is a companion, not a successor. */
 static bool is_retired(const ru_pgp_key *subkey)
 {
     const unsigned uses = subkey->standing.uses;
@@ -189,7 +190,8 @@ static bool is_retired(const ru_pgp_key *subkey)
     for (const ru_pgp_key *other = subkey->cert->primary->next; other != NULL;
          other = other->next) {
         has_successor |= is_in_use(other) && other->created > subkey->created &&
-                         other->algorithm == subkey->algorithm &&
+                         (other->algorithm == subkey->algorithm ||
+                          other->standing.expires > subkey->standing.expires) &&
                          (other->standing.uses & uses) == uses;
     }
     return !is_in_use(subkey) ||
