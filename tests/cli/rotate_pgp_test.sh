@@ -63,12 +63,22 @@ gpg -d cascade.gpg | same - data
 
 check "version 2 data stays that"
 backup seipd2.gpg --mode seipd2
-quietly rotate seipd2.gpg
+exits 0 rotate seipd2.gpg
+said 'new.sec: warning: .*does not announce SEIPD2'
 method seipd2.gpg new.sec | contains seipd2
 moved seipd2.gpg
 backup twofish.gpg --cipher twofish
 rsakey generate ed25519 --format pgp6 -o six.sec
 refused 3 'twofish in OCB mode.*does not go with' twofish.gpg rsarecrypt --rotate -k old.sec -r six.sec
+
+check "a mode that a new key does not announce gets one warning in a run"
+backup first.gpg
+backup second.gpg
+rsarecrypt --rotate -k old.sec -r six.sec first.gpg second.gpg 2>warnings
+equal "$(grep -c 'six.sec: warning: .*does not announce OCB' warnings)" 1
+backup first.gpg --mode cfb
+backup second.gpg --mode seipd2
+quietly rsarecrypt --rotate -k old.sec -r six.sec first.gpg second.gpg
 
 check "the mark that salvage relies on stays where it was true, and is not made up"
 slice ocb.gpg 0 600 | contains rsautl

@@ -32,6 +32,7 @@ struct ru_pgp_encryptor {
     ru_buffer list;                             /* holds the recipients */
     const ru_pgp_recipient *recipients;
     size_t recipient_count;
+    unsigned checked_tags; /* a bit for each kind of data packet whose warnings have been given */
 };
 
 static void summarize(ru_pgp_encryptor *self)
@@ -137,6 +138,26 @@ const ru_pgp_recipient *ru_pgp_encryptor_recipients(const ru_pgp_encryptor *encr
 {
     *count = encryptor->recipient_count;
     return encryptor->recipients;
+}
+
+void ru_pgp_encryptor_warn_of_mode(ru_pgp_encryptor *encryptor, const ru_pgp_mode *mode,
+                                   const rsautl_ui *ui)
+{
+    const unsigned bit = 1U << mode->tag;
+    if (!mode->is_aead || (encryptor->checked_tags & bit) != 0) {
+        return;
+    }
+    encryptor->checked_tags |= bit;
+    for (size_t i = 0; i < encryptor->recipient_count; i++) {
+        const ru_pgp_recipient *recipient = &encryptor->recipients[i];
+        const ru_pgp_preferences *wishes = &recipient->preferences;
+        if (!(mode->id == RSAUTL_MODE_SEIPD2 ? wishes->seipd2 : wishes->ocb)) {
+            ru_warn(ui, recipient->file,
+                    "key %s does not announce %s, which the files keep: rsadec opens them, but "
+                    "its owner's program may not",
+                    recipient->description, mode->title);
+        }
+    }
 }
 
 void ru_pgp_encryptor_free(ru_pgp_encryptor *encryptor)

@@ -46,6 +46,10 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_encryptor_open_layers(const ru_pgp_encryp
 const ru_pgp_recipient *ru_pgp_encryptor_recipients(const ru_pgp_encryptor *encryptor,
                                                     size_t *count);
 
+/* Warns, once for each mode, of the recipients whose certificates do not announce it. */
+void ru_pgp_encryptor_warn_of_mode(ru_pgp_encryptor *encryptor, const ru_pgp_mode *mode,
+                                   const rsautl_ui *ui);
+
 const rsautl_summary *ru_pgp_encryptor_summary(const ru_pgp_encryptor *encryptor);
 
 void ru_pgp_encryptor_free(ru_pgp_encryptor *encryptor);

@@ -20,7 +20,7 @@
 
 typedef struct rotation {
     ru_pgp_reader reader; /* comes first, so that its callback finds the rest */
-    const ru_pgp_encryptor *encryptor;
+    ru_pgp_encryptor *encryptor;
     rsautl_source *dearmored; /* NULL for binary input */
     bool only_examines;
     bool has_layer;
@@ -174,9 +174,9 @@ static void clear(rotation *self)
     rsautl_source_free(self->dearmored);
 }
 
-rsautl_status ru_pgp_is_rotated(const ru_pgp_encryptor *encryptor,
-                                const rsautl_decrypt_options *options, const ru_pgp_ring *keys,
-                                rsautl_source *in, bool *is_rotated, rsautl_error *err)
+rsautl_status ru_pgp_is_rotated(ru_pgp_encryptor *encryptor, const rsautl_decrypt_options *options,
+                                const ru_pgp_ring *keys, rsautl_source *in, bool *is_rotated,
+                                rsautl_error *err)
 {
     rotation self = {.encryptor = encryptor, .only_examines = true};
     rsautl_decrypt_options quiet = *options;
@@ -227,6 +227,7 @@ static rsautl_status copy_content(rotation *self, rsautl_sink *out, rsautl_sink 
     for (size_t i = 0; i < shape.count; i++) {
         shape.suites[i] = reader->suites[shape.count - 1 - i];
         RU_TRY(check_suite(self, shape.suites[i], err));
+        ru_pgp_encryptor_warn_of_mode(self->encryptor, shape.suites[i].mode, reader->envelope.ui);
     }
     RU_TRY(ru_pgp_encryptor_open_layers(self->encryptor, &shape, out, layer, err));
     RU_TRY(*again ? ru_pgp_layer_lengthen(*layer, err) : RSAUTL_OK);
@@ -245,9 +246,9 @@ static rsautl_status rotate(rotation *self, rsautl_source *in, rsautl_sink *out,
     return rest.length == 0 ? rsautl_sink_finish(*layer, err) : refuse_text(err);
 }
 
-rsautl_status ru_pgp_rotate(const ru_pgp_encryptor *encryptor,
-                            const rsautl_decrypt_options *options, const ru_pgp_ring *keys,
-                            rsautl_source *in, rsautl_sink *out, bool *again, rsautl_error *err)
+rsautl_status ru_pgp_rotate(ru_pgp_encryptor *encryptor, const rsautl_decrypt_options *options,
+                            const ru_pgp_ring *keys, rsautl_source *in, rsautl_sink *out,
+                            bool *again, rsautl_error *err)
 {
     rotation self = {.encryptor = encryptor};
     rsautl_sink *layer = NULL;

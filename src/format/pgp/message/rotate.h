@@ -6,12 +6,12 @@
 
 /* `keys` stands in for the key set in `options`, and may be NULL. */
 
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_is_rotated(const ru_pgp_encryptor *encryptor,
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_is_rotated(ru_pgp_encryptor *encryptor,
                                                   const rsautl_decrypt_options *options,
                                                   const ru_pgp_ring *keys, rsautl_source *in,
                                                   bool *is_rotated, rsautl_error *err);
 
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_rotate(const ru_pgp_encryptor *encryptor,
+RSAUTL_MUST_CHECK rsautl_status ru_pgp_rotate(ru_pgp_encryptor *encryptor,
                                               const rsautl_decrypt_options *options,
                                               const ru_pgp_ring *keys, rsautl_source *in,
                                               rsautl_sink *out, bool *again, rsautl_error *err);
