@@ -44,8 +44,9 @@ static rsautl_status refuse_unknown(const rsautl_decrypt_options *options, rsaut
     return RU_FAIL(err, RSAUTL_ERR_DATA, "is not in the %s format", wanted->info.name);
 }
 
-static rsautl_status open_detected(const rsautl_decrypt_options *options, rsautl_source *in,
-                                   ru_open_fn *open, void *result, rsautl_error *err)
+static rsautl_status open_detected(const rsautl_decrypt_options *options, bool by_trial,
+                                   rsautl_source *in, ru_open_fn *open, void *result,
+                                   rsautl_error *err)
 {
     ru_span start;
     RU_TRY(ru_source_peek(in, SHORTEST_FILE, &start, err));
@@ -55,7 +56,7 @@ static rsautl_status open_detected(const rsautl_decrypt_options *options, rsautl
     }
     for (const ru_format *const *format = ru_formats; *format != NULL; format++) {
         const void *match = NULL;
-        RU_TRY((*format)->detect(options->keys, in, &match, err));
+        RU_TRY((*format)->detect(by_trial ? options->keys : NULL, in, &match, err));
         if (match != NULL && !is_accepted(options, *format)) {
             return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "leave out -f and --mode to accept it",
                                 "is in the %s format, which is not the one asked for",
@@ -87,7 +88,8 @@ static rsautl_status open_source(const ru_format *format, const rsautl_decrypt_o
 }
 
 /* Whether the keys open the start of `in` as they are. Nothing is consumed. */
-static rsautl_status try_keys(rsautl_keys *keys, rsautl_source *in, bool *opens, rsautl_error *err)
+static rsautl_status try_keys(rsautl_keys *keys, bool by_trial, rsautl_source *in, bool *opens,
+                              rsautl_error *err)
 {
     ru_span start;
     rsautl_source *copy = NULL;
@@ -96,19 +98,21 @@ static rsautl_status try_keys(rsautl_keys *keys, rsautl_source *in, bool *opens,
     RU_TRY(rsautl_memory_source(start.data, start.length, &copy, err));
     const rsautl_decrypt_options trial = {.keys = keys, .backend = RSAUTL_BACKEND_OPENSSL};
     rsautl_error ignored;
-    *opens = open_detected(&trial, copy, open_source, (void *)&plain, &ignored) == RSAUTL_OK;
+    *opens =
+        open_detected(&trial, by_trial, copy, open_source, (void *)&plain, &ignored) == RSAUTL_OK;
     rsautl_source_free(plain);
     rsautl_source_free(copy);
     return RSAUTL_OK;
 }
 
 /* Unlocks one key after another until those at hand open `in`, or none is left. */
-static rsautl_status unlock_as_needed(rsautl_keys *keys, rsautl_source *in, rsautl_error *err)
+static rsautl_status unlock_as_needed(rsautl_keys *keys, bool by_trial, rsautl_source *in,
+                                      rsautl_error *err)
 {
     bool opens = false;
     while (!opens && ru_keys_has_untried(keys)) {
         if (ru_keys_has_usable(keys)) {
-            RU_TRY(try_keys(keys, in, &opens, err));
+            RU_TRY(try_keys(keys, by_trial, in, &opens, err));
         }
         if (!opens) {
             RU_TRY(ru_keys_unlock_next(keys, err));
@@ -117,8 +121,8 @@ static rsautl_status unlock_as_needed(rsautl_keys *keys, rsautl_source *in, rsau
     return RSAUTL_OK;
 }
 
-rsautl_status ru_decrypt_detect(const rsautl_decrypt_options *options, rsautl_source *in,
-                                ru_open_fn *open, void *result, rsautl_error *err)
+static rsautl_status detect(const rsautl_decrypt_options *options, bool by_trial, rsautl_source *in,
+                            ru_open_fn *open, void *result, rsautl_error *err)
 {
     const ru_format *wanted = ru_format_by_id(options->format);
     if (wanted != NULL && !is_accepted(options, wanted)) {
@@ -128,8 +132,8 @@ rsautl_status ru_decrypt_detect(const rsautl_decrypt_options *options, rsautl_so
         return RU_FAIL(err, RSAUTL_ERR_KEY, "a signature is required, but no signer is given");
     }
     RU_TRY(rsautl_backend_check(options->backend, err));
-    RU_TRY(unlock_as_needed(options->keys, in, err));
-    const rsautl_status status = open_detected(options, in, open, result, err);
+    RU_TRY(unlock_as_needed(options->keys, by_trial, in, err));
+    const rsautl_status status = open_detected(options, by_trial, in, open, result, err);
     const rsautl_error *locked = ru_keys_unlock_failure(options->keys);
     /* The key that stayed locked may be the one that is needed. */
     if (locked != NULL && (status == RSAUTL_ERR_KEY ||
@@ -138,6 +142,18 @@ rsautl_status ru_decrypt_detect(const rsautl_decrypt_options *options, rsautl_so
         return locked->status;
     }
     return status;
+}
+
+rsautl_status ru_decrypt_detect(const rsautl_decrypt_options *options, rsautl_source *in,
+                                ru_open_fn *open, void *result, rsautl_error *err)
+{
+    return detect(options, true, in, open, result, err);
+}
+
+rsautl_status ru_decrypt_detect_by_sight(const rsautl_decrypt_options *options, rsautl_source *in,
+                                         ru_open_fn *open, void *result, rsautl_error *err)
+{
+    return detect(options, false, in, open, result, err);
 }
 
 rsautl_status rsautl_decrypt_open(const rsautl_decrypt_options *options, rsautl_source *in,

@@ -14,4 +14,9 @@ RSAUTL_MUST_CHECK rsautl_status ru_decrypt_detect(const rsautl_decrypt_options *
                                                   rsautl_source *in, ru_open_fn *open, void *result,
                                                   rsautl_error *err);
 
+/* The same without the formats that look random, which cost a private operation for each key. */
+RSAUTL_MUST_CHECK rsautl_status ru_decrypt_detect_by_sight(const rsautl_decrypt_options *options,
+                                                           rsautl_source *in, ru_open_fn *open,
+                                                           void *result, rsautl_error *err);
+
 #endif

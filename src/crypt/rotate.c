@@ -121,6 +121,13 @@ rsautl_status ru_is_rotated(ru_rotator *rotator, rsautl_source *in, bool *is_rot
 {
     *is_rotated = false;
     job self = {.rotator = rotator, .answer = is_rotated};
+    const bool can_rewind = ru_source_can_rewind(in);
+    const rsautl_status status = ru_decrypt_detect_by_sight(rotator->from, in, run_job, &self, err);
+    /* A file that looks random cannot be rotated, but the error should call it by its name. */
+    if (status == RSAUTL_OK || status == RSAUTL_ERR_SYSTEM || !can_rewind ||
+        ru_source_rewind(in, &(rsautl_error){0}) != RSAUTL_OK) {
+        return status;
+    }
     return ru_decrypt_detect(rotator->from, in, run_job, &self, err);
 }
 
@@ -129,7 +136,7 @@ rsautl_status ru_rotate(ru_rotator *rotator, rsautl_source *in, rsautl_sink *out
 {
     job self = {.rotator = rotator, .out = out};
     self.answer = again;
-    return ru_decrypt_detect(rotator->from, in, run_job, &self, err);
+    return ru_decrypt_detect_by_sight(rotator->from, in, run_job, &self, err);
 }
 
 void ru_rotator_clear(ru_rotator *rotator)

@@ -79,6 +79,10 @@ grep -Ev 'good|  d.gpg' sums | sha256sum --quiet -c
 moved good.gpg
 equal "$(find . -name '.rsautl*')" ''
 
+check "so is a file of wholesale version 1, which only its key tells from noise"
+rsaencmt -k locked.pem --pass file:pass -f rsa1 -i pass -o first.enc
+refused 1 'wholesale format rsa1' first.enc rotate -k locked.pem --pass file:pass
+
 check "a symbolic link stays one, and a file that is named twice is rotated once"
 backup target.gpg
 ln -s target.gpg latest.gpg
