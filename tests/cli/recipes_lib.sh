@@ -16,7 +16,7 @@ rsakey() {
     command rsakey "$@"
 }
 rsadecmt() { command rsadecmt "$@" --pass env:PASS; }
-rsarecrypt() { command rsarecrypt "$@" --pass env:PASS; }
+rsarecrypt() { command rsarecrypt "$@" --pass env:PASS --new-pass env:PASS; }
 END
 
 # recipe HEADING N: prints the block.

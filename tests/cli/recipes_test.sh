@@ -49,10 +49,12 @@ rm home/large
 
 check "changing keys"
 run_recipe 'Change keys' 1
+contains 'would be rotated' printed
+run_recipe 'Change keys' 2
 for key in next.pem escrow.pem; do
-    rsadecmt -k $key --pass env:PASS -i moved/home-Mon.tar.zst.gpg | same - home.tar.zst
+    rsadecmt -k $key --pass env:PASS -i home-Mon.tar.zst.gpg | same - home.tar.zst
 done
-exits 3 rsadecmt -k backup.pem --pass env:PASS -i moved/home-Mon.tar.zst.gpg --verify
+exits 3 rsadecmt -k backup.pem --pass env:PASS -i home-Mon.tar.zst.gpg --verify
 
 check "many files with GNU parallel, and only the failed one again"
 for name in a 'b c' "it's;\$x"; do echo "$name" >"dumps/$name.sql"; done
