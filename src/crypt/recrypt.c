@@ -50,19 +50,27 @@ static bool metered_wait(rsautl_source *source, uint64_t deadline)
 }
 
 /*
- * This thread unpacks, the pool runs the ciphers and the old message's hash, and the job's own
- * thread does the rest: the new message's hash, its packets and the writing.
+ * This thread unpacks, and the job's own thread makes the new message's hash and packets. The pool
+ * runs the ciphers and the old message's hash, and writes a mebibyte at a time.
+ *
+ *     async sink on `thread` -> encryptor -> async sink on `pool` -> out
  */
 static rsautl_status open_encrypting(const ru_recrypt *job, uint64_t length, rsautl_sink *out,
                                      rsautl_sink **plain, rsautl_error *err)
 {
+    rsautl_sink *inner;
     rsautl_sink *encrypting;
-    RU_TRY(rsautl_encryptor_open(job->encryptor, out, length, &encrypting, err));
-    const rsautl_status status = ru_async_sink(job->thread, encrypting, plain, err);
+    RU_TRY(ru_async_sink(job->pool, out, &inner, err));
+    rsautl_status status = rsautl_encryptor_open(job->encryptor, inner, length, &encrypting, err);
     if (status == RSAUTL_OK) {
-        ru_sink_adopt(*plain, encrypting);
+        ru_sink_adopt(encrypting, inner);
+        inner = encrypting;
+        status = ru_async_sink(job->thread, encrypting, plain, err);
+    }
+    if (status == RSAUTL_OK) {
+        ru_sink_adopt(*plain, inner);
     } else {
-        rsautl_sink_free(encrypting);
+        rsautl_sink_free(inner);
     }
     return status;
 }

@@ -8,7 +8,8 @@
 
 typedef struct ru_recrypt {
     rsautl_encryptor *encryptor;
-    /* A pool of one thread, or NULL. It waits for the encryptor's pool, so it must be another. */
+    rsautl_pool *pool;
+    /* A pool of one thread, or NULL. It waits for `pool`, so it must be another. */
     rsautl_pool *thread;
     const char *suffix; /* for the members' names */
     uint64_t max_size;  /* of all plaintext together; 0 for no limit */

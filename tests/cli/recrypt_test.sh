@@ -133,6 +133,16 @@ seal a.zip --sign "$old"
 changes_nothing 1 sign recrypt -i in -d out --force --signer "$new"
 changes_nothing 3 . rsarecrypt -k "$new" -r "$new" -i in -d out --force
 
+check "a member is written a mebibyte at a time"
+noise $((4 << 20)) >large
+tar -c large | rsaencmt -k "$old" -f pgp -o large.gpg
+for mode in cfb ocb; do
+    quietly env ASAN_OPTIONS="$ASAN_OPTIONS:detect_leaks=0" strace -fqq -o writes -e trace=write,writev \
+        rsarecrypt -j 2 -k "$old" -r "$new" --mode $mode -i large.gpg -d $mode
+    [ "$(grep -Ec ' writev?\(' writes)" -le 7 ] || fail "$mode: $(cat writes)"
+    decrypts_to $mode/large.gpg large
+done
+
 check "limits"
 changes_nothing 1 "limit of 1048576 bytes" recrypt -i in -d out --force --max-size 1M
 changes_nothing 1 "limit of 3108899 bytes" recrypt -i in -d out --force --max-size 3108899

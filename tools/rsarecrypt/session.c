@@ -22,6 +22,7 @@ static rsautl_status start_encrypting(session *self, rsautl_error *err)
 rsautl_status session_start_threads(session *self, rsautl_error *err)
 {
     RU_TRY(cli_pool_new(self->threads, &self->pool, err));
+    self->job.pool = self->pool;
     self->job.ui = &cli_warnings;
     self->decrypting.options.pool = self->encrypting.options.pool = self->pool;
     self->decrypting.options.backend = self->encrypting.options.backend = self->backend;
