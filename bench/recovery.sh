@@ -26,7 +26,7 @@ rsaencmt -k "$ROOT/tests/fixtures/pgp/ocb.pub" --recovery -o file -- head -c "${
 
 create() {
     race 'Make a recovery file of 5%' "$MIB" \
-        'rsacheck --create' 'rsacheck --create --force file' \
+        'rsacheck --create' 'rm file.rec; rsacheck --create file' \
         'par2 create -r5' 'rm -f file*.par2; par2 create -q -q -r5 file'
 }
 
