@@ -1,6 +1,7 @@
 /*
  * A strict reader of ZIP and tar, compressed or not, from a stream. It reaches the end only if
- * every byte of the stream is accounted for, so no member can go missing in silence.
+ * every byte of the stream is accounted for, so no member can go missing in silence. Bytes that
+ * belong to no member must be zeros, a self-extractor or a signature, or else they get a warning.
  */
 #ifndef RU_ARCHIVE_ARCHIVE_H
 #define RU_ARCHIVE_ARCHIVE_H
