@@ -47,7 +47,7 @@ static int compare_files(const void *first, const void *second)
 /* Finds the names that lead to one path, and counts the hard links that no name leads to. */
 static void relate(rotated_file **sorted, size_t count)
 {
-    qsort((void *)sorted, count, sizeof *sorted, compare_files);
+    qsort((void *)sorted, count, sizeof(rotated_file *), compare_files);
     for (size_t first = 0, end = 0; first < count; first = end) {
         size_t named = 1;
         for (end = first + 1; end < count && compare_inodes(sorted[first], sorted[end]) == 0;
@@ -64,7 +64,7 @@ static rsautl_status list_files(rotation *self, rsautl_error *err)
 {
     const cli_operands *names = &self->session->operands;
     self->files = calloc(names->count, sizeof *self->files);
-    rotated_file **existing = (rotated_file **)calloc(names->count, sizeof *existing);
+    rotated_file **existing = (rotated_file **)calloc(names->count, sizeof(rotated_file *));
     size_t existing_count = 0;
     for (; self->files != NULL && existing != NULL && self->count < names->count; self->count++) {
         rotated_file *file = &self->files[self->count];
