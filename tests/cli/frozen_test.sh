@@ -3,7 +3,8 @@
 # opens, neither does somebody's backup: mend the program, never the file.
 #
 # KEY.N[.by-SIGNER].* holds `seq N` for KEY.sec, or for the passphrase, which also opens each
-# locked key. KIND-BITS.primes is what safeprime finds for the seed. FILE.rec mends FILE.
+# locked key. KEY.N.zst.* holds it compressed. KIND-BITS.primes is what safeprime finds for the
+# seed. FILE.rec mends FILE.
 . "$(dirname "$0")/lib.sh"
 FROZEN=$FIXTURES/frozen
 SESAME=sesame
@@ -23,6 +24,7 @@ $1
 END
     set -- -i "$FROZEN/$1" --pass env:SESAME
     [ "$key" = passphrase ] || set -- "$@" -k "$FROZEN/$key.sec"
+    [ "$option" != zst ] || set -- "$@" --zstd
     [ "${option#by-}" = "$option" ] || set -- "$@" --signer "$FROZEN/${option#by-}.pub"
     quietly rsadecmt "$@" >opened
     seq "$count" | same - opened
