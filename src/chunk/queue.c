@@ -95,8 +95,10 @@ rsautl_status ru_queue_start(ru_queue *queue, const ru_chunk_format *format, voi
         ru_chunk_context_clear(format, context);
         return RU_FAIL_MEMORY(err);
     }
-    memcpy(queue->context, context, format->context_size);
-    ru_wipe(context, format->context_size);
+    if (format->context_size > 0) {
+        memcpy(queue->context, context, format->context_size);
+        ru_wipe(context, format->context_size);
+    }
     const size_t batch_size = ru_max(format->chunk_size * format->batch_chunks, 1);
     const size_t affordable = format->memory > 0 ? format->memory / 2 / batch_size : SIZE_MAX;
     const ru_stage stage = {.context = queue,
