@@ -42,8 +42,8 @@ typedef enum ru_cipher_mode {
     /* These have a tag. */
     RU_CIPHER_OCB,
     RU_CIPHER_GCM,
-    RU_CIPHER_EAX,
-    RU_CIPHER_POLY1305
+    RU_CIPHER_POLY1305,
+    RU_CIPHER_EAX /* last, because symbench numbers the modes before it */
 } ru_cipher_mode;
 
 typedef enum ru_direction {
