@@ -34,7 +34,7 @@ RSAUTL_MUST_CHECK rsautl_status ru_region_read(const ru_region *region, uint64_t
  * Whoever needs them reads them, which spreads the reading over the threads. The extents are in
  * order, and between two of them the file has at most RU_EXTENT_GAP_MAX other bytes.
  */
-#define RU_EXTENTS_MAX 48
+#define RU_EXTENTS_MAX 72 /* enough for gpg's chunks of 4 MiB, which come in parts of 64 KiB */
 #define RU_EXTENT_GAP_MAX 8
 
 typedef struct ru_extent {

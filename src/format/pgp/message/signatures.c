@@ -90,7 +90,10 @@ rsautl_status ru_pgp_signatures_hash(ru_pgp_signatures *all, ru_span data, rsaut
             RU_TRY(hash_text(all->candidates[i].text, data, all->after_cr, err));
         }
     }
-    all->after_cr = data.length > 0 ? data.data[data.length - 1] == '\r' : all->after_cr;
+    /* Without a signature the data is not touched, for another CPU has it in its cache. */
+    if (all->candidate_count > 0 && data.length > 0) {
+        all->after_cr = data.data[data.length - 1] == '\r';
+    }
     return RSAUTL_OK;
 }
 
