@@ -17,8 +17,9 @@
 typedef struct ru_chunk {
     uint64_t index; /* the first chunk of a stream has 0 */
     bool last;
+    size_t done; /* the bytes before `input`, which `process_piece` has had */
     ru_span input;
-    uint8_t *output; /* has room for the input's length and the format's `expansion` */
+    uint8_t *output; /* has room for the whole input's length and the format's `expansion` */
     /* The results, which start as zero. */
     size_t output_length; /* of a damaged chunk, only what has been verified all the same */
     bool damaged;
@@ -72,6 +73,12 @@ typedef struct ru_chunk_format {
     rsautl_status (*process_chunk)(const void *context, void *state, ru_chunk *chunk,
                                    rsautl_error *err);
     rsautl_status (*process_batch)(const void *context, void *state, ru_batch *batch,
+                                   rsautl_error *err);
+    /*
+     * With this, a large chunk is read in pieces that fit the cache. It gets each but the last,
+     * which goes to `process_chunk`. Pieces are a power of two long, and the last is no shorter.
+     */
+    rsautl_status (*process_piece)(const void *context, void *state, const ru_chunk *chunk,
                                    rsautl_error *err);
     /* The second runs on the pool too, but for one batch after the other. */
     rsautl_status (*process_in_order)(void *context, ru_batch *batch, rsautl_error *err);

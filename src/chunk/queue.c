@@ -5,6 +5,7 @@
 #include "base/memory.h"
 
 #define PAGE (4 * RU_KIB)
+#define PIECE_SIZE (64 * RU_KIB)
 
 rsautl_status ru_slot_read(ru_slot *slot, size_t from, size_t length, ru_span *out,
                            rsautl_error *err)
@@ -16,6 +17,20 @@ rsautl_status ru_slot_read(ru_slot *slot, size_t from, size_t length, ru_span *o
     RU_TRY(ru_buffer_reserve(&slot->window, ru_div_up(length + 1, PAGE) * PAGE, err));
     *out = (ru_span){slot->window.data, length};
     return ru_extents_read(&slot->extents, slot->bytes.data, from, length, slot->window.data, err);
+}
+
+/* The chunk is the `length` bytes at offset `from` in the slot. */
+static rsautl_status process_chunk(const ru_queue *queue, void *state, ru_slot *slot, size_t from,
+                                   size_t length, ru_chunk *chunk, rsautl_error *err)
+{
+    const ru_chunk_format *format = &queue->format;
+    while (format->process_piece != NULL && length - chunk->done >= 2 * PIECE_SIZE) {
+        RU_TRY(ru_slot_read(slot, from + chunk->done, PIECE_SIZE, &chunk->input, err));
+        RU_TRY(format->process_piece(queue->context, state, chunk, err));
+        chunk->done += PIECE_SIZE;
+    }
+    RU_TRY(ru_slot_read(slot, from + chunk->done, length - chunk->done, &chunk->input, err));
+    return format->process_chunk(queue->context, state, chunk, err);
 }
 
 static rsautl_status process_chunks(const ru_queue *queue, void *state, ru_slot *slot,
@@ -33,16 +48,15 @@ static rsautl_status process_chunks(const ru_queue *queue, void *state, ru_slot 
                           .last = batch->last && i + 1 == batch->count,
                           .output = output->data + output->length};
         const size_t from = i * format->chunk_size;
-        RU_TRY(ru_slot_read(slot, batch->history.length + from,
-                            chunk.last ? batch->input.length - from : format->chunk_size,
-                            &chunk.input, err));
-        RU_TRY(format->process_chunk(queue->context, state, &chunk, err));
+        const size_t length = chunk.last ? batch->input.length - from : format->chunk_size;
+        RU_TRY(
+            process_chunk(queue, state, slot, batch->history.length + from, length, &chunk, err));
         output->length += chunk.output_length;
         batch->damaged |= chunk.damaged;
         batch->good += !batch->damaged;
         if (chunk.ends_message) {
             batch->ends_message = true;
-            batch->surplus = batch->input.length - from - chunk.input.length + chunk.surplus;
+            batch->surplus = batch->input.length - from - length + chunk.surplus;
         }
         if (queue->keeps_going) {
             ru_buffer_put(&batch->scratch, &chunk, sizeof chunk);

@@ -40,6 +40,26 @@ static void every_length_is_read_in_every_mode(void **state)
     }
 }
 
+/* Such a chunk is decrypted in pieces of 64 KiB, and none may get out before the tag is checked. */
+static void a_large_chunk_is_given_whole_or_not_at_all(void **state)
+{
+    (void)state;
+    for (unsigned round = 0; round < 36; round++) {
+        const size_t length = (2 + round % 4) * 64 * RU_KIB - test_random_below(&rng, 48);
+        ru_buffer data = test_random_buffer(&rng, length);
+        forge_literal(&message, 'b', ru_buffer_span(&data));
+        forge_seipd2(&message, 1 + round % 3, 12);
+        const bool damaged = round >= 24;
+        message.data[1000 + test_random_below(&rng, 100000)] ^= damaged;
+        forge_packet(&message, RU_PGP_TAG_SEIPD);
+        forge_skesk6(&message, 1 + round % 3);
+        options = (rsautl_decrypt_options){.ui = &ui};
+        assert_int_equal(trial_decrypt(), damaged ? RSAUTL_ERR_DATA : RSAUTL_OK);
+        require(damaged ? opened.length == 0 : trial_opened(ru_buffer_span(&data)));
+        ru_buffer_free(&data);
+    }
+}
+
 static void no_flip_or_cut_passes_or_gives_other_data(void **state)
 {
     (void)state;
@@ -111,6 +131,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TRIAL(every_length_is_read_in_every_mode),
+        TRIAL(a_large_chunk_is_given_whole_or_not_at_all),
         TRIAL(no_flip_or_cut_passes_or_gives_other_data),
         TRIAL(session_key_packets_must_match_the_version_of_the_data),
         TRIAL(version6_takes_no_weak_hash),

@@ -51,6 +51,23 @@ rsautl_status ru_pgp_aead_sink(const ru_pgp_layer *layer, rsautl_pool *pool, siz
     return ru_chunk_writer(&format, &context, pool, out, sink, err);
 }
 
+static rsautl_status start_decrypting(const ru_pgp_layer *layer, ru_pgp_aead_state *worker,
+                                      const ru_chunk *chunk, rsautl_error *err)
+{
+    return chunk->done > 0
+               ? RSAUTL_OK
+               : layer->suite.mode->start_chunk(layer, RU_DECRYPT, worker, chunk->index, NULL, err);
+}
+
+/* The plaintext counts as output only once decrypt_chunk has checked the tag. */
+static rsautl_status decrypt_piece(const void *context, void *state, const ru_chunk *chunk,
+                                   rsautl_error *err)
+{
+    ru_pgp_aead_state *worker = state;
+    RU_TRY(start_decrypting(&((const ru_pgp_sealed *)context)->layer, worker, chunk, err));
+    return ru_cipher_update(worker->cipher, chunk->output + chunk->done, chunk->input, err);
+}
+
 static rsautl_status decrypt_chunk(const void *context, void *state, ru_chunk *chunk,
                                    rsautl_error *err)
 {
@@ -62,10 +79,10 @@ static rsautl_status decrypt_chunk(const void *context, void *state, ru_chunk *c
     bool authentic = true;
     if (has_data) {
         const ru_span data = {rest.data, rest.length - TAG_SIZE - final_size};
-        RU_TRY(layer->suite.mode->start_chunk(layer, RU_DECRYPT, worker, chunk->index, NULL, err));
-        RU_TRY(ru_cipher_unseal(worker->cipher, chunk->output, data, data.data + data.length,
-                                &authentic, err));
-        chunk->output_length = authentic ? data.length : 0;
+        RU_TRY(start_decrypting(layer, worker, chunk, err));
+        RU_TRY(ru_cipher_unseal(worker->cipher, chunk->output + chunk->done, data,
+                                data.data + data.length, &authentic, err));
+        chunk->output_length = authentic ? chunk->done + data.length : 0;
         rest = ru_span_after(rest, data.length + TAG_SIZE);
     }
     authentic = authentic && rest.length == final_size;
@@ -119,6 +136,7 @@ static ru_chunk_format decrypting(const ru_pgp_sealed *sealed, size_t memory)
                              .memory = memory,
                              .verified = true,
                              .process_chunk = decrypt_chunk,
+                             .process_piece = decrypt_piece,
                              .collect = blame_key,
                              .context_size = sizeof *sealed,
                              .state_size = sizeof(ru_pgp_aead_state),
