@@ -114,7 +114,9 @@ rsautl_status ru_queue_start(ru_queue *queue, const ru_chunk_format *format, voi
         ru_wipe(context, format->context_size);
     }
     const size_t batch_size = ru_max(format->chunk_size * format->batch_chunks, 1);
-    const size_t affordable = format->memory > 0 ? format->memory / 2 / batch_size : SIZE_MAX;
+    /* Rounded up, so that the tags of a batch do not cost a slot, which may be one of two. */
+    const size_t affordable =
+        format->memory > 0 ? ru_div_up(format->memory / 2, batch_size) : SIZE_MAX;
     const ru_stage stage = {.context = queue,
                             .slot_count = ru_min(ru_pipeline_depth(pool), ru_max(affordable, 1)),
                             .slot_size = sizeof(ru_slot),
