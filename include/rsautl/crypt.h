@@ -21,6 +21,7 @@ extern "C" {
 #define RSAUTL_ZSTD_LEVEL_MAX 19
 
 /* Zero is every field's default. What the fields point to must outlive the encryptor. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): released members keep their places. */
 typedef struct rsautl_encrypt_options {
     rsautl_keys *recipients;
     const rsautl_passphrase *passphrase; /* alone or beside the recipients (OpenPGP) */

@@ -2,6 +2,7 @@
  * Ranges and salvage over seeded sizes and damage: a range is never wrong, salvage never gives a
  * wrong byte other than zero, and one bad sector costs at most 192 KiB. Runs under ThreadSanitizer.
  */
+#include "base/memory.h"
 #include "rsautl/partial.h"
 #include "support/forge.h"
 #include "support/streams.h"
@@ -137,7 +138,7 @@ static size_t check_salvage(const rsautl_decrypt_options *options, rsautl_source
             drop_hidden_frames(&expected, ru_buffer_span(&got), loss[i].offset + loss[i].length);
         }
         const size_t length = ru_clamp(expected.length - loss[i].offset, loss[i].length);
-        memset(expected.data + loss[i].offset, 0, length);
+        ru_wipe(length > 0 ? expected.data + loss[i].offset : NULL, length);
         expected.length -= loss[i].length == RSAUTL_LENGTH_UNKNOWN ? length : 0;
         lost += length;
     }

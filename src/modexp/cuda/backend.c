@@ -188,7 +188,7 @@ static rsautl_status check_job(cuda_mod *self, const ru_cuda_job *job, ru_number
     uint8_t *expected = memory + job->ones; /* which the job no longer needs */
     const size_t length = job->length;
     const size_t count = ru_min(self->slice->backend->lanes, job->count);
-    const size_t gap = job->count / count;
+    const size_t gap = job->count / ru_max(count, 1);
     const ru_numbers moduli = {memory + job->moduli, length, gap * length};
     const ru_numbers exponents = {memory + job->exponents, job->exponent_length,
                                   gap * job->exponent_length};
