@@ -46,6 +46,17 @@ static void spoil_recovery_sector(test_rng *rng, trial *self)
     spoil_sector(rng, &self->recovery, choices[test_random_below(rng, RU_COUNT(choices))]);
 }
 
+/* Loses `run` bytes, at the tail or anywhere, and a sector of the recovery file too. */
+static void spoil_run_and_recovery(test_rng *rng, trial *self, size_t run, bool cut)
+{
+    if (cut) {
+        self->damaged.length -= run;
+    } else {
+        spoil(rng, &self->damaged, test_random_below(rng, self->original.length - run + 1), run);
+    }
+    spoil_recovery_sector(rng, self);
+}
+
 static bool comes_back(const trial *self)
 {
     return test_comes_back(ru_buffer_span(&self->original), ru_buffer_span(&self->damaged),
@@ -70,12 +81,7 @@ static void promised_damage_is_mended(void **state)
         const size_t length = random_length(&rng, 21);
         const size_t run = length * percent / 250;
         trial self = trial_new(&rng, length, percent);
-        if (round % 3 == 0) {
-            self.damaged.length -= run;
-        } else {
-            spoil(&rng, &self.damaged, test_random_below(&rng, length - run + 1), run);
-        }
-        spoil_recovery_sector(&rng, &self);
+        spoil_run_and_recovery(&rng, &self, run, round % 3 == 0);
         require(comes_back(&self));
         trial_free(&self);
     }
@@ -155,12 +161,7 @@ static void runs_are_mended_across_groups(void **state)
         const size_t ends[] = {0, 1, group - 1, test_random_below(&rng, group)};
         const size_t length = (1 + round % 3) * group + ends[round % RU_COUNT(ends)];
         trial self = trial_of_small_groups(&rng, length, &geometry);
-        if (round % 5 == 0) {
-            self.damaged.length -= run;
-        } else {
-            spoil(&rng, &self.damaged, test_random_below(&rng, length - run + 1), run);
-        }
-        spoil_recovery_sector(&rng, &self);
+        spoil_run_and_recovery(&rng, &self, run, round % 5 == 0);
         require(comes_back(&self));
         trial_free(&self);
     }
