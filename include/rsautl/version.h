@@ -2,6 +2,6 @@
 #ifndef RSAUTL_VERSION_H
 #define RSAUTL_VERSION_H
 
-#define RSAUTL_VERSION "1.0.0"
+#define RSAUTL_VERSION "1.1.0"
 
 #endif
