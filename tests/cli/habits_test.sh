@@ -30,6 +30,26 @@ for program in rsaenc rsadec rsarecrypt; do
     advises '--pass file:PATH' $program --passphrase-file=plain
 done
 
+check "a number that is parted from its option is named, unless it is a file"
+for command in 'rsaenc -k key --zstd 9 -o refused -- true' 'rsaenc -k key --zs 19 -i plain' \
+    'rsarecrypt -k key -r key --recovery 10 -i binary.asc -o refused' \
+    'rsacheck --create --recovery 10 binary.asc'; do
+    # shellcheck disable=SC2086
+    exits 2 $command
+    said 'after an equals sign: --(zstd=1?9|recovery=10)$'
+done
+absent refused
+absent binary.asc.rec
+cp plain 9
+quietly rsaenc -k key --zstd 9 | rsadec -k key --zstd | same - plain
+
+check "a folder as the input gets the way to encrypt one"
+exits 4 rsaenc -k key -o refused .
+said 'hint: .*-- tar -c FOLDER'
+
+check "the help of a program that reads names every format"
+rsadec --help | contains '--format .* pgp, age, rsa or rsa1$'
+
 check "the shortest abbreviation of each option of version 1.0 keeps its meaning"
 # The error about a missing or a needless argument names the option that was understood.
 flags='verbose silent help version verify symmetric armor list force secret no-fallback profile list-groups'

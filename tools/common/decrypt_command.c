@@ -34,22 +34,24 @@ typedef struct job {
 } job;
 
 static const cli_option file_options[] = {
-    {'i', "input", "FILE", cli_set_text, offsetof(job, input_path), "default: standard input"},
+    {'i', "input", "FILE", cli_set_text, offsetof(job, input_path),
+     "the encrypted file (default: standard input)"},
     {'o', "output", "FILE", cli_set_text, offsetof(job, output_path),
-     "appears with mode 0600 once all is verified\n(default: standard output)"},
+     "the plaintext, which appears with mode 0600 once\nall is verified (default: standard "
+     "output)"},
     {0, "to", "COMMAND", cli_set_text, offsetof(job, consumer),
      "write to this shell command, which sees the end of\nthe data only once all is verified"},
     {0, "recovery-file", "PATH", cli_set_text, offsetof(job, recovery_path),
-     "mend the input from this as it is read"},
+     "use this recovery file to mend the input as it is\nread; the input itself is not changed"},
     {0, "verify", NULL, cli_set_flag, offsetof(job, verify), "check everything, write nothing"},
     {0}};
 
 /* Decompressing needs no level, but a script may give both directions the same option. */
 static const cli_option format_options[] = {
     {0, "zstd", "[=LEVEL]", cli_set_flag, offsetof(rsautl_decrypt_options, zstd),
-     "decompress the plaintext, which is a .zst file"},
+     "decompress the plaintext; give this if the file was\nencrypted with --zstd"},
     {'f', "format", "NAME", cli_set_format, offsetof(rsautl_decrypt_options, format),
-     "accept only rsa, rsa1 or pgp"},
+     "accept only this format: pgp, age, rsa or rsa1"},
     {0, "mode", "ocb|cfb|seipd2", cli_set_mode, offsetof(rsautl_decrypt_options, mode),
      "accept only pgp in this mode"},
     {0}};
@@ -66,13 +68,13 @@ static const cli_habit habits[] = {
 
 #define USAGE(name)                                                                                \
     "Usage: " name " [-k KEY] [OPTION...] [-i FILE] [-o FILE | --to CMD | --verify]\n"             \
-    "Decrypts what rsaenc, rsaencmt or gpg wrote; the format is detected.\n"                       \
+    "Decrypts what rsaenc, rsaencmt, gpg or age wrote; the format is detected.\n"                  \
     "Only exit status 0 says that the output is whole and verified.\n"
 
 #define EXAMPLES(name)                                                                             \
     "  " name " -k private.pem -i message.enc -o message\n"                                        \
-    "  " name " -k private.pem --pass file:passphrase -i etc.gpg --to 'tar x'\n"                   \
-    "  " name " -k private.pem --signer host.pem --verify -i db.gpg\n"
+    "  " name " -k private.pem --zstd -i etc.tar.zst.gpg --to 'tar x'\n"                           \
+    "  " name " -k private.pem --pass file:pass --signer host.pub --verify -i db.gpg\n"
 
 static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsautl_error *err)
 {

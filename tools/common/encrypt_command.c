@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include "common/commands.h"
 #include "common/compute.h"
 #include "common/encrypting.h"
@@ -56,9 +58,10 @@ static rsautl_status set_exit_codes(void *field, const char *text, rsautl_error 
 }
 
 static const cli_option file_options[] = {
-    {'i', "input", "FILE", cli_set_text, offsetof(job, input_path), "default: standard input"},
+    {'i', "input", "FILE", cli_set_text, offsetof(job, input_path),
+     "the file to encrypt (default: standard input)"},
     {'o', "output", "FILE", cli_set_text, offsetof(job, output_path),
-     "appears whole or not at all (default: standard\noutput); .gpg, .pgp and .asc mean -f pgp"},
+     "the encrypted file, which appears whole or not at\nall (default: standard output)"},
     {0, "to", "COMMAND", cli_set_text, offsetof(job, consumer),
      "write to this shell command, which sees the end of\nits input only if all succeeds"},
     {0, "ok-status", "N[,N...]", set_exit_codes, offsetof(job, ok),
@@ -67,7 +70,8 @@ static const cli_option file_options[] = {
 
 static const cli_option key_options[] = {
     {'k', "key", "FILE", cli_set_list, offsetof(cli_encrypting, key_files),
-     "a key, a certificate, a file of age or SSH\nrecipients, or one of those itself; repeatable"},
+     "encrypt to this key file or certificate, or to an\nage or SSH recipient given as text; "
+     "repeatable"},
     {'r', "recipient", "FILE", cli_set_list, offsetof(cli_encrypting, key_files), "the same as -k"},
     {'R', "recipients-file", "FILE", cli_set_list, offsetof(cli_encrypting, key_files),
      "the same as -k"},
@@ -85,14 +89,17 @@ static const cli_habit habits[] = {
 #define USAGE(name)                                                                                \
     "Usage: " name " -k KEY [OPTION...] [-i FILE] [-o FILE | --to COMMAND]\n"                      \
     "       " name " -k KEY [OPTION...] [-o FILE] -- COMMAND [ARGUMENT...]\n"                      \
-    "Encrypts a file, a pipe, or the output of COMMAND if that succeeds.\n"                        \
-    "One bare RSA key gives the format rsa. An OpenPGP key, several keys or an\n"                  \
-    "option marked (pgp) gives pgp, which is far faster and which gpg opens too.\n"                \
-    "An age or SSH recipient gives age.\n"
+    "Encrypts a file, a pipe, or the output of COMMAND. If COMMAND or anything else\n"             \
+    "fails, the file of -o is left as it was. Success prints nothing.\n"                           \
+    "\n"                                                                                           \
+    "Without -f, an age or SSH recipient gives the format age, and most other runs\n"              \
+    "give pgp, which gpg opens too. But one RSA key in PEM or DER gives the format\n"              \
+    "rsa, which is slow to restore, unless there is also --zstd, --to, --recovery,\n"              \
+    "an option marked (pgp), or an output named .gpg, .pgp or .asc.\n"
 
 #define EXAMPLES(name)                                                                             \
     "  " name " -k public.pem -i message -o message.enc\n"                                         \
-    "  " name " -k public.pem -z 6 -o db.gpg -- pg_dump db\n"                                      \
+    "  " name " -k public.pem --zstd -o db.sql.zst.gpg -- pg_dump db\n"                            \
     "  " name " -k ops.asc -k escrow.pem -o etc.gpg --ok-status 1 -- tar -C / -c etc\n"
 
 static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsautl_error *err)
@@ -142,6 +149,17 @@ static void warn_of_slow_format(job *self)
     }
 }
 
+static rsautl_status open_input(job *self, rsautl_error *err)
+{
+    const rsautl_status status = cli_input_open(self->input_path, &self->input, err);
+    struct stat input;
+    if (status == RSAUTL_ERR_SYSTEM && self->input_path != NULL &&
+        stat(self->input_path, &input) == 0 && S_ISDIR(input.st_mode)) {
+        rsautl_error_hint(err, "to encrypt a folder, end the command line with: -- tar -c FOLDER");
+    }
+    return status;
+}
+
 static rsautl_status prepare(job *self, rsautl_error *err)
 {
     cli_encrypting *encrypting = &self->encrypting;
@@ -161,7 +179,7 @@ static rsautl_status prepare(job *self, rsautl_error *err)
                          (rsautl_format_describe(format)->features & RSAUTL_FEATURE_FAST) == 0;
 
     if (self->command == NULL) {
-        RSAUTL_TRY(cli_input_open(self->input_path, &self->input, err));
+        RSAUTL_TRY(open_input(self, err));
     }
     RSAUTL_TRY(cli_recovery_open(&self->recovery, err));
     RSAUTL_TRY(self->consumer != NULL

@@ -52,7 +52,7 @@ const cli_option cli_encrypting_options[] = {
     {'f', "format", "NAME", cli_set_format, FIELD(options.format),
      "pgp (OpenPGP), age, rsa (RSA alone, slow to\nrestore) or rsa1 (its version 1)"},
     {0, "zstd", "[=LEVEL]", set_zstd, FIELD(options.zstd),
-     "compress first, at level 1 to 19 (default 3);\nthe plaintext is then a .zst file"},
+     "compress first, at level 1 to 19 (default 3);\nrestore with rsadec --zstd, or with zstd -d"},
     {'z', "compress", "LEVEL", set_compression, FIELD(options.compression),
      "or deflate within the format, which gpg undoes by\nitself: 0 (default) to 9; 1 to 3 are "
      "fast"},

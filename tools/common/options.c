@@ -2,6 +2,7 @@
 
 #include <getopt.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "common/message.h"
 #include "common/program.h"
@@ -209,6 +210,27 @@ static rsautl_status refuse_unknown(const cli_syntax *syntax, const char *word, 
     return status;
 }
 
+/*
+ * An optional argument must follow "=". In "--zstd 9" the 9 would otherwise be taken for a file,
+ * and the error would be about that file. `word` gave `code`, and `next` is the word after it.
+ */
+static rsautl_status check_detached(const parser *p, int code, const char *word, const char *next,
+                                    rsautl_error *err)
+{
+    const entry *found = find_entry(p, code);
+    if (found == NULL || argument_rule(found->option) != optional_argument ||
+        strchr(word, '=') != NULL) {
+        return RSAUTL_OK;
+    }
+    const size_t digits = strspn(next, "0123456789");
+    if (digits == 0 || digits > 2 || next[digits] != '\0' || access(next, F_OK) == 0) {
+        return RSAUTL_OK;
+    }
+    const char *name = found->option->name;
+    return CLI_FAIL_USAGE(err, "--%s takes its number after an equals sign: --%s=%s", name, name,
+                          next);
+}
+
 /* Takes the word that stands in place of -i. */
 static rsautl_status take_input(const cli_syntax *syntax, const char *word, rsautl_error *err)
 {
@@ -285,6 +307,7 @@ rsautl_status cli_parse(const cli_syntax *syntax, int argc, char **argv, cli_ope
             continue;
         }
         RSAUTL_TRY(check_spelling(argv[at], err));
+        RSAUTL_TRY(check_detached(&p, code, argv[at], at + 1 < argc ? argv[at + 1] : "", err));
         RSAUTL_TRY(apply(&p, syntax, code, argv[at], err));
         if (p.asked.help || p.asked.version) {
             p.asked.help ? print_help(&p, syntax) : cli_print_version();

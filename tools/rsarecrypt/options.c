@@ -124,7 +124,9 @@ rsautl_status parse_options(session *self, int argc, char **argv, rsautl_error *
                  "       rsarecrypt -k KEY -r RECIPIENT [-i FILE] [-o FILE | --to COMMAND]\n"
                  "       rsarecrypt -k KEY [-i FILE] --list\n"
                  "       rsarecrypt --rotate -k OLD -r NEW [-r RECIPIENT]... FILE...\n"
-                 "Decrypt a file and encrypt it again, with no plaintext on disk.\n",
+                 "Decrypts a file with KEY and encrypts it to other keys, with no plaintext on\n"
+                 "disk: as a whole, as one file for each member of an archive (-d), or in place\n"
+                 "(--rotate). NEW is the new private key, with which each file is read back.\n",
         .groups = groups,
         .examples = "  rsarecrypt -k private.pem -r partner.asc -i delivery.zip.gpg -d out\n"
                     "  rsarecrypt -k old.pem -r new.pem -i backup.enc -o backup.gpg\n"

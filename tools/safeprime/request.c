@@ -80,7 +80,8 @@ static const cli_option search_options[] = {
     {0, "kind", "NAME", set_kind, FIELD(kind), "safe (default), limlee or schnorr"},
     {0, "seed", "HEX", set_seed, FIELD(seed), "give the same primes on every run"},
     {0, "timeout", "SECONDS", set_timeout, FIELD(timeout),
-     "then give an RFC 3526 group in place of one\nunseeded safe prime, or else exit 6"},
+     "stop after this time and exit 6; a search for one\nunseeded safe prime gives an RFC 3526 "
+     "group instead"},
     {0, "no-fallback", NULL, cli_set_flag, FIELD(no_fallback), "always exit 6 when time runs out"},
     {0, "keep-partial", NULL, cli_set_flag, FIELD(keep_partial),
      "when time runs out, write the primes found so far,\nand still exit 6"},
