@@ -28,9 +28,8 @@ if ! has_mlkem; then
 fi
 
 needs_mlkem
-check "ML-KEM itself, and the frozen file"
+check "ML-KEM itself"
 exits 0 "$AIDS/key_agreement_test" >/dev/null
-quietly rsadec -k "$FROZEN/age-pq.sec" -i "$FROZEN/age-pq.200.age" | same - <(seq 200)
 
 needs_age_1_3
 check "mlkem768x25519, with age's keys and with ours"

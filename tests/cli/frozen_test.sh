@@ -1,46 +1,34 @@
 #!/usr/bin/env bash
-# Files of every format, option and kind of key, as the first release wrote them. If one no longer
-# opens, neither does somebody's backup: mend the program, never the file.
-#
-# KEY.N[.by-SIGNER].* holds `seq N` for KEY.sec, or for the passphrase, which also opens each
-# locked key. KEY.N.zst.* holds it compressed. KIND-BITS.primes is what safeprime finds for the
-# seed. FILE.rec mends FILE.
+# Files of every format, option and kind of key, as a release wrote them. If one no longer opens,
+# neither does somebody's backup: mend the program, never the file.
 . "$(dirname "$0")/lib.sh"
-FROZEN=$FIXTURES/frozen
-SESAME=sesame
-export SESAME
+. "$ROOT/tests/cli/frozen_lib.sh"
+ln -s "$ROOT/tests/cli/age_plugin.py" age-plugin-pad
+PATH=$WORK:$PATH
 
-check "the files are the ones that were frozen, and no other is among them"
-equal "$(head -n 93 "$FROZEN/SHA256SUMS" | sha256sum | cut -c 1-32)" \
-    9ed93bb0fe715f55b565e65087676dc5
-(cd "$FROZEN" && sha256sum --check --quiet --strict SHA256SUMS) || fail "a file has changed"
-names=$(cut -c 67- "$FROZEN/SHA256SUMS")
-equal "$(find "$FROZEN" -type f ! -name make.sh ! -name SHA256SUMS | wc -l)" \
-    "$(echo "$names" | wc -l)"
-
-opens() {
-    IFS=. read -r key count option _ <<END
-$1
+check "the files are the ones that each release froze, and no other is among them"
+while read -r _ count digest; do
+    equal "$(head -n "$count" "$FROZEN/SHA256SUMS" | sha256sum | cut -c 1-32)" "$digest"
+done <<END
+1.0.0 93 9ed93bb0fe715f55b565e65087676dc5
+1.1.0 214 72b602e7a1fdc42da9c0eb40b47a3b25
 END
-    set -- -i "$FROZEN/$1" --pass env:SESAME
-    [ "$key" = passphrase ] || set -- "$@" -k "$FROZEN/$key.sec"
-    [ "$option" != zst ] || set -- "$@" --zstd
-    [ "${option#by-}" = "$option" ] || set -- "$@" --signer "$FROZEN/${option#by-}.pub"
-    quietly rsadecmt "$@" >opened
-    seq "$count" | same - opened
-}
+(cd "$FROZEN" && sha256sum --check --quiet --strict SHA256SUMS) || fail "a file has changed"
+equal "$(find "$FROZEN" -type f ! -name make.sh ! -name SHA256SUMS | wc -l)" \
+    "$(frozen_names . | wc -l)"
 
-for name in $names; do
+for name in $(frozen_names . | grep -Ev "$POST_QUANTUM"); do
     check "$name"
     case $name in
-    age-pq.*) ;; # age_post_quantum_test.sh opens them with an OpenSSL that has ML-KEM
-    pgp6-pq.* | kyber-*) ;; # and pgp_post_quantum_test.sh these
+    age-relocked.sec) opens age.200.age age-relocked ;;
+    *-relocked.sec | *-extended.sec) opens "${name%-*}.200.gpg" "${name%.sec}" ;;
+    *-unlocked.sec) opens "${name%-*}-locked.200.gpg" "${name%.sec}" ;;
     ed25519*.sec)
         quietly rsaenc -k "$FROZEN/rsa.pub" --sign "$FROZEN/$name" --sign-pass env:SESAME \
             -o signed </dev/null
         quietly rsadec -k "$FROZEN/rsa.sec" --signer "$FROZEN/${name%.sec}.pub" -i signed
         ;;
-    ed25519*.pub | *.sec) ;; # messages need them
+    ed25519*.pub | *.sec | *.pem) ;; # messages need them
     *.pub) quietly rsaenc -k "$FROZEN/$name" -o sealed </dev/null ;;
     *.rec)
         cp "$FROZEN/${name%.rec}" damaged

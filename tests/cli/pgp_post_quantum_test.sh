@@ -83,12 +83,6 @@ for key in v6-25519.pub "$FIXTURES/frozen/rsa.pub"; do
 done
 absent never
 
-check "the frozen files"
-for key in pgp6-pq kyber-bp256; do
-    quietly rsadec -k "$FIXTURES/frozen/$key.sec" -i "$FIXTURES/frozen/$key.200.gpg" >opened
-    seq 200 | same - opened
-done
-
 check "a new key has only a post-quantum subkey"
 quietly rsakey generate ed25519 --format pgp6 --pq --pass file:pass -o new.sec
 quietly rsakey public new.sec -o new.pub
