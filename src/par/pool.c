@@ -75,8 +75,11 @@ static int start_workers(rsautl_pool *pool, size_t threads)
     sigset_t all;
     sigset_t previous;
     sigfillset(&all);
-    /* A fault whose signal is blocked would kill the program without running its handler. */
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
+    /*
+     * A fault whose signal is blocked would kill the program without running its handler. So would
+     * abort(), which in glibc 2.41 does not unblock its signal until the handler is gone.
+     */
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS, SIGABRT};
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
         sigdelset(&all, faults[i]);
     }

@@ -69,8 +69,12 @@ same file.rec good.rec
 check "both are on the disk before either has its name, and the backup comes first"
 ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -o calls -e trace=fsync,renameat,renameat2 \
     rsaenc -k "$PUBLIC" --recovery -i small -o file
-sed -En 's/^(fsync).*/\1/p; s/^rename.*"(file[.a-z]*)".*/\1/p' calls | xargs |
-    contains '^fsync fsync file fsync file.rec fsync$'
+equal "$(grep -oE '^(fsync|rename)' calls | xargs)" 'fsync fsync rename fsync rename fsync'
+if [ "$(id -u)" -eq 0 ]; then
+    equal "$(sed -En 's/^rename.*"(file[.a-z]*)".*/\1/p' calls | xargs)" 'file file.rec'
+else
+    skip_part "needs root, to read file names in a program that forbids debuggers"
+fi
 
 check "a new recovery file is no more open than the backup"
 rm file.rec

@@ -153,7 +153,7 @@ static rsautl_status read_zip(ru_span zip, bool with_data, const char *expected)
     }
     if (status == RSAUTL_OK) {
         ru_buffer_put(&text, "", 1);
-        assert_string_equal(text.data, expected);
+        assert_string_equal((const char *)text.data, expected);
     }
     ru_buffer_free(&text);
     ru_archive_free(archive);

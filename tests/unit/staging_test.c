@@ -23,7 +23,7 @@ static void take_file(const char *path, const char *text)
     ru_buffer content = {0};
     assert_ok(ru_read_file(path, 100, &content, &err));
     ru_buffer_put(&content, "", 1);
-    assert_string_equal(content.data, text);
+    assert_string_equal((const char *)content.data, text);
     ru_buffer_free(&content);
     require(unlink(path) == 0);
 }
