@@ -11,9 +11,10 @@
  *   vec_left(a, counts), vec_right(a, counts), vec_right_by(a, count)    shifts below 64
  *   vec_add_low(sum, a, b), vec_add_high(sum, a, b)
  *
- * The last two add the parts of a product of limbs, a * b = low + high * 2^LIMB_BITS; either the
- * low part is below 2^LIMB_BITS, or the high part is 0 for all factors of up to 32 bits. For any
- * other a, vec_add_low must still be right modulo 2^LIMB_BITS.
+ * The last two add the parts of a product of limbs, a * b = low + high * 2^LIMB_BITS, in one of two
+ * ways. Limbs of more than 32 bits have a low part below 2^LIMB_BITS, and the bits of a factor
+ * above its limb are ignored. For shorter limbs the low part is the whole product of the factors'
+ * low 32 bits, and the high part is 0.
  */
 #include "modexp/kernel.h"
 #include "modexp/modexp.h"
@@ -126,10 +127,7 @@ KERNEL void table_get(const ru_montgomery *m, void *out, const void *table, size
     for (size_t first = 0; first < limbs; first += BLOCK) {
         const vec *from = (const vec *)table + first;
         vec found[BLOCK];
-        UNROLL
-        for (size_t i = 0; i < BLOCK; i++) {
-            found[i] = vec_all(0);
-        }
+        clear_block(found);
         for (size_t s = 0; s < slots; s++) {
             UNROLL
             for (size_t i = 0; i < BLOCK; i++) {

@@ -154,7 +154,7 @@ KERNEL void karatsuba_prepare(const ru_montgomery *m)
     vec *const t = (vec *)m->scratch;
     schoolbook_prepare(m);
     start_columns(t, limbs + BLOCK, folds, limbs);
-    divide_block(m, folds + limbs, t);
+    reduce(m, folds + limbs, t, 1);
     split(folds + limbs, folds + 2 * limbs, limbs);
 }
 

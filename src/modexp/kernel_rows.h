@@ -50,14 +50,25 @@ INLINE void load_block(vec x[BLOCK], const vec *from, size_t stride)
     }
 }
 
-/* Cuts a block of columns down to limbs, and gives the carry out of it. */
-INLINE vec carry_block(vec *limbs, const vec *columns)
+INLINE void clear_block(vec *t)
+{
+    UNROLL
+    for (size_t i = 0; i < BLOCK; i++) {
+        t[i] = vec_all(0);
+    }
+}
+
+/*
+ * Carries through a block of columns, and gives the carry out of it. Each limb is in the low bits
+ * of its result, and the bits above it are cleared only if `masked`.
+ */
+INLINE vec carry_block(vec *limbs, const vec *columns, bool masked)
 {
     vec carry = vec_all(0);
     UNROLL
     for (size_t i = 0; i < BLOCK; i++) {
         const vec column = vec_add(columns[i], carry);
-        limbs[i] = limb_of(column);
+        limbs[i] = masked ? limb_of(column) : column;
         carry = carry_of(column);
     }
     return carry;
@@ -75,21 +86,41 @@ INLINE vec slide(vec window[BLOCK], const vec x[BLOCK], vec y, vec next)
     return finished;
 }
 
-/* t += x * y, where y has `limbs` limbs, one block or more, which lie `stride` apart. */
-INLINE void add_row(vec *t, const vec x[BLOCK], const vec *y, size_t limbs, size_t stride)
+/*
+ * t = x * y, plus what t held if `adding`. y has `limbs` limbs, one block or more, which lie
+ * `stride` apart, and t has one block more.
+ */
+INLINE void make_row(vec *t, bool adding, const vec x[BLOCK], const vec *y, size_t limbs,
+                     size_t stride)
 {
-    const vec *const end = t + limbs;
+    vec *const end = t + limbs;
     vec window[BLOCK];
-    load_block(window, t, 1);
+    UNROLL
+    for (size_t i = 0; i < BLOCK; i++) {
+        window[i] = adding ? t[i] : vec_all(0);
+    }
     do {
         UNROLL
         for (size_t i = 0; i < BLOCK; i++) {
-            t[i] = slide(window, x, y[i * stride], t[BLOCK + i]);
+            t[i] = slide(window, x, y[i * stride], adding ? t[BLOCK + i] : vec_all(0));
         }
         t += BLOCK;
         y += BLOCK * stride;
     } while (t != end);
-    load_block(t, window, 1);
+    load_block(end, window, 1);
+}
+
+INLINE void add_row(vec *t, const vec x[BLOCK], const vec *y, size_t limbs, size_t stride)
+{
+    make_row(t, true, x, y, limbs, stride);
+}
+
+/* t = b times the first block of a. Starting with this saves clearing the columns beforehand. */
+INLINE void set_first_row(vec *t, const vec *a, const vec *b, size_t limbs)
+{
+    vec x[BLOCK];
+    load_block(x, a, 1);
+    make_row(t, false, x, b, limbs, 1);
 }
 
 /* t += a * b, for the block of a that starts at limb `first`. */
@@ -159,14 +190,18 @@ INLINE void relax(vec *t, size_t first, size_t end)
 /*
  * Adds the multiple q * n that makes the window's lowest limb zero, slides on, and gives q. The
  * next q waits for the carry. Where the low part of a product is a mere limb, adding it can only
- * round the column up, so that carry is known before q is.
+ * round the column up, so that carry is known before q is. The two halves that the next q also
+ * waits for are then made side by side.
  */
 INLINE vec clear_limb(vec window[BLOCK], const vec n[BLOCK], vec inverse, vec next)
 {
     const vec product = vec_add_low(vec_all(0), window[0], inverse);
     if (LOW_PART_IS_A_LIMB) {
-        window[1] = vec_add(window[1], carry_of(vec_add(window[0], vec_all(LIMB_MASK))));
+        const vec carry = carry_of(vec_add(window[0], vec_all(LIMB_MASK)));
+        const vec lowest =
+            vec_add(vec_add_high(carry, n[0], product), vec_add_low(window[1], n[1], product));
         slide(window, n, product, next);
+        window[0] = lowest;
         return product;
     }
     const vec q = limb_of(product);
@@ -176,7 +211,7 @@ INLINE vec clear_limb(vec window[BLOCK], const vec n[BLOCK], vec inverse, vec ne
 }
 
 /* Montgomery's step: out = (t + q * n) / B, with the q below B that makes it exact. */
-KERNEL void divide_block(const ru_montgomery *m, vec *out, const vec *t)
+INLINE void divide_block(const ru_montgomery *m, vec *out, const vec *t)
 {
     const vec *n = (const vec *)m->n;
     const vec *const end = n + m->limbs;
@@ -196,7 +231,7 @@ KERNEL void divide_block(const ru_montgomery *m, vec *out, const vec *t)
             window[0] = vec_add(window[0], carry_of(column));
         }
     }
-    carry_block(out, window);
+    carry_block(out, window, true);
 }
 
 /*
@@ -210,7 +245,7 @@ KERNEL void reduce(const ru_montgomery *m, vec *out, vec *t, size_t blocks)
 {
     for (; blocks > 1; blocks--, t += BLOCK) {
         vec q[BLOCK];
-        t[BLOCK] = vec_add(t[BLOCK], carry_block(q, t));
+        t[BLOCK] = vec_add(t[BLOCK], carry_block(q, t, !LOW_PART_IS_A_LIMB));
         add_row(t + BLOCK, q, (const vec *)m->folds, m->limbs, 1);
     }
     divide_block(m, out, t);

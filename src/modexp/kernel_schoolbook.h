@@ -17,7 +17,7 @@ KERNEL void schoolbook_prepare(const ru_montgomery *m)
     vec *const t = (vec *)m->scratch;
     start_columns(t, m->limbs + BLOCK, NULL, 0);
     t[0] = vec_all(1);
-    divide_block(m, (vec *)m->folds, t);
+    reduce(m, (vec *)m->folds, t, 1);
 }
 
 KERNEL void schoolbook_multiply(const ru_montgomery *m, vec *out, const vec *a, const vec *b,
@@ -25,8 +25,12 @@ KERNEL void schoolbook_multiply(const ru_montgomery *m, vec *out, const vec *a, 
 {
     const size_t limbs = m->limbs;
     vec *const t = (vec *)m->scratch;
-    start_columns(t, 2 * limbs, c, c == NULL ? 0 : limbs);
-    for (size_t i = 0; i < limbs; i += BLOCK) {
+    set_first_row(t, a, b, limbs);
+    for (size_t i = 0; c != NULL && i < limbs; i++) {
+        t[i] = vec_add(t[i], c[i]);
+    }
+    for (size_t i = BLOCK; i < limbs; i += BLOCK) {
+        clear_block(t + limbs + i);
         add_product_row(t, a, b, i, limbs, 1);
     }
     schoolbook_reduce(m, out, t);
@@ -38,13 +42,19 @@ KERNEL void schoolbook_square(const ru_montgomery *m, vec *out, const vec *a)
     vec *const t = (vec *)m->scratch;
     if (DOUBLE_EARLY) {
         square_blocks(t, a, limbs, 1);
+        for (size_t i = 0; i + BLOCK < limbs; i += BLOCK) {
+            add_square_row(t, a, i, limbs, 1);
+        }
     } else {
-        start_columns(t, 2 * limbs, NULL, 0);
-    }
-    for (size_t i = 0; i + BLOCK < limbs; i += BLOCK) {
-        add_square_row(t, a, i, limbs, 1);
-    }
-    if (!DOUBLE_EARLY) {
+        clear_block(t);
+        if (limbs > BLOCK) {
+            set_first_row(t + BLOCK, a, a + BLOCK, limbs - BLOCK);
+        }
+        for (size_t i = BLOCK; i + BLOCK < limbs; i += BLOCK) {
+            clear_block(t + limbs + i);
+            add_square_row(t, a, i, limbs, 1);
+        }
+        clear_block(t + 2 * limbs - BLOCK);
         square_blocks(t, a, limbs, 1);
     }
     schoolbook_reduce(m, out, t);

@@ -69,9 +69,13 @@ void ru_limbs_store(const ru_vector_mod *v, uint8_t *out, size_t count, const ui
 void ru_limbs_digits(const ru_vector_mod *v, size_t count, ru_numbers in, size_t position,
                      size_t width)
 {
-    for (size_t lane = 0; lane < v->lanes; lane++) {
-        v->digits[lane] =
-            bits_from(ru_lane(in, count, lane), in.length, position) & ((1U << width) - 1);
+    uint64_t *const digits = v->digits;
+    uint64_t digit = 0;
+    for (size_t lane = 0, lanes = v->lanes; lane < lanes; lane++) {
+        if (lane == 0 || in.stride != 0) {
+            digit = bits_from(ru_lane(in, count, lane), in.length, position) & ((1U << width) - 1);
+        }
+        digits[lane] = digit;
     }
 }
 
