@@ -58,3 +58,8 @@ need_python() {
     need_packages python3-venv && python3 -m venv "$folder" &&
         "$folder/bin/pip" install --quiet --disable-pip-version-check "$@"
 }
+
+# need_crypto_mb FOLDER: puts Intel's crypto_mb into FOLDER/lib and FOLDER/include/aggregator.
+need_crypto_mb() {
+    need_python "$1" ipp-crypto-include==2026.2.0 ipp-crypto-static==2026.2.0
+}
