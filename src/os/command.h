@@ -12,7 +12,7 @@ typedef struct ru_command {
     bool ok_code[UINT8_MAX + 1]; /* exit codes beside 0 that mean success; set before the start */
     pid_t supervisor;
     int link;
-    bool is_unstoppable; /* so it is not waited for again */
+    bool is_unstoppable; /* stopping it has timed out, so it is not waited for again */
     bool terminal_was_asking;
 } ru_command;
 

@@ -8,7 +8,7 @@
 #include "base/bytes.h"
 #include "rsautl/pool.h"
 
-/* The first or second number in a file; 0 if it is missing, and for "max". */
+/* Reads the first or the second number in a file. It gives 0 for a missing file and for "max". */
 static long long read_number(const char *folder, const char *name, bool second)
 {
     char path[PATH_MAX];

@@ -14,6 +14,11 @@ static rsautl_status refuse(const char *cause, const char *hint, rsautl_error *e
     return RU_FAIL_HINT(err, RSAUTL_ERR_SYSTEM, hint, "cannot replace: %s", cause);
 }
 
+int ru_folder_open(int parent_fd, const char *name, int flags)
+{
+    return openat(parent_fd, name, O_PATH | O_DIRECTORY | O_CLOEXEC | flags);
+}
+
 rsautl_status ru_check_folder_unlocked(int folder_fd, rsautl_error *err)
 {
     struct statx folder = {0};
@@ -63,4 +68,22 @@ int ru_rename_new(int from_fd, const char *from, int to_fd, const char *to)
 bool ru_sync_fd(int fd)
 {
     return fsync(fd) == 0 || errno == EINVAL;
+}
+
+bool ru_sync_file_system(int fd)
+{
+    return syncfs(fd) == 0;
+}
+
+bool ru_sync_at(int folder_fd, const char *name, int neighbour_fd)
+{
+    const int fd = openat(folder_fd, name, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        return ru_sync_file_system(neighbour_fd);
+    }
+    const bool synced = ru_sync_fd(fd);
+    const int failure = errno;
+    close(fd);
+    errno = failure;
+    return synced;
 }

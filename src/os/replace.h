@@ -6,7 +6,10 @@
 
 #include "base/error.h"
 
-/* Fails for a folder from which not even root can remove a name, such as a temporary one. */
+/* As openat, for a folder in which names are only looked up. It needs no right to read. */
+int ru_folder_open(int parent_fd, const char *name, int flags);
+
+/* Fails for an immutable or append-only folder, where not even root could remove a draft. */
 RSAUTL_MUST_CHECK rsautl_status ru_check_folder_unlocked(int folder_fd, rsautl_error *err);
 
 /*
@@ -21,5 +24,14 @@ int ru_rename_new(int from_fd, const char *from, int to_fd, const char *to);
 
 /* As fsync, but it also succeeds on what cannot be synced, such as a pipe. Sets errno if not. */
 bool ru_sync_fd(int fd);
+
+/* Syncs the whole file system that `fd` is on. Sets errno if it fails. */
+bool ru_sync_file_system(int fd);
+
+/*
+ * Syncs the file or folder `name`. If that cannot be opened, as a folder that we may write but not
+ * read cannot, it syncs the file system of `neighbour_fd` instead. Sets errno if it fails.
+ */
+bool ru_sync_at(int folder_fd, const char *name, int neighbour_fd);
 
 #endif

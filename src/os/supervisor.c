@@ -15,7 +15,7 @@
 #include "os/pipe.h"
 
 enum {
-    COMPLETION_PATIENCE_MS = 1000
+    COMPLETION_TIMEOUT_MS = 1000
 };
 
 typedef struct supervisor {
@@ -154,8 +154,8 @@ static bool watch(supervisor *self)
          * A consumer such as tar exits at the last byte, just before we learn that it was the last.
          * One that exits earlier may leave a child that holds the pipe and never reads.
          */
-        const bool has_left = self->job->role == RU_COMMAND_CONSUMER && self->child == 0;
-        if (poll(events, 2, has_left ? COMPLETION_PATIENCE_MS : -1) == 0) {
+        const bool consumer_exited = self->job->role == RU_COMMAND_CONSUMER && self->child == 0;
+        if (poll(events, 2, consumer_exited ? COMPLETION_TIMEOUT_MS : -1) == 0) {
             return false;
         }
         if (events[0].revents != 0) {

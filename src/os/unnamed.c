@@ -3,8 +3,10 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "base/random.h"
@@ -43,6 +45,12 @@ int ru_unnamed_link(int fd, int folder_fd, const char *name)
 {
     char path[PROC_PATH_SIZE];
     return linkat(AT_FDCWD, proc_path(fd, path), folder_fd, name, AT_SYMLINK_FOLLOW);
+}
+
+bool ru_is_in_proc(const char *folder)
+{
+    struct statfs system;
+    return statfs(folder, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
 }
 
 rsautl_status ru_scratch_open(int *fd, const char **folder, rsautl_error *err)

@@ -17,6 +17,9 @@ int ru_unnamed_open(int folder_fd, mode_t mode);
 /* As linkat: 0, or -1 with errno set. It never replaces a file. */
 int ru_unnamed_link(int fd, int folder_fd, const char *name);
 
+/* Whether the folder is a part of /proc, where a symbolic link stands for an open file. */
+bool ru_is_in_proc(const char *folder);
+
 /* An empty file for this process alone, in $TMPDIR or else /var/tmp, which is not in memory. */
 RSAUTL_MUST_CHECK rsautl_status ru_scratch_open(int *fd, const char **folder, rsautl_error *err);
 

@@ -1,14 +1,13 @@
 /* A command as an output. It sees the end of its input only when the output is committed. */
-#include <poll.h>
 #include <unistd.h>
 
 #include "os/command.h"
 #include "os/pipe.h"
 #include "output/output.h"
-#include "stream/fd.h"
+#include "stream/sink.h"
 
-/* A command closes its input just before it exits, and its status then tells more. */
-#define STATUS_PATIENCE RU_SECOND
+/* How long to wait for the exit status of a command that has closed its input. */
+#define STATUS_TIMEOUT RU_SECOND
 
 enum {
     SHELL_NOT_FOUND = 127
@@ -43,7 +42,7 @@ static rsautl_status await_result(const command_output *self, rsautl_error *err)
 static rsautl_status explain_early_end(const command_output *self, rsautl_error *err)
 {
     rsautl_status status = RSAUTL_OK;
-    if (ru_command_wait(&self->command, ru_now() + STATUS_PATIENCE)) {
+    if (ru_command_wait(&self->command, ru_now() + STATUS_TIMEOUT)) {
         status = await_result(self, err);
     }
     if (status == RSAUTL_OK) {

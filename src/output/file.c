@@ -1,9 +1,9 @@
 /* An output file that appears whole or not at all. */
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "os/access.h"
@@ -11,7 +11,6 @@
 #include "os/unnamed.h"
 #include "output/output.h"
 #include "output/target.h"
-#include "stream/fd.h"
 
 typedef struct file_output {
     rsautl_output base;
@@ -109,7 +108,7 @@ static rsautl_status open_beside(file_output *output, rsautl_error *err)
     if (replaces && (output->flags & RSAUTL_OUTPUT_NEW) != 0) {
         return refuse_existing(err);
     }
-    output->folder_fd = open(output->target.folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    output->folder_fd = ru_folder_open(AT_FDCWD, output->target.folder, 0);
     if (output->folder_fd < 0) {
         return RU_FAIL_ERRNO(err, NULL, "cannot create");
     }
@@ -199,20 +198,6 @@ static rsautl_status give_name_with_signals_blocked(file_output *output, rsautl_
     return status;
 }
 
-static rsautl_status sync_folder(const file_output *output, rsautl_error *err)
-{
-    /* A folder that we may write but not read cannot be opened, so its file system is synced. */
-    const int fd = openat(output->folder_fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    const bool synced = fd >= 0 ? ru_sync_fd(fd) : syncfs(output->fd) == 0;
-    const rsautl_status status =
-        synced ? RSAUTL_OK
-               : RU_FAIL_ERRNO(err, NULL, "is in place, but its folder cannot be synced");
-    if (fd >= 0) {
-        close(fd);
-    }
-    return status;
-}
-
 /* A backup can take hours, and access that was withdrawn meanwhile must not come back with it. */
 static rsautl_status update_access(const file_output *output, rsautl_error *err)
 {
@@ -223,7 +208,7 @@ static rsautl_status update_access(const file_output *output, rsautl_error *err)
     }
     const struct stat *before = &output->target.status;
     const bool changed = !same_time(old.st_ctim, before->st_ctim);
-    /* A file that someone else has put there meanwhile has no say. */
+    /* Nothing is taken from a file that someone else has put there meanwhile. */
     return changed && old.st_ino == before->st_ino ? inherit_access(output, &old, err) : RSAUTL_OK;
 }
 
@@ -267,11 +252,16 @@ static rsautl_status file_commit(rsautl_output *base, rsautl_error *err)
 {
     file_output *output = (file_output *)base;
     if (output->folder_fd < 0) {
-        return RSAUTL_OK;
+        /* A tape drive cannot be synced, and writes its last blocks only when it is closed. */
+        const int fd = output->fd;
+        output->fd = -1;
+        return close(fd) == 0 ? RSAUTL_OK : RU_FAIL_ERRNO(err, NULL, "cannot write");
     }
     RU_TRY(rewrites(output) ? check_unchanged(output, err) : RSAUTL_OK);
     RU_TRY(give_name_with_signals_blocked(output, err));
-    return sync_folder(output, err);
+    return ru_sync_at(output->folder_fd, ".", output->fd)
+               ? RSAUTL_OK
+               : RU_FAIL_ERRNO(err, NULL, RU_OUTPUT_IS_IN_PLACE "its folder cannot be synced");
 }
 
 static bool file_abandon(rsautl_output *base)

@@ -5,6 +5,9 @@
 #include "base/error.h"
 #include "rsautl/file.h"
 
+/* The start of the message of a commit that failed after the file had got its name. */
+#define RU_OUTPUT_IS_IN_PLACE "is in place, but "
+
 typedef struct ru_output_ops {
     /* As the public calls. Either may be NULL. For `prepare` the sink has been finished. */
     rsautl_status (*copy_access)(rsautl_output *output, const char *model, rsautl_error *err);

@@ -1,13 +1,11 @@
 #include "output/target.h"
 
-#include <errno.h>
-#include <linux/magic.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/vfs.h>
 #include <unistd.h>
+
+#include "os/unnamed.h"
 
 enum {
     LINKS_MAX = 40
@@ -40,8 +38,7 @@ static bool split(const char *path, ru_target *target)
 /* A link under /proc stands for an open file, and its text is not a path that can be replaced. */
 static bool is_descriptor_link(ru_target *target)
 {
-    struct statfs system;
-    if (statfs(target->folder, &system) != 0 || system.f_type != PROC_SUPER_MAGIC) {
+    if (!ru_is_in_proc(target->folder)) {
         return false;
     }
     const long number = strtol(target->name, NULL, 10);

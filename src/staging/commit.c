@@ -1,5 +1,4 @@
 /* Moving staged files into place, and back out if that fails halfway. */
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,12 +32,13 @@ static const char *last_part(const ru_staged *entry)
     return entry->path + length + (length > 0);
 }
 
-static rsautl_status blame(const ru_staging *staging, const ru_staged *entry, rsautl_status status,
-                           rsautl_error *err)
+static rsautl_status about_entry(const ru_staging *staging, const ru_staged *entry,
+                                 rsautl_status status, rsautl_error *err)
 {
     return ru_subfolder_about(&staging->top, entry->path, strlen(entry->path), status, err);
 }
 
+/* The order of characters in a path: its end, then a slash, then all others. */
 static int rank(char c)
 {
     return c == '/' ? 1 : 2 * (unsigned char)c;
@@ -82,7 +82,7 @@ static rsautl_status plan(ru_staging *staging, ru_staged *entries, size_t count,
             continue;
         }
         if (i + 1 < count) {
-            RU_TRY(blame(staging, entry, check_clash(entry, entry + 1, err), err));
+            RU_TRY(about_entry(staging, entry, check_clash(entry, entry + 1, err), err));
         }
         struct stat old;
         RU_TRY(ru_staging_check(staging, entry->path, &old, err));
@@ -92,25 +92,20 @@ static rsautl_status plan(ru_staging *staging, ru_staged *entries, size_t count,
     return RSAUTL_OK;
 }
 
-static rsautl_status sync_all(const ru_staging *staging, rsautl_error *err)
+static rsautl_status check_synced(const ru_staging *staging, bool synced, rsautl_error *err)
 {
-    return syncfs(staging->hidden_fd) == 0
-               ? RSAUTL_OK
-               : RU_FAIL_ERRNO(err, staging->top.top_name, "cannot sync");
+    return synced ? RSAUTL_OK : RU_FAIL_ERRNO(err, staging->top.top_name, "cannot sync");
 }
 
-/* What cannot be opened, such as a drop box, is synced with its file system. */
+static rsautl_status sync_all(const ru_staging *staging, rsautl_error *err)
+{
+    return check_synced(staging, ru_sync_file_system(staging->hidden_fd), err);
+}
+
 static rsautl_status sync_one(const ru_staging *staging, int folder_fd, const char *name,
                               rsautl_error *err)
 {
-    const int fd = openat(folder_fd, name, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
-        return sync_all(staging, err);
-    }
-    const rsautl_status status =
-        ru_sync_fd(fd) ? RSAUTL_OK : RU_FAIL_ERRNO(err, staging->top.top_name, "cannot sync");
-    close(fd);
-    return status;
+    return check_synced(staging, ru_sync_at(folder_fd, name, staging->hidden_fd), err);
 }
 
 static rsautl_status sync_files(const ru_staging *staging, const ru_staged *entries, size_t count,
@@ -133,7 +128,7 @@ static rsautl_status sync_path(ru_staging *staging, const ru_staged *entry, rsau
 {
     size_t synced = 0;
     for (size_t length = folder_length(entry);; length = ru_parent_length(entry->path, length)) {
-        /* Each is reached from the top, so going on would take the square of the depth. */
+        /* Each folder is opened from the top, so the time grows with the square of the depth. */
         if (synced++ == SYNC_EACH_MAX) {
             return sync_all(staging, err);
         }
@@ -158,7 +153,7 @@ static rsautl_status sync_folders(ru_staging *staging, const ru_staged *entries,
     return staging->made_top ? sync_one(staging, staging->top.top_fd, "..", err) : RSAUTL_OK;
 }
 
-/* The name was free, or another file's, when it was checked. */
+/* The name is not what it was when the commit was planned. */
 static rsautl_status refuse_taken(rsautl_error *err)
 {
     return RU_FAIL(err, RSAUTL_ERR_SYSTEM,
@@ -211,7 +206,7 @@ static rsautl_status place_all(ru_staging *staging, ru_staged *entries, size_t c
         if (is_file(entry)) {
             const rsautl_status status = entry->replaces ? replace_file(staging, entry, fd, err)
                                                          : add_file(staging, entry, fd, err);
-            RU_TRY(blame(staging, entry, status, err));
+            RU_TRY(about_entry(staging, entry, status, err));
         }
     }
     return sync_folders(staging, entries, count, err);
@@ -247,7 +242,7 @@ static bool undo_file(ru_staging *staging, const ru_staged *entry)
     return true;
 }
 
-/* Cuts the entry's path short as it goes. */
+/* Removes the folders that were made for the entry, deepest first. This truncates its path. */
 static void undo_folders(ru_staging *staging, ru_staged *entry)
 {
     int fd = -1; /* the folder last removed from */
@@ -255,8 +250,8 @@ static void undo_folders(ru_staging *staging, ru_staged *entry)
         entry->path[length] = '\0';
         length = ru_parent_length(entry->path, length);
         const int below = fd;
-        fd = openat(below >= 0 ? below : open_quietly(staging, entry->path, length),
-                    below >= 0 ? ".." : ".", O_PATH | O_DIRECTORY | O_CLOEXEC);
+        fd = below >= 0 ? ru_folder_open(below, "..", 0)
+                        : ru_folder_open(open_quietly(staging, entry->path, length), ".", 0);
         if (below >= 0) {
             close(below);
         }

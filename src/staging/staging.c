@@ -1,6 +1,5 @@
 #include "staging/staging.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,7 +19,7 @@ static rsautl_status open_folders(ru_staging *staging, rsautl_error *err)
     if (!staging->made_top && errno != EEXIST) {
         return RU_FAIL_ERRNO(err, NULL, "cannot create the folder");
     }
-    top->top_fd = open(top->top_name, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    top->top_fd = ru_folder_open(AT_FDCWD, top->top_name, 0);
     if (top->top_fd >= 0) {
         RU_TRY(ru_check_folder_unlocked(top->top_fd, err));
     }

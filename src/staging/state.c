@@ -1,6 +1,5 @@
 #include "staging/state.h"
 
-#include <errno.h>
 #include <fcntl.h>
 
 #include "os/replace.h"
@@ -27,15 +26,14 @@ rsautl_status ru_staging_check_name(const ru_staging *staging, const char *path,
         fits = fits && length <= NAME_MAX;
         part += length;
     }
-    return fits ? RSAUTL_OK
-                : ru_subfolder_about(
-                      &staging->top, path, strlen(path),
-                      RU_FAIL(
-                          err, RSAUTL_ERR_DATA,
-                          "the name is too long: the limit is %d bytes between slashes, the suffix "
-                          "included",
-                          NAME_MAX),
-                      err);
+    if (fits) {
+        return RSAUTL_OK;
+    }
+    rsautl_error_set(
+        err, RSAUTL_ERR_DATA, "",
+        "the name is too long: the limit is %d bytes between slashes, the suffix included",
+        NAME_MAX);
+    return ru_subfolder_about(&staging->top, path, strlen(path), RSAUTL_ERR_DATA, err);
 }
 
 static rsautl_status check_existing(const ru_staging *staging, int folder_fd, const char *name,

@@ -1,12 +1,12 @@
 #include "staging/subfolder.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "os/replace.h"
 
 size_t ru_parent_length(const char *path, size_t length)
 {
@@ -47,8 +47,7 @@ static rsautl_status refuse_obstacle(int parent, const char *name, rsautl_error 
 /* `made` is NULL to leave a missing folder missing. */
 static rsautl_status descend(int parent, const char *name, bool *made, int *fd, rsautl_error *err)
 {
-    const int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
-    *fd = openat(parent, name, flags);
+    *fd = ru_folder_open(parent, name, O_NOFOLLOW);
     if (*fd < 0 && errno == ENOENT) {
         if (made == NULL) {
             return RSAUTL_OK;
@@ -57,7 +56,7 @@ static rsautl_status descend(int parent, const char *name, bool *made, int *fd, 
         if (!*made && errno != EEXIST) {
             return RU_FAIL_ERRNO(err, NULL, "cannot create");
         }
-        *fd = openat(parent, name, flags);
+        *fd = ru_folder_open(parent, name, O_NOFOLLOW);
     }
     if (*fd >= 0) {
         return RSAUTL_OK;

@@ -47,6 +47,11 @@ echo '#include "x.h"' >sample/a/y.h
 (cd sample && includes) | exits 1 tsort >order
 said 'contains a loop'
 
+check "the library makes the calls that only Linux has in os/"
+grep -rlE '<linux/|\b(O_TMPFILE|F_SETPIPE_SZ)\b|\b(prctl|renameat2|statfs|statx|syncfs)\(' "$ROOT/src" >linux
+contains /os/ linux
+refute grep -v /src/os/ linux
+
 check "public headers include nothing internal"
 if grep -rE '^# *include "' "$ROOT/include" | grep -v '"rsautl/'; then
     fail "see above"

@@ -1,9 +1,21 @@
-/* What an output does before it is committed. */
+/* What an output does before it is committed, and as it is. */
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "rsautl/file.h"
 #include "support/unit.h"
+
+int __real_close(int fd);
+int __wrap_close(int fd);
+
+static bool close_fails;
+
+int __wrap_close(int fd)
+{
+    const int result = __real_close(fd);
+    errno = close_fails ? EIO : errno;
+    return close_fails ? -1 : result;
+}
 
 static mode_t write_like(const char *path, const char *model)
 {
@@ -39,8 +51,23 @@ static void only_a_new_file_takes_after_its_model(void **state)
     require(rmdir(folder) == 0);
 }
 
+/* A tape drive cannot be synced, and writes its last blocks only when it is closed. */
+static void a_device_that_fails_on_closing_fails_the_commit(void **state)
+{
+    (void)state;
+    rsautl_output *output = NULL;
+    assert_ok(rsautl_output_open("/dev/null", 0, &output, &err));
+    close_fails = true;
+    const rsautl_status status = rsautl_output_commit(output, &err);
+    close_fails = false;
+    rsautl_output_free(output);
+    assert_fails(status, RSAUTL_ERR_SYSTEM, "cannot write");
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(only_a_new_file_takes_after_its_model)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_a_new_file_takes_after_its_model),
+        cmocka_unit_test(a_device_that_fails_on_closing_fails_the_commit)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
