@@ -99,7 +99,10 @@ static rsautl_status peek_at_most(rsautl_source *in, size_t length, ru_span *hea
     return RSAUTL_OK;
 }
 
-/* Sets *decompressed if `in` starts as a compressed file does. A tar's first name could, too. */
+/*
+ * Sets *decompressed if `in` starts as a compressed file does. A tar is ruled out first, since the
+ * name of its first member could start with the same bytes.
+ */
 static rsautl_status decompress(rsautl_source *in, rsautl_source **decompressed, rsautl_error *err)
 {
     ru_span head;
@@ -129,10 +132,7 @@ static rsautl_status decompress(rsautl_source *in, rsautl_source **decompressed,
 /* Whether a tar header, or the end of `head`, comes after any blocks of zeros. */
 static bool starts_as_tar(ru_span head)
 {
-    size_t zeros = 0;
-    while (zeros < head.length && head.data[zeros] == 0) {
-        zeros++;
-    }
+    const size_t zeros = ru_archive_leading_zeros(head);
     return zeros == head.length ||
            ru_tar_may_be_header(ru_span_after(head, zeros / RU_TAR_BLOCK * RU_TAR_BLOCK));
 }

@@ -1,6 +1,5 @@
 #include "archive/entry.h"
 
-#include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 
@@ -52,14 +51,14 @@ static la_ssize_t offer_input(struct archive *reader, void *context, const void 
     return (la_ssize_t)(input.length - seen);
 }
 
-static const char *complaint(const entry_source *self)
+static const char *error_text(const entry_source *self)
 {
     const char *text = archive_error_string(self->reader);
     return text == NULL ? "no more data" : text;
 }
 
 /* Anything but a clean result is a failure: a wrong checksum, for one, is only a warning. */
-static rsautl_status judge(const entry_source *self, int result, rsautl_error *err)
+static rsautl_status check_result(const entry_source *self, int result, rsautl_error *err)
 {
     if (self->in_error.status != RSAUTL_OK) {
         *err = self->in_error;
@@ -72,7 +71,7 @@ static rsautl_status judge(const entry_source *self, int result, rsautl_error *e
     if (archive_errno(self->reader) == ENOMEM || errno == ENOMEM) {
         return RU_FAIL_MEMORY(err);
     }
-    const char *text = complaint(self);
+    const char *text = error_text(self);
     return RU_FAIL(err, RSAUTL_ERR_DATA, "%s is damaged or cut off (%.*s)", self->label,
                    (int)strcspn(text, "\n"), text);
 }
@@ -83,7 +82,7 @@ static rsautl_status judge(const entry_source *self, int result, rsautl_error *e
  */
 static bool misread_descriptor(const entry_source *self, size_t length)
 {
-    return self->has_descriptor && strstr(complaint(self), "wrong size") != NULL &&
+    return self->has_descriptor && strstr(error_text(self), "wrong size") != NULL &&
            (self->given + length >= UINT32_MAX || self->offered >= UINT32_MAX);
 }
 
@@ -97,7 +96,7 @@ static rsautl_status fetch_block(entry_source *self, rsautl_error *err)
     if (result == ARCHIVE_WARN && misread_descriptor(self, length)) {
         result = ARCHIVE_OK;
     }
-    RU_TRY(judge(self, result, err));
+    RU_TRY(check_result(self, result, err));
     self->last_block = result == ARCHIVE_EOF;
     self->block = (ru_span){data, self->last_block ? 0 : length};
     /* A sparse file's offsets jump, and its last hole reaches to its size. */
@@ -112,7 +111,7 @@ static rsautl_status fetch_block(entry_source *self, rsautl_error *err)
 
 static rsautl_status entry_next(rsautl_source *source, ru_span *out, rsautl_error *err)
 {
-    static uint8_t zeros[256 * RU_KIB]; /* never written; as a constant it would swell the file */
+    static uint8_t zeros[256 * RU_KIB]; /* not const, which would store it in the program */
     entry_source *self = (entry_source *)source;
     while (self->hole == 0 && self->block.length == 0 && !self->last_block) {
         RU_TRY(fetch_block(self, err));
@@ -127,7 +126,7 @@ static rsautl_status entry_next(rsautl_source *source, ru_span *out, rsautl_erro
     self->given += out->length;
     if (out->length == 0) {
         /* Only now does libarchive use up the padding or descriptor. */
-        RU_TRY(judge(self, archive_read_data_skip(self->reader), err));
+        RU_TRY(check_result(self, archive_read_data_skip(self->reader), err));
         consume_used(self);
     }
     return RSAUTL_OK;
@@ -152,8 +151,8 @@ static int next_header(const entry_source *self, struct archive_entry **header)
     const int result = archive_read_next_header(self->reader, header);
     uselocale(previous);
     freelocale(plain);
-    return result == ARCHIVE_WARN && strstr(complaint(self), " be converted ") != NULL ? ARCHIVE_OK
-                                                                                       : result;
+    return result == ARCHIVE_WARN && strstr(error_text(self), " be converted ") != NULL ? ARCHIVE_OK
+                                                                                        : result;
 }
 
 static rsautl_status read_header(entry_source *self, const ru_entry_options *options,
@@ -170,9 +169,9 @@ static rsautl_status read_header(entry_source *self, const ru_entry_options *opt
         return RU_FAIL(err, RSAUTL_ERR_SYSTEM, "this system's libarchive cannot read %s by itself",
                        self->label);
     }
-    RU_TRY(judge(self, archive_read_open(self->reader, self, NULL, offer_input, NULL), err));
+    RU_TRY(check_result(self, archive_read_open(self->reader, self, NULL, offer_input, NULL), err));
     const int result = next_header(self, header);
-    RU_TRY(judge(self, result, err));
+    RU_TRY(check_result(self, result, err));
     if (result == ARCHIVE_EOF) {
         *header = NULL;
         consume_used(self);

@@ -18,8 +18,7 @@ typedef struct ru_archive_format {
 
 struct ru_archive {
     const ru_archive_format *format;
-    /* These two are the options. */
-    const char *names;
+    const char *names; /* as in ru_archive_options */
     const rsautl_ui *ui;
     /* The caller's source, and then what each decompression makes of the layer before it. */
     rsautl_source *layers[4];
@@ -27,13 +26,15 @@ struct ru_archive {
     rsautl_source *in;   /* that layer, which is the archive itself */
     rsautl_source *data; /* the last member's, until it is closed */
     ru_members members;
-    uint64_t ignored; /* the bytes, other than zeros and programs, that belong to no member */
-    /* These concern a ZIP, and all but the first its last member. */
-    bool may_be_split;
+    uint64_t ignored;  /* the bytes, other than zeros and programs, that belong to no member */
+    bool may_be_split; /* it is a ZIP that starts with the marker of a split one */
+    /* These concern the last member of a ZIP. */
     uint32_t crc;
     uint64_t data_offset;
     bool descriptor_unread;
 };
+
+size_t ru_archive_leading_zeros(ru_span bytes);
 
 /* Consumes zeros, up to the end of `in` or to the first other byte. */
 RSAUTL_MUST_CHECK rsautl_status ru_archive_skip_zeros(rsautl_source *in, bool *ended,

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "archive/entry.h"
+#include "stream/trailing.h"
 
 enum {
     RECORD = 10240, /* what tars write at a time, unless they are told otherwise */
@@ -100,8 +101,7 @@ static rsautl_status skip_leftovers(ru_archive *archive, uint64_t marker, bool *
     if (!*ended) {
         return RU_FAIL(err, RSAUTL_ERR_DATA,
                        "the tar header at byte %" PRIu64
-                       " is damaged, or there is other data after "
-                       "the archive's end",
+                       " is damaged, or there is other data after the archive's end",
                        position);
     }
     archive->ignored = rest.length;
@@ -117,13 +117,11 @@ static rsautl_status skip_leftovers(ru_archive *archive, uint64_t marker, bool *
 static rsautl_status find_header(ru_archive *archive, bool *ended, rsautl_error *err)
 {
     rsautl_source *in = archive->in;
-    static const uint8_t zeros[RU_TAR_BLOCK];
     for (*ended = false; !*ended;) {
         RU_TRY(skip_labels(in, err));
         ru_span ahead;
         RU_TRY(ru_source_peek(in, RU_TAR_BLOCK, &ahead, err));
-        if (memcmp(zeros, ahead.length > 0 ? ahead.data : zeros,
-                   ru_min(ahead.length, RU_TAR_BLOCK)) != 0) {
+        if (!ru_all_zeros((ru_span){ahead.data, ru_min(ahead.length, RU_TAR_BLOCK)})) {
             return RSAUTL_OK;
         }
         if (ahead.length < RU_TAR_BLOCK) {

@@ -8,8 +8,7 @@
 
 extern const ru_archive_format ru_archive_tar;
 
-/* Whether `data` starts with a block whose checksum is right. The oldest tars have no other mark.
- */
+/* Whether `data` starts with a block whose checksum is right, the only mark of the oldest tars. */
 bool ru_tar_is_header(ru_span data);
 
 /* Whether `data` starts with a header, or with what is left of a damaged or cut one. */

@@ -47,23 +47,22 @@ static const zip_method methods[] = {
     [98] = {.name = "PPMd", .reader = BY_LIBARCHIVE},
 };
 
-/* Passes a member's data on and sums it. */
-typedef struct summed_source {
+/* Passes a member's data on and computes its CRC. */
+typedef struct crc_source {
     rsautl_source base;
     rsautl_source *entry;
     ru_archive *archive;
     bool needs_label; /* the entry's errors do not name the member */
-} summed_source;
+} crc_source;
 
-static rsautl_status explain(const summed_source *self, rsautl_error *err)
+static rsautl_status explain(const crc_source *self, rsautl_error *err)
 {
     const ru_archive *archive = self->archive;
-    const rsautl_error cause = *err;
     /* If the input itself failed, it repeats its error here. */
     RU_TRY(ru_source_peek(archive->in, 1, &(ru_span){0}, err));
     if (self->needs_label) {
         rsautl_error_set(err, RSAUTL_ERR_DATA, "", RU_MEMBER_LABEL " is damaged or cut off (%s)",
-                         archive->members.items[archive->members.count - 1].name, cause.message);
+                         archive->members.items[archive->members.count - 1].name, err->message);
     }
     if (archive->may_be_split) {
         rsautl_error_hint(err, "this looks like the first part of a split ZIP");
@@ -71,9 +70,9 @@ static rsautl_status explain(const summed_source *self, rsautl_error *err)
     return RSAUTL_ERR_DATA;
 }
 
-static rsautl_status summed_next(rsautl_source *source, ru_span *out, rsautl_error *err)
+static rsautl_status crc_next(rsautl_source *source, ru_span *out, rsautl_error *err)
 {
-    summed_source *self = (summed_source *)source;
+    crc_source *self = (crc_source *)source;
     /* Pieces of this size are still in the cache when the caller reads them. */
     const rsautl_status status = ru_source_next(self->entry, 256 * RU_KIB, out, err);
     RU_TRY(status == RSAUTL_ERR_DATA ? explain(self, err) : status);
@@ -83,10 +82,10 @@ static rsautl_status summed_next(rsautl_source *source, ru_span *out, rsautl_err
     return RSAUTL_OK;
 }
 
-static rsautl_status sum_data(ru_archive *archive, bool needs_label, rsautl_error *err)
+static rsautl_status wrap_in_crc(ru_archive *archive, bool needs_label, rsautl_error *err)
 {
-    static const ru_source_ops ops = {.next = summed_next};
-    summed_source *self = ru_source_new(&ops, sizeof *self);
+    static const ru_source_ops ops = {.next = crc_next};
+    crc_source *self = ru_source_new(&ops, sizeof *self);
     if (self == NULL) {
         return RU_FAIL_MEMORY(err);
     }
@@ -158,7 +157,7 @@ static rsautl_status open_data(ru_archive *archive, const ru_zip_header *header,
     struct archive_entry *entry;
     RU_TRY(ru_entry_open(archive->in, &options, label, &archive->data, &entry, err));
     member->modified.tv_sec = entry == NULL ? 0 : archive_entry_mtime(entry);
-    /* libarchive is also left the members that have no data to decode, such as folders. */
+    /* libarchive also handles the members that have no data to decode, such as folders. */
     const bool by_us = method->reader != BY_LIBARCHIVE && entry != NULL &&
                        archive_entry_filetype(entry) == AE_IFREG &&
                        (member->zip.has_descriptor || header->compressed_size > 0);
@@ -168,7 +167,7 @@ static rsautl_status open_data(ru_archive *archive, const ru_zip_header *header,
         RU_TRY(
             open_decoder(archive, method, has_marker ? RSAUTL_LENGTH_UNKNOWN : member->size, err));
     }
-    return sum_data(archive, by_us, err);
+    return wrap_in_crc(archive, by_us, err);
 }
 
 static rsautl_status open_member(ru_archive *archive, rsautl_error *err)

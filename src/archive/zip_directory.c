@@ -48,7 +48,9 @@ static ru_member *member_at(const ru_members *members, uint64_t offset)
                                          sizeof *members->items, compare_offset);
 }
 
-/* Offsets count from the start of the file, or from the end of a stub that was only put in front.
+/*
+ * Where the directory's offsets count from: the start of the file, or the end of a stub that was
+ * put in front of the ZIP without adjusting them.
  */
 static uint64_t find_origin(const ru_members *members, const ru_zip_header *first)
 {
@@ -161,7 +163,10 @@ static rsautl_status skip_signing_block(rsautl_source *in, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-/* It reads on past a mismatch, which it leaves in *mismatch, since the end may show its cause. */
+/*
+ * Reads the directory and the end records. The first entry that differs from its member is noted in
+ * *mismatch, and reading goes on, since the end records may show that the ZIP is split.
+ */
 static rsautl_status read_entries(ru_archive *archive, summary *seen, rsautl_error *mismatch,
                                   rsautl_error *err)
 {

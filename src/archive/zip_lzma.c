@@ -11,7 +11,7 @@ typedef struct lzma_source {
     bool ended;
 } lzma_source;
 
-static rsautl_status judge(lzma_source *self, lzma_ret result, rsautl_error *err)
+static rsautl_status check_result(lzma_source *self, lzma_ret result, rsautl_error *err)
 {
     self->ended = result == LZMA_STREAM_END;
     if (result == LZMA_OK || self->ended) {
@@ -35,7 +35,7 @@ static rsautl_status lzma_read(rsautl_source *source, uint8_t *buffer, size_t ca
         RU_TRY(ru_source_peek(self->in, 1, &input, err));
         stream->next_in = input.data;
         stream->avail_in = input.length;
-        RU_TRY(judge(self, lzma_code(stream, LZMA_RUN), err));
+        RU_TRY(check_result(self, lzma_code(stream, LZMA_RUN), err));
         ru_source_consume(self->in, input.length - stream->avail_in);
     }
     *length = capacity - stream->avail_out;
@@ -77,13 +77,13 @@ static rsautl_status start_lzma(lzma_source *self, uint64_t size, rsautl_error *
         header[PROPERTIES + i] = (uint8_t)(size >> (8 * i));
     }
     ru_source_consume(self->in, LEAD + PROPERTIES);
-    RU_TRY(judge(self, lzma_alone_decoder(&self->stream, UINT64_MAX), err));
+    RU_TRY(check_result(self, lzma_alone_decoder(&self->stream, UINT64_MAX), err));
     uint8_t unused;
     self->stream.next_in = header;
     self->stream.avail_in = sizeof header;
     self->stream.next_out = &unused;
     self->stream.avail_out = sizeof unused;
-    return judge(self, lzma_code(&self->stream, LZMA_RUN), err);
+    return check_result(self, lzma_code(&self->stream, LZMA_RUN), err);
 }
 
 rsautl_status ru_zip_lzma_source(rsautl_source *in, uint64_t size, rsautl_source **source,
@@ -101,5 +101,5 @@ rsautl_status ru_zip_xz_source(rsautl_source *in, rsautl_source **source, rsautl
         return RU_FAIL_MEMORY(err);
     }
     const lzma_ret result = lzma_stream_decoder(&self->stream, UINT64_MAX, 0);
-    return ru_source_deliver(&self->base, judge(self, result, err), source);
+    return ru_source_deliver(&self->base, check_result(self, result, err), source);
 }

@@ -8,7 +8,7 @@ enum {
     SMALLEST_CAPACITY = 64
 };
 
-/* Not realloc, which would leave the old content behind. */
+/* This does not use realloc, which would free the old content without wiping it. */
 static bool grow(ru_buffer *buffer, size_t capacity)
 {
     uint8_t *data = malloc(capacity);

@@ -17,6 +17,6 @@ bool ru_cpu_has_avx2(void)
 
 bool ru_cpu_has_avx512_ifma(void)
 {
-    /* Compilers take AVX-512 as leave to use AVX2 too. */
+    /* Code that is compiled for AVX-512 may contain AVX2 instructions too. */
     return ru_cpu_has_avx2() && SUPPORTS("avx512f") && SUPPORTS("avx512ifma");
 }

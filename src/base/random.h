@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-/* From the shared generator, which takes locks: for once a file, not once a block. */
+/* This uses the shared generator, which takes locks. For each block of a file, use a ru_rng. */
 RSAUTL_MUST_CHECK rsautl_status ru_random(void *out, size_t length, rsautl_error *err);
 
 /* A generator for one thread: seeded by the system, with no parent and so no lock. */

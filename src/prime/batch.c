@@ -4,11 +4,11 @@
 
 #include "base/memory.h"
 
-rsautl_status ru_batch_init(ru_batch *batch, const ru_workers *workers, size_t length,
-                            rsautl_error *err)
+rsautl_status ru_prime_batch_init(ru_prime_batch *batch, const ru_workers *workers, size_t length,
+                                  rsautl_error *err)
 {
     const size_t capacity = workers->backend->lanes;
-    *batch = (ru_batch){
+    *batch = (ru_prime_batch){
         .length = length,
         .capacity = capacity,
         .numbers = calloc(capacity, length),
@@ -22,13 +22,13 @@ rsautl_status ru_batch_init(ru_batch *batch, const ru_workers *workers, size_t l
     return RSAUTL_OK;
 }
 
-rsautl_status ru_batch_test(ru_batch *batch, rsautl_error *err)
+rsautl_status ru_prime_batch_test(ru_prime_batch *batch, rsautl_error *err)
 {
     RU_TRY(ru_mod_set(batch->mod, batch->count, ru_each(batch->numbers, batch->length), err));
     return ru_mod_fermat2(batch->mod, batch->count, batch->passed, err);
 }
 
-void ru_batch_clear(ru_batch *batch)
+void ru_prime_batch_clear(ru_prime_batch *batch)
 {
     ru_mod_free(batch->mod);
     ru_free_wiped(batch->numbers, batch->capacity * batch->length);

@@ -25,7 +25,7 @@ typedef struct lane {
 typedef struct scanner {
     ru_workers *workers;
     scan *shared;
-    ru_batch batch;
+    ru_prime_batch batch;
     lane *lanes;
     BN_CTX *scratch;
     BIGNUM *number;
@@ -34,8 +34,8 @@ typedef struct scanner {
 static rsautl_status add_to_batch(scanner *self, lane candidate, rsautl_error *err)
 {
     const ru_candidates *candidates = self->shared->candidates;
-    ru_batch *batch = &self->batch;
-    uint8_t *bytes = ru_batch_number(batch, batch->count);
+    ru_prime_batch *batch = &self->batch;
+    uint8_t *bytes = ru_prime_batch_number(batch, batch->count);
     RU_TRY_BN(candidates->number(candidates->context, candidate.index, candidate.second,
                                  self->number, self->scratch) &&
                   BN_bn2binpad(self->number, bytes, (int)batch->length) > 0,
@@ -61,7 +61,7 @@ static void report_find(scan *shared, size_t index)
 static rsautl_status refill(scanner *self, rsautl_error *err)
 {
     scan *shared = self->shared;
-    ru_batch *batch = &self->batch;
+    ru_prime_batch *batch = &self->batch;
     const size_t tested = batch->count;
     batch->count = 0;
     for (size_t i = 0; i < tested; i++) {
@@ -94,7 +94,7 @@ static rsautl_status test_batches(scanner *self, rsautl_error *err)
         if (self->batch.count == 0 || self->workers->stopped) {
             return RSAUTL_OK;
         }
-        RU_TRY(ru_batch_test(&self->batch, err));
+        RU_TRY(ru_prime_batch_test(&self->batch, err));
         ru_tally_add(&self->workers->test, self->batch.count, &since);
     }
 }
@@ -103,7 +103,7 @@ static rsautl_status run_scanner(ru_workers *workers, void *context, rsautl_erro
 {
     scanner self = {.workers = workers, .shared = context};
     rsautl_status status =
-        ru_batch_init(&self.batch, workers, ru_div_up(self.shared->candidates->bits, 8), err);
+        ru_prime_batch_init(&self.batch, workers, ru_div_up(self.shared->candidates->bits, 8), err);
     if (status == RSAUTL_OK) {
         self.lanes = calloc(self.batch.capacity, sizeof *self.lanes);
         self.scratch = ru_scratch_new(&self.number, 1);
@@ -112,7 +112,7 @@ static rsautl_status run_scanner(ru_workers *workers, void *context, rsautl_erro
     }
     BN_CTX_free(self.scratch);
     free(self.lanes);
-    ru_batch_clear(&self.batch);
+    ru_prime_batch_clear(&self.batch);
     return status;
 }
 

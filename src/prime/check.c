@@ -4,7 +4,7 @@
 #include "prime/named.h"
 #include "prime/number.h"
 
-/* A search for the private value costs the root of its range: 2^80 steps at this length. */
+/* Finding a private value takes the square root of its range in steps, which is 2^80 here. */
 #define EXPONENT_BITS_MIN 160
 
 typedef struct checker {

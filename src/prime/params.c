@@ -1,9 +1,8 @@
 /* Finding the entries in a parameter file. */
 #include "prime/params.h"
 
-#include <ctype.h>
-
 #include "base/pem.h"
+#include "base/text.h"
 
 #define FORMS "expected DH or DSA parameters as PEM or DER, moduli lines, or one number a line"
 
@@ -17,8 +16,8 @@ typedef struct reader {
     size_t entries;
     bool has_pem;
     /*
-     * Bit n: some number of n digits has a letter. A short hexadecimal number can lack letters,
-     * and is then known by its equals in length.
+     * Bit n is set if some number of n digits has a letter. A short hexadecimal number can lack
+     * letters, and then counts as hexadecimal if another of the same length has one.
      */
     uint64_t hex_lengths;
 } reader;
@@ -36,13 +35,7 @@ static bool skip_prefix(ru_span *text, ru_span prefix)
 static ru_span trim(ru_span text)
 {
     skip_prefix(&text, RU_SPAN_LITERAL("\xEF\xBB\xBF"));
-    while (text.length > 0 && isspace(text.data[0])) {
-        text = ru_span_after(text, 1);
-    }
-    while (text.length > 0 && isspace(text.data[text.length - 1])) {
-        text.length--;
-    }
-    return text;
+    return ru_span_trim(text);
 }
 
 /* Takes the text before the first of `ends`, and leaves that character. */
@@ -65,11 +58,9 @@ static void take_line_end(reader *self, ru_cursor *text)
 
 static rsautl_status at_line(size_t line, rsautl_status status, rsautl_error *err)
 {
-    if (status != RSAUTL_ERR_DATA) {
-        return status;
-    }
-    const rsautl_error cause = *err;
-    return RU_FAIL_HINT(err, status, cause.hint, "line %zu: %s", line, cause.message);
+    return status == RSAUTL_ERR_DATA
+               ? RU_FAIL_HINT(err, status, err->hint, "line %zu: %s", line, err->message)
+               : status;
 }
 
 static rsautl_status deliver(reader *self, ru_params *params, size_t line, rsautl_error *err)
@@ -228,8 +219,7 @@ rsautl_status ru_params_read(ru_span file, ru_params_fn each, void *context, rsa
         return RU_FAIL(err, RSAUTL_ERR_DATA, "larger than %zu MiB, the limit for a parameter file",
                        RU_PARAMS_FILE_MAX / RU_MIB);
     }
-    if (ru_span_starts_with(file, RU_SPAN_LITERAL("\xFF\xFE")) ||
-        ru_span_starts_with(file, RU_SPAN_LITERAL("\xFE\xFF"))) {
+    if (ru_text_is_utf16(file)) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "convert it with iconv -f UTF-16 -t UTF-8",
                             "the text is in UTF-16");
     }

@@ -29,7 +29,7 @@ rsautl_status ru_range_init(ru_range *range, size_t product_bits, size_t factors
     uint64_t too_high = 0;
     RU_TRY_BN(least_root(factors, top_bits, &low) && least_root(factors, top_bits + 1, &too_high),
               err);
-    /* One step goes to the bits after the first 32, and one to the room above. */
+    /* The span is 2 short: 1 for the bits after the first 32, and 1 for what a search adds. */
     *range = (ru_range){bits, ru_div_up(bits, 8), (uint32_t)low, (uint32_t)(too_high - 2 - low)};
     return RSAUTL_OK;
 }

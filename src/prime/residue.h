@@ -42,7 +42,10 @@ static inline ru_word ru_word_inverse(ru_word odd)
     return inverse;
 }
 
-/* -n / W^count modulo each divisor, from 0 to the divisor itself. It has n's common factors. */
+/*
+ * Gives -n / W^count modulo each divisor, as a value from 0 to the divisor itself. A prime factor
+ * of the divisor divides that value exactly if it divides n.
+ */
 void ru_scaled_residues(const ru_words *n, const ru_divisors *divisors, ru_word out[RU_DIVISORS]);
 
 /* -n modulo each divisor. This one is not constant-time. */

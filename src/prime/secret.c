@@ -22,7 +22,7 @@ typedef struct secret_search {
 typedef struct searcher {
     ru_workers *workers;
     secret_search *shared;
-    ru_batch batch;
+    ru_prime_batch batch;
     ru_rng *rng;
     ru_buffer random;
 } searcher;
@@ -54,13 +54,13 @@ static bool is_needed(const searcher *self)
 static rsautl_status fill(searcher *self, rsautl_error *err)
 {
     const ru_range *range = self->shared->range;
-    ru_batch *batch = &self->batch;
+    ru_prime_batch *batch = &self->batch;
     for (batch->count = 0; batch->count < batch->capacity;) {
         RU_TRY(draw(self, range->length + RU_RANGE_EXTRA, err));
         ru_range_shape(range, self->random.data);
         const ru_span candidate = {self->random.data, range->length};
         if (ru_trial_passes(self->shared->trial, candidate) && ru_suits_rsa_exponent(candidate)) {
-            memcpy(ru_batch_number(batch, batch->count++), candidate.data, candidate.length);
+            memcpy(ru_prime_batch_number(batch, batch->count++), candidate.data, candidate.length);
         }
     }
     return RSAUTL_OK;
@@ -73,7 +73,7 @@ static rsautl_status fill(searcher *self, rsautl_error *err)
 static rsautl_status confirm(searcher *self, const uint8_t *candidate, bool *prime,
                              rsautl_error *err)
 {
-    ru_batch *batch = &self->batch;
+    ru_prime_batch *batch = &self->batch;
     const size_t rounds = self->shared->range->bits >= 1536 ? 4 : 8;
     const size_t lanes = ru_min(batch->capacity, RU_MAX_LANES);
     const size_t base_length = batch->length + BASE_EXTRA;
@@ -100,23 +100,26 @@ static bool claim(secret_search *shared)
     return claimed < shared->wanted;
 }
 
-/* The others stop at the last claim. A thread whose claim fails gives it back and goes on alone. */
+/*
+ * All threads stop once enough candidates are claimed. If a claimed one turns out composite, its
+ * thread gives the claim back and goes on by itself.
+ */
 static rsautl_status search(searcher *self, rsautl_error *err)
 {
     secret_search *shared = self->shared;
-    ru_batch *batch = &self->batch;
+    ru_prime_batch *batch = &self->batch;
     while (is_needed(self)) {
         RU_TRY(fill(self, err));
-        RU_TRY(ru_batch_test(batch, err));
+        RU_TRY(ru_prime_batch_test(batch, err));
         for (size_t i = 0; i < batch->count; i++) {
             if (!batch->passed[i] || !claim(shared)) {
                 continue;
             }
             bool prime = false;
-            RU_TRY(confirm(self, ru_batch_number(batch, i), &prime, err));
+            RU_TRY(confirm(self, ru_prime_batch_number(batch, i), &prime, err));
             if (prime) {
-                memcpy(shared->primes + shared->stored++ * batch->length, ru_batch_number(batch, i),
-                       batch->length);
+                memcpy(shared->primes + shared->stored++ * batch->length,
+                       ru_prime_batch_number(batch, i), batch->length);
             } else {
                 shared->claimed--;
             }
@@ -128,7 +131,8 @@ static rsautl_status search(searcher *self, rsautl_error *err)
 static rsautl_status run_searcher(ru_workers *workers, void *context, rsautl_error *err)
 {
     searcher self = {.workers = workers, .shared = context};
-    rsautl_status status = ru_batch_init(&self.batch, workers, self.shared->range->length, err);
+    rsautl_status status =
+        ru_prime_batch_init(&self.batch, workers, self.shared->range->length, err);
     if (status == RSAUTL_OK) {
         status = ru_rng_new(&self.rng, err);
     }
@@ -137,7 +141,7 @@ static rsautl_status run_searcher(ru_workers *workers, void *context, rsautl_err
     }
     ru_buffer_free(&self.random);
     ru_rng_free(self.rng);
-    ru_batch_clear(&self.batch);
+    ru_prime_batch_clear(&self.batch);
     return status;
 }
 

@@ -102,7 +102,7 @@ static rsautl_status collect(const sieve *self, ru_survivors *survivors, rsautl_
     for (uint32_t k = 0; k < self->length; k++) {
         count += survives(self, k);
     }
-    /* Each k is written before it is known to stay, which takes one spare place. */
+    /* The loop stores each k before it knows whether k survives, so it needs one spare place. */
     uint32_t *steps = malloc((count + 1) * sizeof *steps);
     if (steps == NULL) {
         return RU_FAIL_MEMORY(err);

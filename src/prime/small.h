@@ -25,7 +25,7 @@ typedef struct ru_prime_parts {
     uint32_t bound;
     size_t count;
     ru_prime_list base; /* up to the square root of the bound */
-    /* Of the wheel's modulus, modulo each base prime. There are 6541 odd primes of 16 bits. */
+    /* The inverse of 2310 modulo each base prime. There are 6541 odd primes of 16 bits. */
     uint16_t inverses[6541];
 } ru_prime_parts;
 

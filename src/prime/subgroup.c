@@ -47,7 +47,7 @@ static rsautl_status draw_factor(subgroup *self, BIGNUM *factor, rsautl_error *e
     return first_of(self, (ru_progression){start, step}, self->factor_trial, factor, err);
 }
 
-/* Leaves a *confirmed that is false as it is. */
+/* Confirms n as well, unless *confirmed is false already. */
 static rsautl_status confirm_too(ru_paramgen *gen, const BIGNUM *n, bool *confirmed,
                                  rsautl_error *err)
 {

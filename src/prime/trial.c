@@ -26,7 +26,7 @@ struct ru_trial {
     size_t bundle_count;
 };
 
-/* The faster the test, the less division pays. */
+/* A faster back end makes the test cheaper, so fewer divisions are worth their time. */
 uint32_t ru_trial_bound(size_t bits, const ru_backend *backend)
 {
     return (uint32_t)ru_min(ru_max(bits * bits / 24 / backend->speedup, 256), (size_t)1 << 22);

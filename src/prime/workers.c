@@ -41,7 +41,7 @@ rsautl_status ru_workers_run(ru_workers *workers, ru_task task, void *context, r
     rsautl_status status = RSAUTL_OK;
     for (size_t i = 0; i < count; i++) {
         ru_pool_wait(workers->pool, &jobs[i].job);
-        /* The cause of a failure counts, not the tasks that it stopped. */
+        /* Tasks that another one's failure has stopped report a timeout, which is not the cause. */
         if (jobs[i].status != RSAUTL_OK && jobs[i].status != RSAUTL_ERR_TIMEOUT) {
             status = jobs[i].status;
             *err = jobs[i].error;

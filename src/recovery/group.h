@@ -42,7 +42,7 @@ RSAUTL_MUST_CHECK rsautl_status ru_group_load(ru_group *group, uint64_t number, 
 /* The number of data sectors in the block that starts with sector `first`. */
 size_t ru_group_block_sectors(const ru_group *group, size_t first);
 
-/* The bytes of the file in a data sector, which only the last one has fewer of than RU_SECTOR. */
+/* The bytes of the file in a data sector. Only the last sector has fewer than RU_SECTOR. */
 size_t ru_group_sector_length(const ru_group *group, size_t number);
 
 /* Reads a block of data sectors into `buffer`, which has RU_BLOCK_SIZE, and marks the bad ones. */

@@ -55,7 +55,7 @@ static rsautl_status read_final_header(rsautl_recovery *self, rsautl_error *err)
     return ru_about(self->recovery.name, status, err);
 }
 
-/* A medium gives these for what it has lost, so they say nothing of which file it held. */
+/* Lost sectors often read as these bytes, which therefore do not show which file this is. */
 static bool is_filler(uint8_t byte)
 {
     return byte == 0x00 || byte == 0xff;
@@ -70,7 +70,10 @@ static bool is_all_filler(const uint8_t *data, size_t length)
     return i == length;
 }
 
-/* Sets `belongs` at the first sector that proves it. *more_data is for all but the first block. */
+/*
+ * Sets `belongs` at the first sector that proves it. *more_data says whether anything but filler
+ * was seen after the first block.
+ */
 static rsautl_status look_for_sound_sector(rsautl_recovery *self, bool *more_data,
                                            rsautl_error *err)
 {

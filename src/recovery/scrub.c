@@ -149,7 +149,7 @@ static rsautl_status finish_repair(scrub *self, rsautl_error *err)
     if (self->fd < 0) {
         return RSAUTL_OK;
     }
-    /* Backups are often kept or deleted by their age. Only the owner may set it back. */
+    /* Backups are often kept or deleted by their age. Only the owner may restore the times. */
     (void)futimens(self->fd, (struct timespec[]){self->before.st_atim, self->before.st_mtim});
     return ru_sync_fd(self->fd) ? RSAUTL_OK : RU_FAIL_ERRNO(err, NULL, "cannot sync");
 }

@@ -12,7 +12,7 @@ typedef struct mending_view {
     rsautl_recovery *pair;
     bool exact;
     const rsautl_ui *ui;
-    uint64_t covered; /* the bytes for which the recovery file speaks */
+    uint64_t covered; /* the bytes that the recovery file has checksums for */
     uint64_t length;  /* of all that the view gives */
     bool has_group;   /* the pair's group has been loaded by this view */
     bool has_mended;  /* each kind of damage is warned of once */
