@@ -43,9 +43,8 @@ is_clean() {
         ;;
     4:*) [ -s message ] && out_is_untouched ;;
     3:*'cannot read'*'Input/output error') out_is_untouched ;; # an unreadable key or passphrase
-    # A library may crash, or give up, when one of its own allocations fails.
+    # A library may crash when one of its own allocations fails.
     134:* | 139:*) [ "$WHOSE$LASTING" != own ] && out_is_untouched ;;
-    1:'Fatal Internal Error in libarchive'*) rm -rf out/new out/.rsautl-* && out_is_untouched ;;
     *) return 1 ;;
     esac
 }
@@ -81,7 +80,7 @@ choose_calls() {
 fail_in_turn() {
     eval "${BEFORE:-}"
     FAILING_LIST=$DEPTH LD_PRELOAD=$PRELOAD "$@" >printed 2>message || fail "$(cat message)"
-    is_clean 0 || fail "a wrong result without any failure"
+    ${JUDGE:-is_clean} 0 || fail "a wrong result without any failure"
     choose_calls "$1" >chosen
     [ -s chosen ] || fail "no call to fail"
     refusals=0
@@ -89,14 +88,15 @@ fail_in_turn() {
         status=0
         eval "${BEFORE:-}"
         FAILING=$id$LASTING LD_PRELOAD=$PRELOAD "$@" >printed 2>message 3<&- || status=$?
-        is_clean $status || unclean $status "$id" "$name" "$stack" "$1"
+        ${JUDGE:-is_clean} $status || unclean $status "$id" "$name" "$stack" "$1"
         refusals=$((refusals + (status > 0)))
     done 3<chosen
     echo "  $(wc -l <chosen) calls failed in turn, and $refusals ended the job"
     [ $refusals -gt 0 ] || fail "no failure had any effect"
 }
 
-# sweep IS_RIGHT PROGRAM ARGUMENT...: the commands in BEFORE, if it is set, precede each run.
+# sweep IS_RIGHT PROGRAM ARGUMENT...: the commands in BEFORE, if it is set, precede each run. JUDGE
+# may name a function to use in place of is_clean.
 sweep() {
     is_right=$1
     shift
@@ -180,6 +180,29 @@ recovery_jobs() {
         sweep 'cmp mended sealed && rsacheck mended' rsacheck -s --repair mended
 }
 
+# Each file is either rotated or as it was, and -v must say which.
+is_rotated_or_kept() {
+    set -- "$1" out/.[!.]*
+    [ ! -e "$2" ] || return 1
+    if grep -qx 'rsarecrypt: out/backup: rotated' message; then
+        eval "$is_right" && { [ "$1" -eq 4 ] || { [ "$1" -eq 0 ] && rsacheck out/backup; }; }
+    else
+        cmp out/backup sealed && cmp out/backup.rec sealed.rec && rm out/backup* &&
+            [ "$1" -ne 0 ] && is_clean "$1"
+    fi
+}
+
+rotation_jobs() {
+    local BEFORE='cp sealed out/backup && cp sealed.rec out/backup.rec'
+    local JUDGE=is_rotated_or_kept
+    rsaenc -k pgp/ocb.pub --recovery -i small -o sealed
+    sweep 'rsadec -k rsa -i out/backup | cmp - small' \
+        rsarecrypt -v -j 2 --rotate -k pgp/ocb.sec -r rsa out/backup
+    rsaenc -k rsa -f age --recovery -i small -o sealed
+    sweep 'rsadec -k age.sec -i out/backup | cmp - small' \
+        rsarecrypt -v -j 2 --rotate -k rsa -r age.sec out/backup
+}
+
 key_jobs() {
     works='rsaenc -s -k out/new -i small | rsadec -s -k out/new | cmp - small'
     sweep "$works" rsakey generate rsa -s --bits 1024 -o out/new
@@ -208,6 +231,7 @@ all_jobs() {
     crypt_jobs
     recrypt_jobs
     recovery_jobs
+    rotation_jobs
     key_jobs
     prime_jobs
 }

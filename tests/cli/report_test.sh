@@ -83,6 +83,24 @@ exits 2 rsaenc -k key -i plain --report - | contains '"status": 2'
 quietly rsaenc -k key -i plain -o new --report - >report.json
 reported "status == 0"
 
+check "nor a file after --, a recovery file that is only implied, or any backup"
+for words in 'rsadec -k key' 'rsacheck --force' 'rsarecrypt --rotate -k key -r key'; do
+    # shellcheck disable=SC2086
+    exits 2 $words --report input -- input
+    same input plain
+done
+rsaenc -k key -f pgp --recovery -i plain -o first.gpg
+rsaenc -k key -f age -i plain -o second.age
+sha256sum first.gpg* second.age >sums
+exits 2 rsarecrypt --rotate -k key -r "$OTHER" --force --report first.gpg.rec first.gpg
+exits 2 rsadec -k key --report first.gpg.rec --verify first.gpg
+# The report's own name is forgotten, so the pattern's first match takes its place.
+exits 2 rsacheck --report first.gpg second.age
+said 'is an encrypted file'
+exits 2 rsarecrypt --rotate -k key -r key --report second.age first.gpg
+sha256sum --quiet -c sums
+quietly rsaenc -k key -f pgp --report report.json -o new -- echo report.json
+
 check "a report that cannot be written stops the run before its command"
 exits 4 rsaenc -k key --report missing/report.json -o refused -- touch ran
 absent ran

@@ -27,9 +27,11 @@ starve() {
     kib=4096 status=1
     while [ $status -ne 0 ]; do
         status=0 kib=$((kib + 256))
+        eval "${BEFORE:-}"
         timeout 120 prlimit --as=$((kib * 1024)) --stack=524288 "$@" >printed 2>message || status=$?
         # 127: the loader could not start the program.
-        [ $status -eq 127 ] || is_clean $status || fail "exit $status at $kib KiB: $(cat message)"
+        [ $status -eq 127 ] || ${JUDGE:-is_clean} $status ||
+            fail "exit $status at $kib KiB: $(cat message)"
     done
     echo "  done in $kib KiB"
 }

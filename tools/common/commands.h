@@ -2,8 +2,6 @@
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
-#include <stdbool.h>
-
 #include "common/base.h"
 
 RSAUTL_MUST_CHECK rsautl_status cli_encrypt_command(bool threaded, int argc, char **argv,

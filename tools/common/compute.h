@@ -12,7 +12,7 @@ extern const cli_option cli_jobs_options[];
 /* --backend, for a rsautl_backend. Parsing fails if that back end cannot run here. */
 extern const cli_option cli_backend_options[];
 
-/* 0 threads means one for each CPU. For one thread *pool is NULL, which is the caller's own. */
+/* 0 threads means one for each CPU. For one thread *pool is NULL, and the caller's thread works. */
 RSAUTL_MUST_CHECK rsautl_status cli_pool_new(size_t threads, rsautl_pool **pool, rsautl_error *err);
 
 #endif

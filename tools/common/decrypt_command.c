@@ -88,13 +88,13 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
                                 {"Speed", cli_backend_options, &options->backend},
                                 {NULL, threaded ? cli_jobs_options : NULL, &self->threads},
                                 {0}};
-    const cli_syntax syntax = {threaded ? USAGE("rsadecmt") : USAGE("rsadec"),
-                               groups,
-                               threaded ? EXAMPLES("rsadecmt") : EXAMPLES("rsadec"),
-                               "name the input with -i",
-                               &self->input_path,
-                               habits};
-    RSAUTL_TRY(cli_report_start(&syntax, argc, argv, err));
+    const cli_syntax syntax = {.usage = threaded ? USAGE("rsadecmt") : USAGE("rsadec"),
+                               .groups = groups,
+                               .examples = threaded ? EXAMPLES("rsadecmt") : EXAMPLES("rsadec"),
+                               .stray_hint = "name the input with -i",
+                               .input = &self->input_path,
+                               .habits = habits};
+    RSAUTL_TRY(cli_report_start(&syntax, CLI_REST_FILES, argc, argv, err));
     RSAUTL_TRY(cli_parse(&syntax, argc, argv, NULL, err));
     if (self->verify && self->output_path != NULL) {
         return CLI_FAIL_USAGE(err, "--verify writes nothing, so it takes no -o");
@@ -175,22 +175,13 @@ static rsautl_status run(job *self, bool threaded, int argc, char **argv, rsautl
     return cli_partial_conclude(&self->partial, rsautl_source_position(self->plain), err);
 }
 
-static cli_facts facts_of(const job *self)
-{
-    return (cli_facts){.summary = self->decrypting.summary,
-                       .plain_bytes = self->plain != NULL ? rsautl_source_position(self->plain) : 0,
-                       .encrypted_bytes =
-                           self->input != NULL ? rsautl_source_position(self->input) : 0,
-                       .has_signer_fields = true};
-}
-
 rsautl_status cli_decrypt_command(bool threaded, int argc, char **argv, rsautl_error *err)
 {
     job self = {0};
     cli_progress_on_signal();
     const rsautl_status status = run(&self, threaded, argc, argv, err);
     rsautl_pool *pool = self.decrypting.options.pool;
-    const cli_facts facts = facts_of(&self);
+    const cli_facts facts = cli_decrypting_facts(&self.decrypting, self.input, self.plain);
     if (status == RSAUTL_OK) {
         cli_note_facts(&facts, pool, cli_progress_seconds(&self.progress));
         cli_note_recipients();

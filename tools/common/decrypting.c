@@ -1,6 +1,6 @@
 #include "common/decrypting.h"
 
-#include "common/files.h"
+#include "common/keys.h"
 
 const cli_option cli_decrypting_options[] = {
     {'k', "key", "FILE", cli_set_list, offsetof(cli_decrypting, key_files),
@@ -27,6 +27,15 @@ rsautl_status cli_decrypting_start(cli_decrypting *decrypting, rsautl_error *err
                              RSAUTL_KEY_PUBLIC, options->ui, &options->signed_for, err));
     return cli_keys_load(decrypting->signer_files.items, decrypting->signer_files.count,
                          RSAUTL_KEY_PUBLIC, options->ui, &options->signers, err);
+}
+
+cli_facts cli_decrypting_facts(const cli_decrypting *decrypting, const rsautl_source *input,
+                               const rsautl_source *plain)
+{
+    return (cli_facts){.summary = decrypting->summary,
+                       .plain_bytes = plain != NULL ? rsautl_source_position(plain) : 0,
+                       .encrypted_bytes = input != NULL ? rsautl_source_position(input) : 0,
+                       .has_signer_fields = true};
 }
 
 void cli_decrypting_clear(cli_decrypting *decrypting)

@@ -13,7 +13,7 @@
 #include "common/report.h"
 #include "common/values.h"
 
-/* From this size on a slow format must be a choice, and not just the default. */
+/* From this size on, a slow format that the user did not name gets a warning. */
 #define SLOW_WARNING_SIZE ((uint64_t)1 << 20)
 
 typedef struct exit_codes {
@@ -113,14 +113,14 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
                                 {"Speed", cli_backend_options, &self->encrypting.options.backend},
                                 {NULL, threaded ? cli_jobs_options : NULL, &self->threads},
                                 {0}};
-    const cli_syntax syntax = {threaded ? USAGE("rsaencmt") : USAGE("rsaenc"),
-                               groups,
-                               threaded ? EXAMPLES("rsaencmt") : EXAMPLES("rsaenc"),
-                               "name the input with -i, or a command after --",
-                               &self->input_path,
-                               habits};
+    const cli_syntax syntax = {.usage = threaded ? USAGE("rsaencmt") : USAGE("rsaenc"),
+                               .groups = groups,
+                               .examples = threaded ? EXAMPLES("rsaencmt") : EXAMPLES("rsaenc"),
+                               .stray_hint = "name the input with -i, or a command after --",
+                               .input = &self->input_path,
+                               .habits = habits};
     cli_operands operands;
-    RSAUTL_TRY(cli_report_start(&syntax, argc, argv, err));
+    RSAUTL_TRY(cli_report_start(&syntax, CLI_REST_COMMAND, argc, argv, err));
     RSAUTL_TRY(cli_parse(&syntax, argc, argv, &operands, err));
     if (operands.has_dashes && operands.count == 0) {
         return CLI_FAIL_USAGE(err, "no command follows --");
@@ -168,8 +168,7 @@ static rsautl_status prepare(job *self, rsautl_error *err)
     }
     encrypting->options.prefer_fast |= self->consumer != NULL || self->recovery.path != NULL;
     const unsigned flags = cli_encrypting_output_flags(encrypting);
-    /* Nobody should type a passphrase, or be asked for data, only to hear that the output is a
-     * terminal. */
+    /* A terminal is refused as the output before anyone has typed a passphrase. */
     if (self->consumer == NULL && (encrypting->symmetric || encrypting->key_files.count > 0)) {
         RSAUTL_TRY(cli_output_check(self->output_path, flags, err));
     }

@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 #include "common/formats.h"
+#include "common/keys.h"
 #include "common/message.h"
 #include "common/values.h"
 

@@ -1,4 +1,4 @@
-/* The options of encrypting, and the way from them to an encryptor. */
+/* The command-line options for encrypting, which become an encryptor. */
 #ifndef CLI_ENCRYPTING_H
 #define CLI_ENCRYPTING_H
 

@@ -1,15 +1,12 @@
 #include "common/files.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "common/guard.h"
 #include "common/message.h"
 #include "common/program.h"
-
-/* How much of a key that stands in place of a file serves as its name. */
-#define KEY_TEXT_SHOWN 48
+#include "rsautl/keys.h"
 
 bool cli_is_standard(const char *path)
 {
@@ -33,78 +30,10 @@ static rsautl_status check_open(int fd, const char *name, rsautl_error *err)
                : RSAUTL_OK;
 }
 
-/* Opening such a name anew would fail for a socket or another user's pipe, and rewind a file. */
-static bool names_standard_input(const char *path)
+bool cli_names_standard_input(const char *path)
 {
     return cli_is_standard(path) || strcmp(path, "/dev/stdin") == 0 ||
            strcmp(path, "/dev/fd/0") == 0;
-}
-
-static rsautl_status add_standard_input(rsautl_keys *keys, const rsautl_ui *ui, rsautl_error *err)
-{
-    const char *name = cli_input_name(NULL);
-    if (cli_was_closed(STDIN_FILENO)) {
-        return rsautl_about(name, RSAUTL_FAIL(err, RSAUTL_ERR_KEY, "is closed"), err);
-    }
-    rsautl_source *source = NULL;
-    RSAUTL_TRY(rsautl_about(name, cli_guard_fd(STDIN_FILENO, CLI_ROLE_KEY, err), err));
-    RSAUTL_TRY(rsautl_fd_source(STDIN_FILENO, name, &source, err));
-    const rsautl_status status = rsautl_keys_add_source(keys, source, name, ui, err);
-    rsautl_source_free(source);
-    return status;
-}
-
-/* The text of a private key must not reach a message, which cron would mail. */
-static rsautl_status add_text(rsautl_keys *keys, const char *text, const rsautl_ui *ui,
-                              rsautl_error *err)
-{
-    bool is_secret = false;
-    rsautl_source *source = NULL;
-    RSAUTL_TRY(rsautl_memory_source(text, strlen(text), &source, err));
-    rsautl_status status = rsautl_holds_private_key(source, &is_secret, err);
-    rsautl_source_free(source);
-    RSAUTL_TRY(status);
-    if (is_secret) {
-        return RSAUTL_FAIL_HINT(err, RSAUTL_ERR_KEY,
-                                "other users can see a command line, so put the key in a file",
-                                "a private key is given in place of a file name");
-    }
-    char name[KEY_TEXT_SHOWN + sizeof "..."];
-    snprintf(name, sizeof name, "%.*s%s", KEY_TEXT_SHOWN, text,
-             strlen(text) > KEY_TEXT_SHOWN ? "..." : "");
-    status = rsautl_keys_add(keys, text, strlen(text), name, ui, err);
-    if (status != RSAUTL_OK && err->hint[0] == '\0') {
-        rsautl_error_hint(err, "no file has this name, so it was taken as the key itself");
-    }
-    return status;
-}
-
-rsautl_status cli_keys_add(rsautl_keys *keys, const char *const paths[], size_t count,
-                           const rsautl_ui *ui, rsautl_error *err)
-{
-    for (size_t i = 0; i < count; i++) {
-        const char *path = paths[i];
-        if (names_standard_input(path)) {
-            RSAUTL_TRY(add_standard_input(keys, ui, err));
-        } else if (faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) != 0 &&
-                   rsautl_is_key_text(path)) {
-            RSAUTL_TRY(add_text(keys, path, ui, err));
-        } else {
-            RSAUTL_TRY(rsautl_about(path, cli_guard_path(path, CLI_ROLE_KEY, err), err));
-            RSAUTL_TRY(rsautl_about(path, rsautl_keys_add_file(keys, path, ui, err), err));
-        }
-    }
-    return RSAUTL_OK;
-}
-
-rsautl_status cli_keys_load(const char *const paths[], size_t count, rsautl_key_part part,
-                            const rsautl_ui *ui, rsautl_keys **keys, rsautl_error *err)
-{
-    *keys = NULL;
-    if (count > 0) {
-        RSAUTL_TRY(rsautl_keys_new(part, keys, err));
-    }
-    return cli_keys_add(*keys, paths, count, ui, err);
 }
 
 const char *cli_input_name(const char *path)
@@ -119,8 +48,9 @@ rsautl_status cli_input_guard(const char *path, rsautl_error *err)
         RSAUTL_TRY(check_open(STDIN_FILENO, name, err));
     }
     return rsautl_about(name,
-                        names_standard_input(path) ? cli_guard_fd(STDIN_FILENO, CLI_ROLE_INPUT, err)
-                                                   : cli_guard_path(path, CLI_ROLE_INPUT, err),
+                        cli_names_standard_input(path)
+                            ? cli_guard_fd(STDIN_FILENO, CLI_ROLE_INPUT, err)
+                            : cli_guard_path(path, CLI_ROLE_INPUT, err),
                         err);
 }
 
@@ -175,7 +105,7 @@ rsautl_status cli_refuse_private_key(int folder_fd, const char *name, rsautl_err
                                 "write to another file, or remove this one first",
                                 "holds a private key, which is not replaced");
     }
-    /* An old backup on a bad sector is all the more in need of a new one. */
+    /* An old backup that has a bad sector must not keep a new one from replacing it. */
     return status != RSAUTL_OK && errno == EIO ? RSAUTL_OK : status;
 }
 
@@ -225,7 +155,7 @@ rsautl_status cli_output_open(const char *path, unsigned flags, cli_output *outp
     *output = (cli_output){0};
     struct stat target;
     RSAUTL_TRY(check_target(path, flags, &target, err));
-    /* One slip of the Tab key would lose every backup made to that key. */
+    /* Naming a private key as the output by mistake would lose every backup made to that key. */
     if (!cli_is_standard(path) && S_ISREG(target.st_mode) &&
         (flags & (RSAUTL_OUTPUT_PRIVATE | RSAUTL_OUTPUT_REWRITE)) == 0) {
         RSAUTL_TRY(rsautl_about(path, cli_refuse_private_key(AT_FDCWD, path, err), err));

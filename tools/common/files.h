@@ -1,5 +1,5 @@
 /*
- * Keys, input and output as the command line names them; NULL and "-" are the standard streams.
+ * Input and output as the command line names them; NULL and "-" are the standard streams.
  * Open the output last: it is refused if it is a file that was opened before (guard.h).
  */
 #ifndef CLI_FILES_H
@@ -8,21 +8,17 @@
 #include "common/options.h"
 #include "common/signals.h"
 #include "rsautl/file.h"
-#include "rsautl/keys.h"
 
 bool cli_is_standard(const char *path);
 
+/*
+ * Whether the path is "-" or a name such as /dev/stdin. Opening that anew would fail for a socket
+ * or another user's pipe, and would rewind a file.
+ */
+bool cli_names_standard_input(const char *path);
+
 /* Whether the path is a FIFO, a device, or a name such as /dev/stdout. */
 bool cli_is_written_through(const char *path);
-
-/* Makes a set from the files, or NULL from none. The caller frees it, after a failure too. */
-RSAUTL_MUST_CHECK rsautl_status cli_keys_load(const char *const paths[], size_t count,
-                                              rsautl_key_part part, const rsautl_ui *ui,
-                                              rsautl_keys **keys, rsautl_error *err);
-
-/* The same for a set that exists. */
-RSAUTL_MUST_CHECK rsautl_status cli_keys_add(rsautl_keys *keys, const char *const paths[],
-                                             size_t count, const rsautl_ui *ui, rsautl_error *err);
 
 /* The input's name for messages. */
 const char *cli_input_name(const char *path);

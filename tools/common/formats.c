@@ -2,9 +2,12 @@
 
 #include <stdio.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "common/options.h"
 #include "common/values.h"
+#include "rsautl/file.h"
+#include "rsautl/inspect.h"
 
 /* More than there are formats, or modes. */
 #define NAMES_MAX 16
@@ -19,6 +22,18 @@ rsautl_status cli_set_format(void *field, const char *text, rsautl_error *err)
     size_t index = 0;
     RSAUTL_TRY(cli_parse_choice(text, names, CLI_COUNT(names), &index, err));
     *(rsautl_format *)field = (rsautl_format)index;
+    return RSAUTL_OK;
+}
+
+rsautl_status cli_set_mode(void *field, const char *text, rsautl_error *err)
+{
+    const char *names[NAMES_MAX];
+    for (size_t i = 0; i < CLI_COUNT(names); i++) {
+        names[i] = rsautl_mode_name((rsautl_mode)i);
+    }
+    size_t index = 0;
+    RSAUTL_TRY(cli_parse_choice(text, names, CLI_COUNT(names), &index, err));
+    *(rsautl_mode *)field = (rsautl_mode)index;
     return RSAUTL_OK;
 }
 
@@ -64,14 +79,17 @@ rsautl_format cli_format_of_name(const char *path)
     return RSAUTL_FORMAT_AUTO;
 }
 
-rsautl_status cli_set_mode(void *field, const char *text, rsautl_error *err)
+rsautl_format cli_peek_format(const char *path, const rsautl_ui *ui)
 {
-    const char *names[NAMES_MAX];
-    for (size_t i = 0; i < CLI_COUNT(names); i++) {
-        names[i] = rsautl_mode_name((rsautl_mode)i);
-    }
-    size_t index = 0;
-    RSAUTL_TRY(cli_parse_choice(text, names, CLI_COUNT(names), &index, err));
-    *(rsautl_mode *)field = (rsautl_mode)index;
-    return RSAUTL_OK;
+    struct stat status;
+    rsautl_source *in = NULL;
+    rsautl_summary summary = {0};
+    rsautl_error ignored;
+    const bool is_known =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+        rsautl_file_source(path, &in, &ignored) == RSAUTL_OK &&
+        rsautl_inspect(in, RSAUTL_INSPECT_START, ui, &summary, &ignored) == RSAUTL_OK;
+    rsautl_source_free(in);
+    /* That format has no mark, so any random bytes pass for it. */
+    return is_known && summary.format != RSAUTL_FORMAT_RSA1 ? summary.format : RSAUTL_FORMAT_AUTO;
 }

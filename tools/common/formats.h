@@ -1,11 +1,10 @@
-/* Formats and modes by their names on the command line. */
+/* Formats and modes by their names on the command line, and the formats of files. */
 #ifndef CLI_FORMATS_H
 #define CLI_FORMATS_H
 
-#include <stdint.h>
-
 #include "common/base.h"
 #include "rsautl/format.h"
+#include "rsautl/ui.h"
 
 rsautl_status cli_set_format(void *field, const char *text, rsautl_error *err); /* rsautl_format */
 rsautl_status cli_set_mode(void *field, const char *text, rsautl_error *err);   /* rsautl_mode */
@@ -19,5 +18,11 @@ bool cli_has_suffix(const char *path, const char *suffix);
 
 /* The format that an output's name asks for, or RSAUTL_FORMAT_AUTO. */
 rsautl_format cli_format_of_name(const char *path);
+
+/*
+ * The format that a regular file's header shows, or RSAUTL_FORMAT_AUTO if it shows none or cannot
+ * be read. The recipients are named to `ui`, which may be NULL.
+ */
+rsautl_format cli_peek_format(const char *path, const rsautl_ui *ui);
 
 #endif

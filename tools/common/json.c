@@ -26,6 +26,12 @@ void cli_json_string(FILE *json, const char *text)
     fputc('"', json);
 }
 
+void cli_json_member(FILE *json, const char *name, const char *text)
+{
+    fprintf(json, ", \"%s\": ", name);
+    cli_json_string(json, text);
+}
+
 void cli_memory_text_open(cli_memory_text *text)
 {
     *text = (cli_memory_text){0};

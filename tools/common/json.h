@@ -10,6 +10,9 @@
  */
 void cli_json_string(FILE *json, const char *text);
 
+/* Writes a comma and a member of an object whose value is such a string. */
+void cli_json_member(FILE *json, const char *name, const char *text);
+
 /* Text that is gathered in memory. It must not move while it is open. */
 typedef struct cli_memory_text {
     FILE *stream;

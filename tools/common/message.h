@@ -2,7 +2,6 @@
 #ifndef CLI_MESSAGE_H
 #define CLI_MESSAGE_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
 #include "common/base.h"

@@ -175,10 +175,9 @@ static const entry *find_entry(const parser *p, int code)
     return NULL;
 }
 
-static rsautl_status refuse_stray(const cli_syntax *syntax, const char *word, rsautl_error *err)
+static rsautl_status refuse_stray(const char *word, const char *hint, rsautl_error *err)
 {
-    return RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE, syntax->stray_hint, "unexpected argument '%s'",
-                            word);
+    return RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE, hint, "unexpected argument '%s'", word);
 }
 
 /* getopt would take openssl's -out for -o with the file name "ut". */
@@ -231,13 +230,11 @@ static rsautl_status check_detached(const parser *p, int code, const char *word,
                           next);
 }
 
-/* Takes the word that stands in place of -i. */
-static rsautl_status take_input(const cli_syntax *syntax, const char *word, rsautl_error *err)
+rsautl_status cli_take_input(const char **input, const char *word, const char *hint,
+                             rsautl_error *err)
 {
-    if (syntax->input == NULL || *syntax->input != NULL) {
-        return refuse_stray(syntax, word, err);
-    }
-    return cli_set_text(syntax->input, word, err);
+    return input != NULL && *input == NULL ? cli_set_text(input, word, err)
+                                           : refuse_stray(word, hint, err);
 }
 
 /* `word` is the element of argv that getopt_long was at when it returned `code`. */
@@ -267,17 +264,22 @@ static rsautl_status apply(const parser *p, const cli_syntax *syntax, int code, 
     return rsautl_about(name, status, err);
 }
 
-void cli_scan(const cli_syntax *syntax, int argc, char **argv, cli_visitor *visit, void *context)
+void cli_scan(const cli_syntax *syntax, cli_rest rest, int argc, char **argv, cli_visitor *visit,
+              void *context)
 {
     parser p;
     start_parser(&p, syntax);
-    for (int at = 1, code = 0; at < argc && code != -1; at = optind) {
+    int at = 1;
+    for (int code = 0; at < argc && code != -1; at = optind) {
         optarg = NULL;
         code = next_code(&p, argc, argv, argv[at]);
         const entry *found = find_entry(&p, code);
         if (optarg != NULL) {
             visit(context, found != NULL ? found->option->name : NULL, optarg);
         }
+    }
+    for (; at < argc && rest == CLI_REST_FILES; at++) {
+        visit(context, NULL, argv[at]);
     }
 }
 
@@ -300,7 +302,7 @@ rsautl_status cli_parse(const cli_syntax *syntax, int argc, char **argv, cli_ope
         }
         /* In "tar -c dir" the fault is the missing "--", and not the -c. */
         if (stray != NULL && (code == OPERAND_CODE || (code == '?' && argv[at][1] != '-'))) {
-            return refuse_stray(syntax, stray, err);
+            return refuse_stray(stray, syntax->stray_hint, err);
         }
         if (code == OPERAND_CODE) {
             stray = optarg;
@@ -321,13 +323,13 @@ rsautl_status cli_parse(const cli_syntax *syntax, int argc, char **argv, cli_ope
         found.words[found.count] = NULL;
     }
     if (stray != NULL) {
-        RSAUTL_TRY(take_input(syntax, stray, err));
+        RSAUTL_TRY(cli_take_input(syntax->input, stray, syntax->stray_hint, err));
     }
     if (operands != NULL) {
         *operands = found;
     }
     for (size_t i = 0; operands == NULL && i < found.count; i++) {
-        RSAUTL_TRY(take_input(syntax, found.words[i], err));
+        RSAUTL_TRY(cli_take_input(syntax->input, found.words[i], syntax->stray_hint, err));
     }
     return RSAUTL_OK;
 }

@@ -2,9 +2,6 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
 #include "common/base.h"
 
 /* Stores an option's argument, which is NULL for a flag. The parser names the option in errors. */
@@ -57,12 +54,24 @@ typedef struct cli_operands {
 RSAUTL_MUST_CHECK rsautl_status cli_parse(const cli_syntax *syntax, int argc, char **argv,
                                           cli_operands *operands, rsautl_error *err);
 
+/* What the words after "--" are. */
+typedef enum cli_rest {
+    CLI_REST_FILES,
+    CLI_REST_COMMAND
+} cli_rest;
+
 /*
  * Calls `visit` with the name and the argument of each option that has one, and with NULL and each
- * operand before "--". It passes over errors and applies nothing, so it can run before cli_parse.
+ * operand outside a command. It passes over errors and applies nothing, so it can run before
+ * cli_parse.
  */
 typedef void cli_visitor(void *context, const char *name, const char *text);
-void cli_scan(const cli_syntax *syntax, int argc, char **argv, cli_visitor *visit, void *context);
+void cli_scan(const cli_syntax *syntax, cli_rest rest, int argc, char **argv, cli_visitor *visit,
+              void *context);
+
+/* Takes `word` in place of -i. It is wrong usage, with `hint`, if there is an input already. */
+RSAUTL_MUST_CHECK rsautl_status cli_take_input(const char **input, const char *word,
+                                               const char *hint, rsautl_error *err);
 
 /* Wrong usage, with the hint to see --help. */
 #define CLI_FAIL_USAGE(err, ...)                                                                   \

@@ -1,6 +1,5 @@
 #include "common/passphrase.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <openssl/crypto.h>
@@ -57,6 +56,7 @@ static rsautl_status read_variable(const char *name, rsautl_passphrase *line, rs
     return RSAUTL_OK;
 }
 
+/* What follows the prefix, or NULL if the text lacks it or ends there. */
 static const char *after(const char *prefix, const char *text)
 {
     const size_t length = strlen(prefix);
@@ -95,7 +95,10 @@ rsautl_status cli_set_pass(void *field, const char *text, rsautl_error *err)
         "must be file:PATH, env:NAME or fd:N, or ask for the terminal");
 }
 
-/* Copies the line with only those wrappings that `keep` names. False if it lacks one of them. */
+/*
+ * Copies the line without its CR and byte order mark, unless `keep` names them. It returns false if
+ * the line lacks one that `keep` names.
+ */
 static bool unwrap(const rsautl_passphrase *line, unsigned keep, rsautl_passphrase *out)
 {
     const bool has_cr = line->length > 0 && line->bytes[line->length - 1] == '\r';
@@ -108,10 +111,11 @@ static bool unwrap(const rsautl_passphrase *line, unsigned keep, rsautl_passphra
 }
 
 /*
- * Copies the spelling with the number *attempt, or else subtracts the number of spellings. The bare
- * passphrases come first. Other tools lock with the wrappings left on, so those follow.
+ * Copies variant number *attempt of the given passphrases. If there are not so many, it subtracts
+ * their count from *attempt. The bare passphrases come first. The variants with a CR or a byte
+ * order mark follow, because other tools leave those on when they lock something.
  */
-static bool spell(const cli_pass *pass, unsigned *attempt, rsautl_passphrase *out)
+static bool offer_given(const cli_pass *pass, unsigned *attempt, rsautl_passphrase *out)
 {
     for (unsigned keep = 0; keep <= (KEEP_CR | KEEP_MARK); keep++) {
         for (size_t i = 0; i < pass->line_count; i++) {
@@ -130,8 +134,8 @@ void cli_pass_remember(cli_pass *pass, const rsautl_passphrase *passphrase)
     }
 }
 
-/* As `spell`, for what was typed earlier. A further attempt shows that the latest was wrong. */
-static bool recall(cli_pass *pass, unsigned *attempt, rsautl_passphrase *out)
+/* The same for passphrases typed earlier. It forgets the latest, since that has proved wrong. */
+static bool offer_typed(cli_pass *pass, unsigned *attempt, rsautl_passphrase *out)
 {
     pass->typed_count = pass->proven_count;
     if (*attempt < pass->typed_count) {
@@ -162,7 +166,7 @@ static rsautl_status provide(void *context, const char *subject, unsigned attemp
     cli_pass *pass = context;
     subject = subject != NULL ? subject : "the message";
     pass->proven_count = attempt == 0 ? pass->typed_count : pass->proven_count;
-    *given = spell(pass, &attempt, out) || recall(pass, &attempt, out);
+    *given = offer_given(pass, &attempt, out) || offer_typed(pass, &attempt, out);
     if (*given || (pass->line_count > 0 && pass->ask_count == 0) ||
         gives_up(pass, subject, attempt)) {
         return RSAUTL_OK;
@@ -176,7 +180,7 @@ static rsautl_status provide(void *context, const char *subject, unsigned attemp
     return RSAUTL_OK;
 }
 
-/* A token counts wrong PINs, so each passphrase that was given is offered once, in one spelling. */
+/* A token counts wrong PINs, so each passphrase that was given is offered once, and only bare. */
 static rsautl_status answer_plugin(void *context, const rsautl_question *question,
                                    rsautl_passphrase *answer, bool *answered, rsautl_error *err)
 {

@@ -43,9 +43,8 @@ static inline bool cli_pass_wanted(const cli_pass *pass)
 
 /*
  * For unlocking: it offers each passphrase that was given, and asks on the terminal if there was
- * none or the option said "ask". It prints warnings too, and lives in `pass`. `option` is what to
- * name, such as
- * "--pass", when there is no terminal to ask on.
+ * none or the option said "ask". It prints warnings too, and lives in `pass`. `option`, such as
+ * "--pass", is named in the error when there is no terminal to ask on.
  */
 const rsautl_ui *cli_pass_ui(cli_pass *pass, const char *option);
 

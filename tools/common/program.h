@@ -2,8 +2,6 @@
 #ifndef CLI_PROGRAM_H
 #define CLI_PROGRAM_H
 
-#include <stdbool.h>
-
 #include "common/base.h"
 
 typedef struct cli_program {

@@ -2,9 +2,6 @@
 #ifndef CLI_PROGRESS_H
 #define CLI_PROGRESS_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "common/base.h"
 #include "rsautl/stream.h"
 

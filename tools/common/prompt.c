@@ -1,9 +1,7 @@
 #include "common/prompt.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <termios.h>
-#include <unistd.h>
 
 #include "common/blocking.h"
 #include "common/message.h"

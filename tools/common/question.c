@@ -1,7 +1,6 @@
 #include "common/question.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "common/message.h"
 #include "common/prompt.h"

@@ -4,7 +4,6 @@
 
 #include "common/guard.h"
 #include "common/message.h"
-#include "common/report.h"
 #include "common/values.h"
 
 const char *cli_recovery_beside(const char *file, cli_recovery_name *name)
@@ -12,6 +11,15 @@ const char *cli_recovery_beside(const char *file, cli_recovery_name *name)
     /* A path that has to be cut is too long to open, and so is what is left of it. */
     snprintf(name->path, sizeof name->path, "%.*s" RSAUTL_RECOVERY_SUFFIX, PATH_MAX, file);
     return name->path;
+}
+
+size_t cli_recovery_stem_length(const char *name)
+{
+    const size_t length = strlen(name);
+    const size_t suffix = strlen(RSAUTL_RECOVERY_SUFFIX);
+    return length > suffix && strcmp(name + length - suffix, RSAUTL_RECOVERY_SUFFIX) == 0
+               ? length - suffix
+               : 0;
 }
 
 bool cli_recovery_exists(const char *path)
@@ -60,7 +68,7 @@ rsautl_status cli_recovery_plan(cli_recovery *recovery, const char *output_path,
                                 rsautl_error *err)
 {
     recovery->output_path = output_path;
-    if (recovery->path == NULL && recovery->percent == 0) {
+    if (!cli_recovery_wanted(recovery)) {
         return RSAUTL_OK;
     }
     if (recovery->path == NULL && !names_file(output_path)) {
@@ -76,7 +84,7 @@ rsautl_status cli_recovery_plan(cli_recovery *recovery, const char *output_path,
         return RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE, "give each a name of its own",
                                 "the output and the recovery file are the same file");
     }
-    return cli_report_refuse(own, err);
+    return RSAUTL_OK;
 }
 
 rsautl_status cli_recovery_open(cli_recovery *recovery, rsautl_error *err)

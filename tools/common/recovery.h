@@ -19,6 +19,9 @@ typedef struct cli_recovery_name {
 /* Sets *name to FILE.rec and returns its path. */
 const char *cli_recovery_beside(const char *file, cli_recovery_name *name);
 
+/* The length of FILE in the name FILE.rec, or 0 for any other name. */
+size_t cli_recovery_stem_length(const char *name);
+
 /* Whether there is anything under this name, even if it cannot be opened. */
 bool cli_recovery_exists(const char *path);
 
@@ -37,6 +40,11 @@ typedef struct cli_recovery {
 
 /* --recovery and --recovery-file, for a cli_recovery. */
 extern const cli_option cli_recovery_options[];
+
+static inline bool cli_recovery_wanted(const cli_recovery *recovery)
+{
+    return recovery->percent != 0 || recovery->path != NULL;
+}
 
 /* Settles the name. `output_path` is that of -o, if there is one. Call this in any case. */
 RSAUTL_MUST_CHECK rsautl_status cli_recovery_plan(cli_recovery *recovery, const char *output_path,

@@ -9,10 +9,12 @@
 
 #include "common/blocking.h"
 #include "common/files.h"
+#include "common/formats.h"
 #include "common/guard.h"
 #include "common/json.h"
 #include "common/message.h"
 #include "common/progress.h"
+#include "common/recovery.h"
 
 const cli_option cli_report_options[] = {
     {0, "report", "FILE", cli_set_text, 0, "write the outcome there as JSON, also on failure"},
@@ -29,7 +31,7 @@ static struct {
 
 typedef struct search {
     const char *path;
-    bool is_taken; /* another argument names the same file */
+    bool is_taken; /* another argument names the same file, or the one that it protects */
 } search;
 
 static void find_path(void *context, const char *name, const char *text)
@@ -44,11 +46,14 @@ static void find_other_use(void *context, const char *name, const char *text)
 {
     search *self = context;
     static const char prefix[] = "file:"; /* of a passphrase */
-    if (name == NULL || strcmp(name, "report") != 0) {
-        self->is_taken |=
-            cli_same_file(self->path, text) || (strncmp(text, prefix, strlen(prefix)) == 0 &&
-                                                cli_same_file(self->path, text + strlen(prefix)));
+    if (name != NULL && strcmp(name, "report") == 0) {
+        return;
     }
+    cli_recovery_name beside;
+    self->is_taken |= cli_same_file(self->path, text) ||
+                      cli_same_file(self->path, cli_recovery_beside(text, &beside)) ||
+                      (strncmp(text, prefix, strlen(prefix)) == 0 &&
+                       cli_same_file(self->path, text + strlen(prefix)));
 }
 
 /* A signal handler cannot use the library's outputs, and it knows nothing but the exit status. */
@@ -74,9 +79,19 @@ static void report_death(void *unused)
     }
 }
 
+static rsautl_status refuse(const char *path, const char *reason, rsautl_error *err)
+{
+    rsautl_error_set(err, RSAUTL_ERR_USAGE, "give the report a file of its own", "%s", reason);
+    return rsautl_about(path, RSAUTL_ERR_USAGE, err);
+}
+
 /* Tries whether a regular file can be made there, and prepares for a signal. */
 static rsautl_status prepare_file(const char *path, rsautl_error *err)
 {
+    /* In "--report *.gpg" the report's name is forgotten, and the first backup takes its place. */
+    if (cli_peek_format(path, NULL) != RSAUTL_FORMAT_AUTO) {
+        return refuse(path, "is an encrypted file, which the report would replace", err);
+    }
     cli_output trial;
     const rsautl_status status = cli_output_open(path, 0, &trial, err);
     cli_output_close(&trial);
@@ -90,35 +105,18 @@ static rsautl_status prepare_file(const char *path, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-static rsautl_status refuse_shared_file(const char *path, rsautl_error *err)
-{
-    return rsautl_about(path,
-                        RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE, "give the report a file of its own",
-                                         "the report would replace a file that this run uses"),
-                        err);
-}
-
-rsautl_status cli_report_refuse(const char *path, rsautl_error *err)
-{
-    if (report.path == NULL || !cli_same_file(report.path, path)) {
-        return RSAUTL_OK;
-    }
-    cli_cleanup_remove(&report.cleanup);
-    report.path = NULL;
-    return refuse_shared_file(path, err);
-}
-
-rsautl_status cli_report_start(const cli_syntax *syntax, int argc, char **argv, rsautl_error *err)
+rsautl_status cli_report_start(const cli_syntax *syntax, cli_rest rest, int argc, char **argv,
+                               rsautl_error *err)
 {
     search found = {0};
     cli_progress_start(&report.clock, NULL, 0);
-    cli_scan(syntax, argc, argv, find_path, &found);
+    cli_scan(syntax, rest, argc, argv, find_path, &found);
     if (found.path == NULL) {
         return RSAUTL_OK;
     }
-    cli_scan(syntax, argc, argv, find_other_use, &found);
+    cli_scan(syntax, rest, argc, argv, find_other_use, &found);
     if (found.is_taken || cli_same_file(found.path, "/dev/stdin")) {
-        return refuse_shared_file(found.path, err);
+        return refuse(found.path, "the report would replace a file that this run uses", err);
     }
     if (!cli_is_written_through(found.path)) {
         RSAUTL_TRY(prepare_file(found.path, err));
@@ -144,12 +142,6 @@ static cli_text time_text(int64_t seconds)
     return out;
 }
 
-static void write_text(FILE *json, const char *name, const char *text)
-{
-    fprintf(json, ", \"%s\": ", name);
-    cli_json_string(json, text);
-}
-
 static void write_list(FILE *json, const char *name, const cli_log *log)
 {
     fprintf(json, ", \"%s\": [", name);
@@ -167,9 +159,9 @@ static void write_object(FILE *json, const cli_facts *facts, rsautl_status statu
     snprintf(error, sizeof error, "%s%s%s", err->subject, err->subject[0] != '\0' ? ": " : "",
              err->message);
     fprintf(json, "{\"status\": %d", (int)status);
-    write_text(json, "error", status != RSAUTL_OK ? error : NULL);
+    cli_json_member(json, "error", status != RSAUTL_OK ? error : NULL);
     write_list(json, "warnings", &cli_warning_log);
-    write_text(json, "format", format_name(&facts->summary));
+    cli_json_member(json, "format", format_name(&facts->summary));
     fprintf(json,
             ", \"plain_bytes\": %" PRIu64 ", \"encrypted_bytes\": %" PRIu64 ", \"seconds\": %.3f",
             facts->plain_bytes, facts->encrypted_bytes, cli_progress_seconds(&report.clock));
@@ -177,8 +169,8 @@ static void write_object(FILE *json, const cli_facts *facts, rsautl_status statu
     if (facts->has_signer_fields) {
         const bool is_signed = status == RSAUTL_OK && facts->summary.signer[0] != '\0';
         const cli_text signed_at = time_text(facts->summary.signed_at);
-        write_text(json, "signer", is_signed ? facts->summary.signer : NULL);
-        write_text(json, "signed_at", is_signed ? signed_at.text : NULL);
+        cli_json_member(json, "signer", is_signed ? facts->summary.signer : NULL);
+        cli_json_member(json, "signed_at", is_signed ? signed_at.text : NULL);
     }
     if (facts->write_more != NULL) {
         facts->write_more(json, facts->context);

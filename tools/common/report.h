@@ -8,19 +8,16 @@
 #include "rsautl/format.h"
 #include "rsautl/pool.h"
 
-/* --report, for a `const char *` that nobody reads. */
+/* --report, for a `const char *`. The report itself goes by what cli_report_start finds. */
 extern const cli_option cli_report_options[];
 
 /*
  * Call this just before cli_parse, so that a faulty option is reported too. It finds --report and
- * refuses a file that cannot be written, or that the command line names for something else. From
- * then on a fatal signal writes a report as well.
+ * refuses a file that cannot be written, that is encrypted, or that the command line names for
+ * something else. From then on a fatal signal writes a report as well.
  */
-RSAUTL_MUST_CHECK rsautl_status cli_report_start(const cli_syntax *syntax, int argc, char **argv,
-                                                 rsautl_error *err);
-
-/* Wrong usage, and no report, if that would replace a file that the command line only implies. */
-RSAUTL_MUST_CHECK rsautl_status cli_report_refuse(const char *path, rsautl_error *err);
+RSAUTL_MUST_CHECK rsautl_status cli_report_start(const cli_syntax *syntax, cli_rest rest, int argc,
+                                                 char **argv, rsautl_error *err);
 
 /* {0} describes a run that got nowhere. */
 typedef struct cli_facts {

@@ -9,13 +9,16 @@
 #include "common/base.h"
 #include "common/blocking.h"
 
-/* Another thread sends this to the main one, which must not make files while they are removed. */
+/*
+ * Another thread sends this to have the main thread run the clean-ups, so that the main thread
+ * cannot make new files meanwhile.
+ */
 #define RELAY_SIGNAL SIGRTMIN
 
 enum {
     OUT_OF_MEMORY = -1, /* a cause of death that is no signal */
     /* The main thread may be holding signals while it waits for the thread that has crashed. */
-    RELAY_PATIENCE_SECONDS = 5,
+    RELAY_TIMEOUT_SECONDS = 5,
     HANDLER_STACK_SIZE = 64 * 1024
 };
 
@@ -58,7 +61,7 @@ static _Noreturn void end_program(int cause)
     atomic_compare_exchange_strong(&first_cause, &(int){0}, cause);
     if (!pthread_equal(pthread_self(), main_thread)) {
         pthread_kill(main_thread, RELAY_SIGNAL);
-        sleep(RELAY_PATIENCE_SECONDS);
+        sleep(RELAY_TIMEOUT_SECONDS);
     }
     while (atomic_flag_test_and_set(&is_ending)) {
         pause();

@@ -1,6 +1,6 @@
 /*
  * Cleaning up when a signal, a crash or want of memory ends the program. Only the main thread may
- * call these functions, except for the last.
+ * call these functions, except for cli_die_out_of_memory.
  */
 #ifndef CLI_SIGNALS_H
 #define CLI_SIGNALS_H

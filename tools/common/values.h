@@ -2,9 +2,6 @@
 #ifndef CLI_VALUES_H
 #define CLI_VALUES_H
 
-#include <stddef.h>
-#include <stdint.h>
-
 #include "common/base.h"
 
 /* Decimal digits and nothing else. */

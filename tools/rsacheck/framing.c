@@ -1,7 +1,7 @@
 /* What a file shows without a key and without a recovery file. */
 #include <stdlib.h>
-#include <sys/stat.h>
 
+#include "common/formats.h"
 #include "common/json.h"
 #include "common/message.h"
 #include "common/progress.h"
@@ -27,15 +27,10 @@ static void warn_of_file(void *context, const char *subject, const char *message
     cli_warn(subject != NULL ? subject : ((const examination *)context)->name, "%s", message);
 }
 
-static void log_recipient(void *context, const char *description)
-{
-    (void)context;
-    cli_warnings.recipient(cli_warnings.context, description);
-}
-
 rsautl_status check_framing(examination *file, rsautl_error *err)
 {
-    const rsautl_ui ui = {.warn = warn_of_file, .recipient = log_recipient, .context = file};
+    const rsautl_ui ui = {
+        .warn = warn_of_file, .recipient = cli_warnings.recipient, .context = file};
     rsautl_summary summary = {0};
     rsautl_status status = inspect(file, RSAUTL_INSPECT_ALL, &ui, &summary, err);
     if (status == RSAUTL_ERR_SYSTEM && strstr(err->message, strerror(EIO)) != NULL) {
@@ -53,18 +48,10 @@ rsautl_status check_framing(examination *file, rsautl_error *err)
 
 void note_format(examination *file)
 {
-    struct stat status;
-    rsautl_source *in = NULL;
-    rsautl_summary summary = {0};
-    rsautl_error ignored;
-    if (file->path != NULL && stat(file->path, &status) == 0 && S_ISREG(status.st_mode) &&
-        rsautl_file_source(file->path, &in, &ignored) == RSAUTL_OK &&
-        rsautl_inspect(in, RSAUTL_INSPECT_START, &(rsautl_ui){.recipient = log_recipient}, &summary,
-                       &ignored) == RSAUTL_OK) {
-        /* That format is only what remains when no other shows. */
-        file->format = summary.format != RSAUTL_FORMAT_RSA1 ? summary.format : file->format;
-    }
-    rsautl_source_free(in);
+    const rsautl_ui ui = {.recipient = cli_warnings.recipient};
+    const rsautl_format shown =
+        file->path != NULL ? cli_peek_format(file->path, &ui) : RSAUTL_FORMAT_AUTO;
+    file->format = shown != RSAUTL_FORMAT_AUTO ? shown : file->format;
 }
 
 static void print_field(const char *label, const char *text, const char *addition)
@@ -100,7 +87,7 @@ static rsautl_status print_recovery(const examination *file, rsautl_error *err)
 static void list_recipient(void *context, const char *description)
 {
     FILE *lines = context;
-    log_recipient(NULL, description);
+    cli_warnings.recipient(NULL, description);
     fprintf(lines, "%-11s", "recipient:");
     cli_put_escaped(lines, description);
     fputc('\n', lines);

@@ -83,33 +83,19 @@ static rsautl_status parse(run *self, int argc, char **argv, rsautl_error *err)
                                 {"Speed", cli_jobs_options, &asked->threads},
                                 {0}};
     const cli_syntax syntax = {.usage = usage, .groups = groups, .examples = examples};
-    RSAUTL_TRY(cli_report_start(&syntax, argc, argv, err));
+    RSAUTL_TRY(cli_report_start(&syntax, CLI_REST_FILES, argc, argv, err));
     RSAUTL_TRY(cli_parse(&syntax, argc, argv, &self->files, err));
-    RSAUTL_TRY(check_request(asked, &self->files, err));
-    /* The report knows only of the files that stand before "--" on the command line. */
-    for (size_t i = 0; i < self->files.count; i++) {
-        const char *path = self->files.words[i];
-        RSAUTL_TRY(cli_report_refuse(path, err));
-        RSAUTL_TRY(cli_report_refuse(cli_recovery_beside(path, &self->beside), err));
-    }
-    return RSAUTL_OK;
+    return check_request(asked, &self->files, err);
 }
 
-/* The length of `name` without the suffix of a recovery file, or 0 if it has none. */
-static size_t stem_length(const char *name)
-{
-    const size_t length = strlen(name);
-    const size_t suffix = strlen(RSAUTL_RECOVERY_SUFFIX);
-    return length > suffix && strcmp(name + length - suffix, RSAUTL_RECOVERY_SUFFIX) == 0
-               ? length - suffix
-               : 0;
-}
-
-/* The search goes backwards and around, since a shell puts the file just before. */
+/*
+ * Whether the name is FILE.rec and FILE is named too. The search goes backwards and wraps around,
+ * since a shell sorts FILE just before it.
+ */
 static bool accompanies_another(const cli_operands *files, size_t index)
 {
     const char *name = files->words[index];
-    const size_t length = stem_length(name);
+    const size_t length = cli_recovery_stem_length(name);
     for (size_t step = 1; length > 0 && step < files->count; step++) {
         const char *other = files->words[(index + files->count - step) % files->count];
         if (strncmp(other, name, length) == 0 && other[length] == '\0') {
@@ -126,7 +112,7 @@ static rsautl_status examine(run *self, rsautl_error *err)
     if (file->recovery_path == NULL && file->path != NULL) {
         const char *beside = cli_recovery_beside(file->path, &self->beside);
         const bool exists = cli_recovery_exists(beside);
-        if (!exists && stem_length(file->path) > 0) {
+        if (!exists && cli_recovery_stem_length(file->path) > 0) {
             return RSAUTL_FAIL_HINT(err, RSAUTL_ERR_USAGE, "name the file that it protects",
                                     "is a recovery file, by its name");
         }
@@ -168,7 +154,7 @@ static void record(run *self, rsautl_status status, const rsautl_error *err)
     self->facts.encrypted_bytes += file->found.length;
 }
 
-/* Leaves in *err the first damage or else the first failure, which has been printed. */
+/* Prints each failure. It returns the first that is damage, or else the first of any kind. */
 static rsautl_status examine_all(run *self, rsautl_error *err)
 {
     rsautl_status worst = RSAUTL_OK;

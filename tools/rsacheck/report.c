@@ -21,8 +21,8 @@ void report_file(FILE *json, const examination *file, const rsautl_error *err)
                                         [RSAUTL_DAMAGE_SURPLUS] = "surplus"};
     fputs("{\"name\": ", json);
     cli_json_string(json, file->name);
-    fprintf(json, ", \"state\": \"%s\", \"error\": ", outcomes[file->outcome]);
-    cli_json_string(json, err != NULL ? err->message : NULL);
+    cli_json_member(json, "state", outcomes[file->outcome]);
+    cli_json_member(json, "error", err != NULL ? err->message : NULL);
     fprintf(json, ", \"recovery_damaged\": %s, \"damage\": [",
             file->found.recovery_damaged ? "true" : "false");
     for (uint64_t i = 0; i < file->run_count && i < RUNS_KEPT; i++) {

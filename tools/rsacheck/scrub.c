@@ -53,7 +53,7 @@ static const char *verdict_of(const rsautl_damage *run, bool missing, bool repai
     }
 }
 
-/* The runs explain an error, so -s leaves them out only where there is none. */
+/* If the check fails, the runs are a part of its error. Otherwise they are warnings. */
 static void print_runs(const examination *file, bool repaired, bool fails)
 {
     const uint64_t limit = cli_volume.verbose ? RUNS_KEPT : RUNS_SHOWN;
@@ -78,7 +78,7 @@ static void print_runs(const examination *file, bool repaired, bool fails)
     }
 }
 
-/* Fails for what no repair can put right. */
+/* Fails if there is damage that no repair can mend. */
 static rsautl_status refuse_lasting_damage(examination *file, rsautl_error *err)
 {
     const rsautl_scrub_result *found = &file->found;

@@ -1,7 +1,6 @@
 /* Making age identities, and writing and describing age recipients. */
 #include "rsakey.h"
 
-#include <stdio.h>
 #include <time.h>
 
 #include "format/age/plugin.h"

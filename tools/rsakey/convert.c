@@ -2,9 +2,9 @@
 #include "rsakey.h"
 
 #include "base/memory.h"
+#include "common/keys.h"
 #include "common/message.h"
 #include "format/pgp/key/create.h"
-#include "format/pgp/key/file.h"
 #include "key/save.h"
 
 typedef struct job {

@@ -36,7 +36,7 @@ static rsautl_status by_size(size_t bits, rsautl_group *group, rsautl_error *err
     return RSAUTL_OK;
 }
 
-/* Of several entries the first that is large enough serves. */
+/* Chooses the first entry that is large enough, or else the last. */
 static rsautl_status take_entry(void *context, const ru_params *entry, rsautl_error *err)
 {
     ru_params *chosen = context;

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "common/keys.h"
 #include "common/message.h"
 #include "format/pgp/key/choose.h"
 #include "format/pgp/key/secret.h"

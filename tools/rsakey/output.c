@@ -6,7 +6,7 @@
 #include "common/message.h"
 #include "format/pgp/packet.h"
 
-/* The shell makes the file behind "> KEY" with the umask. */
+/* The shell creates the file of "> KEY" by the umask, which usually lets others read it. */
 static void restrict_standard_output(void)
 {
     struct stat file;

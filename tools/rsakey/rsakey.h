@@ -55,7 +55,7 @@ typedef struct request {
     rsautl_backend backend;
 } request;
 
-/* A request that comes back is consistent, and one to generate has its format. */
+/* Refuses options that do not go together. For `generate` it also settles the format. */
 RSAUTL_MUST_CHECK rsautl_status parse_request(int argc, char **argv, request *asked,
                                               rsautl_error *err);
 

@@ -5,7 +5,6 @@
 #include "common/files.h"
 #include "common/program.h"
 #include "jobs.h"
-#include "options.h"
 
 static rsautl_status work(session *self, rsautl_error *err)
 {

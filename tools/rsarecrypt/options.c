@@ -1,10 +1,10 @@
-#include "options.h"
-
+/* The command line of rsarecrypt. */
 #include <unistd.h>
 
 #include "common/compute.h"
 #include "common/min_size.h"
 #include "common/values.h"
+#include "session.h"
 
 static rsautl_status set_size(void *field, const char *text, rsautl_error *err)
 {
@@ -70,7 +70,7 @@ static rsautl_status check_rotation(const session *self, rsautl_error *err)
                   {"--names", self->names != NULL},
                   {"--max-size", self->job.max_size != 0},
                   {"--min-size", self->job.min_size != 0},
-                  {"--recovery", self->recovery.percent != 0 || self->recovery.path != NULL},
+                  {"--recovery", cli_recovery_wanted(&self->recovery)},
                   {"-f", new->options.format != RSAUTL_FORMAT_AUTO},
                   {"-z", new->options.compression != 0},
                   {"--zstd", new->options.zstd != 0},
@@ -89,21 +89,6 @@ static rsautl_status check_rotation(const session *self, rsautl_error *err)
         return CLI_FAIL_USAGE(err, "no key to encrypt to: give -r FILE or --symmetric");
     }
     return self->operands.count > 0 ? RSAUTL_OK : CLI_FAIL_USAGE(err, "name the files to rotate");
-}
-
-/* Without --rotate, one word may stand in place of -i. */
-static rsautl_status take_input(session *self, rsautl_error *err)
-{
-    for (size_t i = 0; i < self->operands.count; i++) {
-        const char *word = self->operands.words[i];
-        if (self->input_path != NULL) {
-            return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE,
-                                "name the input with -i; only --rotate takes several files",
-                                "unexpected argument '%s'", word);
-        }
-        RU_TRY(cli_set_text((void *)&self->input_path, word, err));
-    }
-    return RSAUTL_OK;
 }
 
 rsautl_status parse_options(session *self, int argc, char **argv, rsautl_error *err)
@@ -133,7 +118,7 @@ rsautl_status parse_options(session *self, int argc, char **argv, rsautl_error *
                     "  rsarecrypt -k private.pem -i delivery.zip.gpg --list\n"
                     "  rsarecrypt --rotate -k old.pem -r new.pem -r escrow.pub backups/*.gpg\n",
         .habits = habits};
-    RU_TRY(cli_report_start(&syntax, argc, argv, err));
+    RU_TRY(cli_report_start(&syntax, CLI_REST_FILES, argc, argv, err));
     RU_TRY(cli_parse(&syntax, argc, argv, &self->operands, err));
     if (self->rotate) {
         return check_rotation(self, err);
@@ -141,7 +126,10 @@ rsautl_status parse_options(session *self, int argc, char **argv, rsautl_error *
     if (self->dry_run) {
         return CLI_FAIL_USAGE(err, "--dry-run goes with --rotate only");
     }
-    RU_TRY(take_input(self, err));
+    for (size_t i = 0; i < self->operands.count; i++) {
+        RU_TRY(cli_take_input(&self->input_path, self->operands.words[i],
+                              "name the input with -i; only --rotate takes several files", err));
+    }
     const int outputs = (self->folder != NULL) + (self->output_path != NULL) +
                         (self->consumer != NULL) + self->list;
     if (outputs > 1) {
@@ -153,8 +141,7 @@ rsautl_status parse_options(session *self, int argc, char **argv, rsautl_error *
     if (outputs == 0 && isatty(STDOUT_FILENO) && !self->encrypting.options.armor) {
         return CLI_FAIL_USAGE(err, "the output is a terminal: give -d DIR, -o FILE or --list");
     }
-    if ((self->recovery.percent != 0 || self->recovery.path != NULL) &&
-        (self->folder != NULL || self->list)) {
+    if (cli_recovery_wanted(&self->recovery) && (self->folder != NULL || self->list)) {
         return CLI_FAIL_USAGE(
             err, "a recovery file goes with -o or --to; for members use rsacheck --create");
     }

@@ -45,7 +45,7 @@ static int compare_files(const void *first, const void *second)
 }
 
 /* Finds the names that lead to one path, and counts the hard links that no name leads to. */
-static void relate(rotated_file **sorted, size_t count)
+static void find_shared_inodes(rotated_file **sorted, size_t count)
 {
     qsort((void *)sorted, count, sizeof(rotated_file *), compare_files);
     for (size_t first = 0, end = 0; first < count; first = end) {
@@ -76,7 +76,7 @@ static rsautl_status list_files(rotation *self, rsautl_error *err)
         }
     }
     if (existing != NULL) {
-        relate(existing, existing_count);
+        find_shared_inodes(existing, existing_count);
     }
     free((void *)existing);
     return self->count == names->count ? RSAUTL_OK : RU_FAIL_MEMORY(err);
@@ -110,7 +110,7 @@ static void report_failure(rotated_file *file, rsautl_error *err)
     file->error = strdup(err->message);
 }
 
-static void tell(const rotation *self, const rotated_file *file)
+static void print_outcome(const rotation *self, const rotated_file *file)
 {
     if (self->session->dry_run) {
         cli_status_clear();
@@ -149,7 +149,7 @@ static rsautl_status rotate_all(rotation *self, rsautl_error *err)
             stat(file->path, &now) == 0) {
             self->bytes_written += (uint64_t)now.st_size;
         }
-        tell(self, file);
+        print_outcome(self, file);
         self->bytes_done = end;
         cli_progress_update(&self->session->progress, end);
     }
@@ -167,8 +167,8 @@ static void write_files(FILE *json, const void *context)
         const rotated_file *file = &self->files[i];
         fputs(i > 0 ? ", {\"file\": " : "{\"file\": ", json);
         cli_json_string(json, file->name);
-        fprintf(json, ", \"result\": \"%s\", \"error\": ", outcomes[file->outcome].name);
-        cli_json_string(json, file->error);
+        cli_json_member(json, "result", outcomes[file->outcome].name);
+        cli_json_member(json, "error", file->error);
         fputc('}', json);
     }
     fputc(']', json);

@@ -5,23 +5,23 @@
  */
 #include <fcntl.h>
 
-#include "common/message.h"
 #include "common/recovery.h"
+#include "output/output.h"
 #include "rotation.h"
 
 /* The recovery file beside a name. */
-typedef struct companion {
+typedef struct recovery_file {
     cli_recovery_name name;
     unsigned percent; /* 0 if there is none */
-    bool is_current;
-} companion;
+    bool is_current;  /* it belongs to the file as that is now */
+} recovery_file;
 
 /* One pass over a file. */
 typedef struct pass {
     rsautl_source *in;
     cli_output output;
     cli_output recovery;
-    rsautl_sink *sink; /* what stands in front of the outputs, if anything does */
+    rsautl_sink *sink; /* takes the data in place of `output`, unless it is NULL */
 } pass;
 
 static void end_pass(pass *self)
@@ -33,12 +33,16 @@ static void end_pass(pass *self)
     *self = (pass){0};
 }
 
-static rsautl_status find_companion(const char *path, companion *found, rsautl_error *err)
+static rsautl_status find_recovery(const char *path, recovery_file *found, rsautl_error *err)
 {
-    *found = (companion){0};
+    *found = (recovery_file){0};
     const char *name = cli_recovery_beside(path, &found->name);
     struct stat status;
-    if (stat(name, &status) != 0 || !S_ISREG(status.st_mode)) {
+    if (stat(name, &status) != 0) {
+        const bool is_missing = errno == ENOENT || errno == ENAMETOOLONG || errno == ELOOP;
+        return is_missing ? RSAUTL_OK : RU_FAIL_ERRNO(err, name, "cannot open");
+    }
+    if (!S_ISREG(status.st_mode)) {
         return RSAUTL_OK;
     }
     rsautl_recovery *pair = NULL;
@@ -60,10 +64,7 @@ static bool is_recovery_file(const char *path)
 {
     rsautl_recovery *pair = NULL;
     rsautl_error ignored;
-    const size_t length = strlen(path);
-    const size_t suffix = strlen(RSAUTL_RECOVERY_SUFFIX);
-    const bool is_one = length > suffix &&
-                        strcmp(path + length - suffix, RSAUTL_RECOVERY_SUFFIX) == 0 &&
+    const bool is_one = cli_recovery_stem_length(path) > 0 &&
                         rsautl_recovery_open(path, path, &pair, &ignored) == RSAUTL_OK;
     rsautl_recovery_free(pair);
     return is_one;
@@ -76,7 +77,7 @@ static rsautl_status reopen(const rotated_file *file, pass *now, rsautl_error *e
     return rsautl_file_source(file->path, &now->in, err);
 }
 
-/* The bar counts each file twice where it is read back. */
+/* A file that is read back has half of its share of the bar for each pass. */
 static void show_progress(void *context, uint64_t position)
 {
     rotation *self = context;
@@ -94,15 +95,14 @@ static rsautl_status read_back(rotation *self, const rotated_file *file, pass *n
     const rsautl_status status = ru_verify_file(&self->proof, in, err);
     rsautl_source_free(in);
     if (status != RSAUTL_OK) {
-        const rsautl_error cause = *err;
         rsautl_error_set(err, status, "", "the new file fails when it is read back: %s",
-                         cause.message);
+                         err->message);
     }
     return status;
 }
 
 static rsautl_status open_outputs(const rotation *self, const rotated_file *file,
-                                  const companion *beside, pass *now, rsautl_error *err)
+                                  const recovery_file *beside, pass *now, rsautl_error *err)
 {
     RU_TRY(cli_output_open(file->path, RSAUTL_OUTPUT_REWRITE, &now->output, err));
     if (beside->percent > 0) {
@@ -116,9 +116,10 @@ static rsautl_status open_outputs(const rotation *self, const rotated_file *file
                                                       now->recovery.sink, &now->sink, err);
 }
 
-/* The input is opened after the output, which fails if the file changes from then on. */
-static rsautl_status write_anew(rotation *self, const rotated_file *file, const companion *beside,
-                                pass *now, bool *again, rsautl_error *err)
+/* The output is opened first, since its commit fails if the file has changed after that moment. */
+static rsautl_status write_anew(rotation *self, const rotated_file *file,
+                                const recovery_file *beside, pass *now, bool *again,
+                                rsautl_error *err)
 {
     end_pass(now);
     RU_TRY(open_outputs(self, file, beside, now, err));
@@ -136,11 +137,15 @@ static rsautl_status write_anew(rotation *self, const rotated_file *file, const 
 /* Signals wait until both files have their names. */
 static rsautl_status commit(rotated_file *file, pass *now, rsautl_error *err)
 {
+    const size_t prefix = strlen(RU_OUTPUT_IS_IN_PLACE);
     cli_signals_hold();
     rsautl_status status = cli_output_commit(&now->output, err);
     if (status == RSAUTL_OK) {
         file->outcome = OUTCOME_ROTATED;
         status = now->recovery.file != NULL ? cli_output_commit(&now->recovery, err) : RSAUTL_OK;
+    } else if (strncmp(err->message, RU_OUTPUT_IS_IN_PLACE, prefix) == 0) {
+        file->outcome = OUTCOME_ROTATED;
+        rsautl_error_set(err, status, "", "%s", err->message + prefix);
     }
     cli_signals_release();
     return status;
@@ -148,9 +153,9 @@ static rsautl_status commit(rotated_file *file, pass *now, rsautl_error *err)
 
 static rsautl_status replace(rotation *self, rotated_file *file, pass *now, rsautl_error *err)
 {
-    companion beside;
+    recovery_file beside;
     bool again = false;
-    RU_TRY(find_companion(file->path, &beside, err));
+    RU_TRY(find_recovery(file->path, &beside, err));
     RU_TRY(write_anew(self, file, &beside, now, &again, err));
     if (self->session->dry_run) {
         file->outcome = OUTCOME_ROTATED;
@@ -176,9 +181,9 @@ static rsautl_status replace(rotation *self, rotated_file *file, pass *now, rsau
 static rsautl_status renew(rotation *self, rotated_file *file, const char *name, pass *now,
                            rsautl_error *err)
 {
-    companion beside;
+    recovery_file beside;
     end_pass(now);
-    RU_TRY(find_companion(name, &beside, err));
+    RU_TRY(find_recovery(name, &beside, err));
     if (beside.percent == 0 || beside.is_current) {
         return RSAUTL_OK;
     }

@@ -1,9 +1,12 @@
-/* The keys of --rotate. A private key among the recipients also opens files, and proves them. */
-#include "common/files.h"
+/* The keys of --rotate. A private key among the recipients also opens old files and checks new
+ * ones. */
+#include "common/keys.h"
 #include "key/set.h"
 #include "rotation.h"
 
-/* Each file of -r is read once, since it may be a pipe, and its secrets pass on to the other sets.
+/*
+ * Each file of -r is read only once, since it may be a pipe. Any private key in it passes on to
+ * the keys that check the new files, and from there to those that open the old ones.
  */
 static rsautl_status load_recipients(rotation *self, rsautl_error *err)
 {

@@ -50,15 +50,6 @@ rsautl_status session_decrypt(session *self, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-static cli_facts facts_of_reading(const session *self)
-{
-    return (cli_facts){.summary = self->decrypting.summary,
-                       .plain_bytes = self->plain != NULL ? rsautl_source_position(self->plain) : 0,
-                       .encrypted_bytes =
-                           self->input != NULL ? rsautl_source_position(self->input) : 0,
-                       .has_signer_fields = true};
-}
-
 static cli_facts facts_of_writing(const session *self)
 {
     return (cli_facts){.summary = *rsautl_encryptor_summary(self->job.encryptor),
@@ -69,7 +60,7 @@ static cli_facts facts_of_writing(const session *self)
 
 cli_facts session_facts(const session *self)
 {
-    const cli_facts read = facts_of_reading(self);
+    const cli_facts read = cli_decrypting_facts(&self->decrypting, self->input, self->plain);
     cli_facts facts = self->job.encryptor != NULL ? facts_of_writing(self) : read;
     memcpy(facts.summary.signer, read.summary.signer, sizeof facts.summary.signer);
     facts.summary.signed_at = read.summary.signed_at;
@@ -79,7 +70,7 @@ cli_facts session_facts(const session *self)
 void session_summarize(const session *self)
 {
     const double seconds = cli_progress_seconds(&self->progress);
-    cli_facts facts = facts_of_reading(self);
+    cli_facts facts = cli_decrypting_facts(&self->decrypting, self->input, self->plain);
     cli_note("read:");
     cli_note_facts(&facts, self->pool, seconds);
     if (self->folder != NULL || self->list) {

@@ -37,6 +37,10 @@ typedef struct session {
     cli_progress progress;
 } session;
 
+/* Fills in the session's options, and refuses those that make no sense together. */
+RSAUTL_MUST_CHECK rsautl_status parse_options(session *self, int argc, char **argv,
+                                              rsautl_error *err);
+
 RSAUTL_MUST_CHECK rsautl_status session_start_threads(session *self, rsautl_error *err);
 
 /* Starts the threads, loads the keys and opens the input. */

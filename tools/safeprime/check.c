@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "common/blocking.h"
 #include "common/compute.h"
 #include "common/files.h"
 #include "common/message.h"
@@ -50,7 +51,7 @@ static rsautl_status judge(void *context, const ru_params *params, rsautl_error 
     printf(": %s, %zu bits: ", params->form, bits);
     print_verdict(params, &verdict);
     putchar('\n');
-    return fflush(stdout) == 0 ? RSAUTL_OK : RU_FAIL_ERRNO(err, "standard output", "cannot write");
+    return cli_stdout_flush(err);
 }
 
 static rsautl_status judge_all(const request *asked, rsautl_source *source, ru_buffer *file,

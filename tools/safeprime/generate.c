@@ -19,7 +19,7 @@ typedef struct run {
     rsautl_prime_progress total;
 } run;
 
-/* One exponentiation can take seconds, which a deadline does not wait for. */
+/* One exponentiation can take seconds, so a search that has timed out is not waited for. */
 static bool abandoned;
 
 bool search_was_abandoned(void)
@@ -33,7 +33,7 @@ static uint64_t milliseconds_left(const run *self)
     return self->asked->timeout > spent ? self->asked->timeout - spent : 0;
 }
 
-/* A search has no memory, so it shows its mean length in place of a bar. */
+/* The tests so far say nothing of how many are left, so their mean is shown in place of a bar. */
 static void show_progress(const run *self, size_t bits, rsautl_prime_search *search)
 {
     const double seconds = cli_progress_seconds(&self->clock);

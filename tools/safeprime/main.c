@@ -56,7 +56,7 @@ int main(int argc, char **argv)
     static const cli_program program = {.name = "safeprime", .run = run, .inspectable = true};
     const int code = cli_main(&program, argc, argv);
     if (search_was_abandoned()) {
-        /* OpenSSL's exit handler must not run under threads that still use it. */
+        /* The libraries' exit handlers must not run while the search's threads still use them. */
         _exit(code);
     }
     return code;
