@@ -8,6 +8,7 @@
  */
 #include "format/pgp/message/rotate.h"
 
+#include "base/ui.h"
 #include "format/pgp/key/session.h"
 #include "format/pgp/message/detect.h"
 #include "format/pgp/message/packet_sink.h"
@@ -213,6 +214,23 @@ static rsautl_status check_suite(const rotation *self, ru_pgp_suite suite, rsaut
     return RSAUTL_OK;
 }
 
+/* Without --pq a classical subkey may come first, which its owner would hardly expect here. */
+static void warn_if_downgraded(const rotation *self)
+{
+    const ru_pgp_envelope *envelope = &self->reader.envelope;
+    const ru_pgp_key *old = envelope->key_count > 0 ? envelope->keys[0] : NULL;
+    size_t count = 0;
+    const ru_pgp_recipient *recipients = ru_pgp_encryptor_recipients(self->encryptor, &count);
+    for (size_t i = 0; old != NULL && old->mlkem != NULL && i < count; i++) {
+        if (recipients[i].unused_post_quantum != NULL) {
+            ru_warn(envelope->ui, recipients[i].file,
+                    "a file moves from a post-quantum key to the classical key %s: its "
+                    "post-quantum subkey is used only with --pq",
+                    recipients[i].description);
+        }
+    }
+}
+
 static rsautl_status copy_content(rotation *self, rsautl_sink *out, rsautl_sink **layer,
                                   bool *again, rsautl_error *err)
 {
@@ -229,6 +247,7 @@ static rsautl_status copy_content(rotation *self, rsautl_sink *out, rsautl_sink 
         RU_TRY(check_suite(self, shape.suites[i], err));
         ru_pgp_encryptor_warn_of_mode(self->encryptor, shape.suites[i].mode, reader->envelope.ui);
     }
+    warn_if_downgraded(self);
     RU_TRY(ru_pgp_encryptor_open_layers(self->encryptor, &shape, out, layer, err));
     RU_TRY(*again ? ru_pgp_layer_lengthen(*layer, err) : RSAUTL_OK);
     RU_TRY(rsautl_copy(content, *layer, err));
