@@ -182,7 +182,11 @@ static bool is_in_use(const ru_pgp_key *key)
     return key->standing.bound && key->standing.revoked_from == RU_PGP_NEVER;
 }
 
-/* A subkey of another algorithm that expires at the same time is a companion, not a successor. */
+/*
+ * An expired subkey is retired if a newer one has replaced it. One of another algorithm that
+ * expires at the same time does not count as that. An expired ADSK is always retired, since
+ * renewing it would give its holder access again.
+ */
 static bool is_retired(const ru_pgp_key *subkey)
 {
     const unsigned uses = subkey->standing.uses;
@@ -194,8 +198,8 @@ static bool is_retired(const ru_pgp_key *subkey)
                           other->standing.expires > subkey->standing.expires) &&
                          (other->standing.uses & uses) == uses;
     }
-    return !is_in_use(subkey) ||
-           (has_successor && subkey->standing.expires <= (uint64_t)time(NULL));
+    const bool has_expired = subkey->standing.expires <= (uint64_t)time(NULL);
+    return !is_in_use(subkey) || (has_expired && (has_successor || (uses & RU_PGP_USE_ADSK) != 0));
 }
 
 /* Whether this is the self-signature that counts for its component, which *over then names. */

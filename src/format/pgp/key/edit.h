@@ -12,8 +12,8 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_ring_put_relocked(ru_buffer *out, const r
 
 /*
  * Renews the self-signatures so that the keys expire at `expires`, which may be RU_PGP_NEVER. What
- * is revoked stays so, and so does an expired subkey that a newer one has replaced. The secrets
- * keep their locks.
+ * is revoked stays so, and so does an expired subkey that a newer one has replaced or that is an
+ * ADSK. The secrets keep their locks.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_ring_put_extended(ru_buffer *out, const ru_pgp_ring *ring,
                                                          uint64_t expires, rsautl_error *err);
