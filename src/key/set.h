@@ -48,7 +48,8 @@ typedef struct ru_signature_ops {
                           ru_buffer *signature, rsautl_error *err);
     /* Puts the signer into `summary`, unless that is NULL. */
     rsautl_status (*verify)(rsautl_keys *keys, ru_span signature, const ru_span *parts,
-                            size_t count, rsautl_summary *summary, rsautl_error *err);
+                            size_t count, const rsautl_ui *ui, rsautl_summary *summary,
+                            rsautl_error *err);
 } ru_signature_ops;
 
 struct rsautl_keys {

@@ -64,6 +64,19 @@ for key in before behind armored; do
 done
 refused revocation 'is an OpenPGP signature, not a key'
 
+check "--signer warns of a revocation that it cannot check, once and in either format"
+gpg_import "$PGP/rsa.sec"
+printf '%s\n' addrevoker =rsa y save | exits 0 gpg --no-batch --command-fd 0 --edit-key =cv25519
+printf '%s\n' y 1 '' y | exits 0 gpg --no-batch --command-fd 0 --desig-revoke =cv25519 >designated
+for format in pgp rsa; do
+    rsaenc -f $format -k "$FIXTURES/frozen/rsa.pub" --sign "$PGP/cv25519.sec" -i plain -o ours
+    read=(rsadec -k "$FIXTURES/frozen/rsa.sec" -i ours --signer designated)
+    "${read[@]}" 2>warnings | same - plain
+    equal "$(grep -c 'designated: warning: .*cv25519.* may be revoked' warnings)" 1
+    exits 1 "${read[@]}" --signer "$PGP/rsa.pub"
+    said 'is revoked'
+done
+
 check "a signature is not older than its key, and Ed25519 needs a hash of 256 bits"
 exits 1 rsadec -k k.sec --signer k.pub --verify -i before_key.msg
 said 'made later'
@@ -71,6 +84,10 @@ exits 1 rsadec -k k.sec --signer k.pub --verify -i sha224.msg
 said 'hash is too short'
 quietly rsaenc -k k.pub --sign sha224pref.sec -i plain -o ours
 we_open ours -k k.sec --signer sha224pref.sec
+
+check "version 1.0 used SHA-224 where the signer's certificate asked for it, and that still counts"
+we_open sha224-released.msg -k k.sec --signer sha224pref.sec
+we_open sha224-released.rsa -k "$FIXTURES/frozen/rsa.sec" --signer sha224pref.sec
 
 check "an export's self-signature is as old as the key, so that it covers earlier backups"
 quietly rsakey generate ed25519 -o host.pem

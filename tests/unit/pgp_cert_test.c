@@ -268,7 +268,7 @@ static rsautl_status verify(ru_buffer cert, ru_pgp_signature_type type, ru_pgp_h
                   subpackets, data);
     ru_pgp_ring *ring = test_pgp_ring_of(ru_buffer_span(&cert));
     const rsautl_status status =
-        ru_pgp_verify_parts(ring, ru_buffer_span(&packet), &DATA, 1, NULL, &err);
+        ru_pgp_verify_parts(ring, ru_buffer_span(&packet), &DATA, 1, NULL, NULL, &err);
     ru_pgp_ring_free(ring);
     ru_buffer_free(&packet);
     ru_buffer_free(&cert);
@@ -345,16 +345,16 @@ static void no_flipped_bit_passes_for_other_data(void **state)
         assert_ok(ru_pgp_signer_init(&signer, ring, NULL, &err));
         assert_ok(ru_pgp_sign_parts(&signer, &DATA, 1, &packet, &err));
         const ru_span all = ru_buffer_span(&packet);
-        assert_ok(ru_pgp_verify_parts(ring, all, &DATA, 1, NULL, &err));
-        assert_fails(ru_pgp_verify_parts(ring, all, &other, 1, NULL, &err), RSAUTL_ERR_DATA,
+        assert_ok(ru_pgp_verify_parts(ring, all, &DATA, 1, NULL, NULL, &err));
+        assert_fails(ru_pgp_verify_parts(ring, all, &other, 1, NULL, NULL, &err), RSAUTL_ERR_DATA,
                      "bad sig");
-        assert_fails(ru_pgp_verify_parts(secrets, all, &DATA, 1, NULL, &err), RSAUTL_ERR_DATA,
+        assert_fails(ru_pgp_verify_parts(secrets, all, &DATA, 1, NULL, NULL, &err), RSAUTL_ERR_DATA,
                      "another");
         size_t passed = 0;
         for (size_t at = 0; at < packet.length; at++) {
             const uint8_t flip = (uint8_t)(1U << test_random_below(&rng, 8));
             packet.data[at] ^= flip;
-            const rsautl_status status = ru_pgp_verify_parts(ring, all, &DATA, 1, NULL, &err);
+            const rsautl_status status = ru_pgp_verify_parts(ring, all, &DATA, 1, NULL, NULL, &err);
             require(status == RSAUTL_ERR_DATA || status == RSAUTL_OK);
             passed += status == RSAUTL_OK;
             packet.data[at] ^= flip;
@@ -410,16 +410,16 @@ static void a_signature_names_its_recipients(void **state)
     const ru_pgp_audience wrong[] = {{meant, keys, 1, false, NULL},
                                      {secrets, keys + 2, 1, false, NULL}};
     for (size_t i = 0; i < RU_COUNT(right); i++) {
-        assert_ok(ru_pgp_verify(secrets, body, &preamble, data, &right[i], NULL, &err));
+        assert_ok(ru_pgp_verify(secrets, body, &preamble, data, &right[i], NULL, NULL, &err));
     }
     for (size_t i = 0; i < RU_COUNT(wrong); i++) {
-        assert_fails(ru_pgp_verify(secrets, body, &preamble, data, &wrong[i], NULL, &err),
+        assert_fails(ru_pgp_verify(secrets, body, &preamble, data, &wrong[i], NULL, NULL, &err),
                      RSAUTL_ERR_DATA, "for another recipient");
     }
     EVP_MD_CTX_free(data);
     assert_ok(ru_pgp_hash_start_with(RU_PGP_SHA3_256, NULL, &DATA, 1, &data, &err));
-    assert_fails(ru_pgp_verify(secrets, body, &preamble, data, right, NULL, &err), RSAUTL_ERR_DATA,
-                 "bad signature");
+    assert_fails(ru_pgp_verify(secrets, body, &preamble, data, right, NULL, NULL, &err),
+                 RSAUTL_ERR_DATA, "bad signature");
     EVP_MD_CTX_free(data);
     ru_buffer_free(&packet);
     ru_pgp_ring_free(meant);

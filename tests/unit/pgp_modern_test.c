@@ -266,8 +266,9 @@ static void the_issuer_has_the_version_of_the_signature(void **state)
         ru_buffer packet = {0};
         assert_ok(ru_pgp_hash_start_with(signer.hash, &signer.salt, &DATA, 1, &data, &err));
         test_pgp_sign(&packet, statement, (ru_span){0}, data);
-        assert_int_equal(ru_pgp_verify_parts(ring, ru_buffer_span(&packet), &DATA, 1, NULL, &err),
-                         version == 6 ? RSAUTL_OK : RSAUTL_ERR_DATA);
+        assert_int_equal(
+            ru_pgp_verify_parts(ring, ru_buffer_span(&packet), &DATA, 1, NULL, NULL, &err),
+            version == 6 ? RSAUTL_OK : RSAUTL_ERR_DATA);
         ru_buffer_free(&packet);
     }
     ru_pgp_ring_free(ring);
@@ -294,7 +295,7 @@ static void versions_4_and_6_do_not_mix(void **state)
     as_v5.version = 5;
     signer.key = &as_v5;
     assert_ok(ru_pgp_sign_parts(&signer, &DATA, 1, &packet, &err));
-    assert_fails(ru_pgp_verify_parts(v6, ru_buffer_span(&packet), &DATA, 1, NULL, &err),
+    assert_fails(ru_pgp_verify_parts(v6, ru_buffer_span(&packet), &DATA, 1, NULL, NULL, &err),
                  RSAUTL_ERR_DATA, "version is not allowed");
     ru_buffer_free(&packet);
     ru_pgp_ring_free(v4);
@@ -324,10 +325,10 @@ static void a_salt_is_fresh_and_must_be_the_one_announced(void **state)
     ru_pgp_preamble preamble;
     assert_ok(ru_pgp_verify_start(ring, RU_PGP_TAG_ONE_PASS, test_pgp_body(&packets, 0), &preamble,
                                   &err));
-    assert_ok(ru_pgp_verify(ring, body, &preamble, data, &nobody, NULL, &err));
+    assert_ok(ru_pgp_verify(ring, body, &preamble, data, &nobody, NULL, NULL, &err));
     preamble.salt.length = 0;
-    assert_fails(ru_pgp_verify(ring, body, &preamble, data, &nobody, NULL, &err), RSAUTL_ERR_DATA,
-                 "bad sig");
+    assert_fails(ru_pgp_verify(ring, body, &preamble, data, &nobody, NULL, NULL, &err),
+                 RSAUTL_ERR_DATA, "bad sig");
     EVP_MD_CTX_free(data);
     ru_buffer_free(&packets);
     ru_pgp_ring_free(ring);

@@ -84,6 +84,51 @@ static void nesting_is_limited(void **state)
     assert_fails(trial_decrypt_within(RU_PGP_TAG_OCB), RSAUTL_ERR_DATA, "more than 16 layers");
 }
 
+/* Starts afresh with `length` bytes of one value. */
+static void fill(ru_buffer *buffer, uint8_t value, size_t length)
+{
+    buffer->length = 0;
+    uint8_t *room = ru_buffer_extend(buffer, length);
+    require(room != NULL);
+    memset(room, value, length);
+}
+
+static rsautl_status decrypt_compressed(void)
+{
+    forge_compressed(&message);
+    return trial_decrypt_within(RU_PGP_TAG_OCB);
+}
+
+static void compression_may_not_expand_to_what_is_dropped(void **state)
+{
+    const size_t too_much = RU_PGP_EXPANSION_SLACK + RU_MIB;
+    fill(&other, 0, RU_PGP_EXPANSION_SLACK - RU_KIB);
+    forge_packet(&other, RU_PGP_TAG_PADDING);
+    forge_prepend(&message, ru_buffer_span(&other));
+    assert_ok(decrypt_compressed());
+
+    /* A padding packet, and then filler behind the end of an inner compressed stream. */
+    trial_reset(state);
+    fill(&other, 0, too_much);
+    forge_packet(&other, RU_PGP_TAG_PADDING);
+    forge_prepend(&message, ru_buffer_span(&other));
+    assert_fails(decrypt_compressed(), RSAUTL_ERR_DATA, "expands to");
+    fill(&other, 0, too_much);
+    forge_set(&message, RU_SPAN_LITERAL("\1\1\10\0\367\377\313\6b\0\0\0\0\0"));
+    ru_buffer_put_span(&message, ru_buffer_span(&other));
+    forge_packet(&message, RU_PGP_TAG_COMPRESSED);
+    assert_fails(decrypt_compressed(), RSAUTL_ERR_DATA, "expands to");
+
+    /* Text loses its carriage returns, but data may be as long as it likes. */
+    fill(&other, '\r', too_much);
+    forge_literal(&message, 't', ru_buffer_span(&other));
+    assert_fails(decrypt_compressed(), RSAUTL_ERR_DATA, "expands to");
+    forge_literal(&message, 'b', ru_buffer_span(&other));
+    forge_compressed(&message);
+    assert_ok(decrypt_compressed());
+    require(trial_opened(ru_buffer_span(&other)));
+}
+
 static void chunks_are_limited_over_all_layers(void **state)
 {
     (void)state;
@@ -194,6 +239,7 @@ int main(void)
         TRIAL(nothing_may_follow_at_any_depth),
         TRIAL(old_headers_markers_and_text_are_read),
         TRIAL(nesting_is_limited),
+        TRIAL(compression_may_not_expand_to_what_is_dropped),
         TRIAL(chunks_are_limited_over_all_layers),
         TRIAL(session_key_packets_are_limited),
         TRIAL(signatures_are_limited),

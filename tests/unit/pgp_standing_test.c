@@ -2,6 +2,8 @@
  */
 #include <stdio.h>
 
+#include "format/pgp/key/edit.h"
+#include "format/pgp/key/key_packet.h"
 #include "format/pgp/key/secret.h"
 #include "support/pgp.h"
 
@@ -13,6 +15,7 @@
 #define KEY_LASTS_FOREVER "\5\11\0\0\0\0"
 #define SIGNATURE_LASTS_A_DAY "\5\3\0\1\x51\x80"
 #define PRIMARY_USER_ID "\2\31\1"
+#define ADSK "\3\33\0\4"
 #define CRITICAL_UNKNOWN "\2\344?"
 #define TEXT(literal) RU_SPAN_LITERAL(literal)
 
@@ -241,6 +244,57 @@ static void a_designated_revoker_is_heeded(void **state)
     ru_buffer_free(&revoker);
 }
 
+/* The revoker has a version 5 key of an algorithm that we lack. */
+static void a_revoker_that_cannot_be_checked_gets_a_warning(void **state)
+{
+    (void)state;
+    const ru_span body = TEXT("\5\135\0\0\0\144\0\0\0\1?");
+    ru_pgp_key revoker;
+    assert_ok(ru_pgp_key_read(RU_PGP_TAG_PUBLIC_KEY, body, &revoker, &err));
+    uint8_t designation[4 + RU_PGP_FINGERPRINT_MAX] = {35, RU_PGP_SUB_REVOKER, 0x80, 100};
+    uint8_t issuer[3 + RU_PGP_FINGERPRINT_MAX] = {34, RU_PGP_SUB_ISSUER, 5};
+    memcpy(designation + 4, revoker.fingerprint.bytes, RU_PGP_FINGERPRINT_MAX);
+    memcpy(issuer + 3, revoker.fingerprint.bytes, RU_PGP_FINGERPRINT_MAX);
+
+    ru_buffer cert = certificate((ru_span){0}, (ru_span){0});
+    put_own(&cert, RU_PGP_REVOKES_KEY, NULL, (ru_span){0}, (ru_span){issuer, sizeof issuer});
+    expect(&cert, "newer");
+    put_own(&cert, RU_PGP_SIGNS_KEY, NULL, (ru_span){0},
+            (ru_span){designation, sizeof designation});
+    expect(&cert, "may be revoked");
+    ru_pgp_packet_put_span(&cert, RU_PGP_TAG_PUBLIC_KEY, body);
+    expect(&cert, "may be revoked");
+    ru_buffer_free(&cert);
+}
+
+/* Whether an ADSK with these subpackets gets copies after its certificate has been extended. */
+static bool adsk_is_active_after_extending(ru_span subpackets)
+{
+    ru_buffer cert = test_pgp_packets("cv25519.sec");
+    ru_buffer extended = {0};
+    ru_pgp_packet_put_span(&cert, RU_PGP_TAG_PUBLIC_SUBKEY, newer->body);
+    put_own(&cert, RU_PGP_SIGNS_SUBKEY, newer, (ru_span){0}, subpackets);
+    ru_pgp_ring *before = test_pgp_ring_of(ru_buffer_span(&cert));
+    assert_ok(ru_pgp_ring_put_extended(&extended, before, RU_PGP_NEVER, &err));
+
+    ru_pgp_ring *after = test_pgp_ring_of(ru_buffer_span(&extended));
+    assert_ok(ru_pgp_cert_validate(ru_pgp_ring_cert(after, 0), &err));
+    const bool is_active = ru_pgp_key_is_active_adsk(test_pgp_key(after, 2));
+    ru_pgp_ring_free(before);
+    ru_pgp_ring_free(after);
+    ru_buffer_free(&cert);
+    ru_buffer_free(&extended);
+    return is_active;
+}
+
+static void extending_does_not_revive_an_expired_adsk(void **state)
+{
+    (void)state;
+    require(adsk_is_active_after_extending(TEXT(ADSK)));
+    require(!adsk_is_active_after_extending(TEXT(ADSK KEY_LASTS_A_DAY)));
+    require(!adsk_is_active_after_extending(TEXT(ADSK SIGNATURE_LASTS_A_DAY)));
+}
+
 static void an_unknown_critical_packet_is_refused(void **state)
 {
     (void)state;
@@ -289,6 +343,8 @@ int main(void)
         cmocka_unit_test(no_layout_changes_the_verdict),
         cmocka_unit_test(expiry_comes_from_the_primary_user_id_or_a_newer_direct_signature),
         cmocka_unit_test(a_designated_revoker_is_heeded),
+        cmocka_unit_test(a_revoker_that_cannot_be_checked_gets_a_warning),
+        cmocka_unit_test(extending_does_not_revive_an_expired_adsk),
         cmocka_unit_test(an_unknown_critical_packet_is_refused),
         cmocka_unit_test(secret_keys_are_told_from_everything_else),
     };

@@ -84,11 +84,12 @@ static rsautl_status sign(const rsautl_keys *keys, const ru_span *parts, size_t 
 }
 
 static rsautl_status verify(rsautl_keys *keys, ru_span signature, const ru_span *parts,
-                            size_t count, rsautl_summary *summary, rsautl_error *err)
+                            size_t count, const rsautl_ui *ui, rsautl_summary *summary,
+                            rsautl_error *err)
 {
     const ru_pgp_ring *ring = NULL;
     RU_TRY(ru_keys_as_ring(keys, &ring, err));
-    return ru_pgp_verify_parts(ring, signature, parts, count, summary, err);
+    return ru_pgp_verify_parts(ring, signature, parts, count, ui, summary, err);
 }
 
 const ru_signature_ops ru_pgp_signature_ops = {prepare_signer, sign, verify};

@@ -30,7 +30,8 @@ static rsautl_status read_signature(const rsautl_decrypt_options *options, ru_sp
         ru_span parts[RU_WHOLESALE2_SIGNED_PARTS];
         ru_wholesale2_signed_parts(preamble, header, parts);
         RU_TRY(options->signers->signatures->verify(options->signers, signature, parts,
-                                                    RU_COUNT(parts), options->summary, err));
+                                                    RU_COUNT(parts), options->ui, options->summary,
+                                                    err));
     }
     ru_source_consume(blocks, 2 + length);
     return RSAUTL_OK;

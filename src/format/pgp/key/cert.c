@@ -1,5 +1,6 @@
 #include "format/pgp/key/cert.h"
 
+#include "base/ui.h"
 #include "rsautl/format.h"
 
 static const uint8_t default_ciphers[] = {
@@ -24,4 +25,14 @@ ru_pgp_cert *ru_pgp_cert_issuer(ru_pgp_cert *cert, ru_span issuer)
         cert = cert->next;
     }
     return cert;
+}
+
+void ru_pgp_cert_warn_if_maybe_revoked(const ru_pgp_cert *cert, const rsautl_ui *ui)
+{
+    if (cert->has_unchecked_revocation) {
+        ru_warn(ui, cert->file,
+                "key %s may be revoked: it carries a revocation that cannot be checked without "
+                "the revoker's key or hash",
+                cert->primary->description);
+    }
 }

@@ -24,6 +24,11 @@ typedef struct ru_pgp_preferences {
     ru_span aead_suites; /* for version 2 data: pairs of a cipher and an AEAD algorithm */
 } ru_pgp_preferences;
 
+static inline bool ru_pgp_lists(ru_span list, unsigned algorithm)
+{
+    return list.length > 0 && memchr(list.data, (int)algorithm, list.length) != NULL;
+}
+
 typedef struct ru_pgp_recipient {
     const ru_pgp_key *key;
     bool is_additional;                    /* the key is an ADSK, and so somebody else's */
@@ -48,7 +53,7 @@ struct ru_pgp_cert {
     bool is_bare;              /* valid for all that its algorithm can do, without a signature */
     ru_span user_id;           /* the first one; once validated, the primary one */
     bool validated;
-    bool has_unchecked_revocation; /* we lack its hash, or the key of its designated revoker */
+    bool has_unchecked_revocation; /* we lack its hash, or its revoker's key or algorithm */
     ru_pgp_preferences preferences;
 };
 
@@ -57,5 +62,8 @@ extern const ru_pgp_preferences ru_pgp_default_preferences;
 
 /* The first certificate from `cert` on whose primary key may be this issuer, or NULL. */
 ru_pgp_cert *ru_pgp_cert_issuer(ru_pgp_cert *cert, ru_span issuer);
+
+/* Warns if a validated certificate has a revocation that could not be checked. */
+void ru_pgp_cert_warn_if_maybe_revoked(const ru_pgp_cert *cert, const rsautl_ui *ui);
 
 #endif

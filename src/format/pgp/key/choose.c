@@ -183,12 +183,7 @@ static rsautl_status choose(ru_pgp_cert *cert, unsigned use, const rsautl_ui *ui
         ru_warn(ui, cert->file, "key %s expires on %s", best->description,
                 ru_pgp_date(best->standing.expires).text);
     }
-    if (cert->has_unchecked_revocation) {
-        ru_warn(ui, cert->file,
-                "key %s may be revoked: it carries a revocation that cannot be checked without "
-                "the revoker's key or hash",
-                cert->primary->description);
-    }
+    ru_pgp_cert_warn_if_maybe_revoked(cert, ui);
     *chosen = best;
     return RSAUTL_OK;
 }
@@ -208,11 +203,9 @@ static ru_pgp_preferences preferences_for(const ru_pgp_key *key)
     static const uint8_t aes[] = {RSAUTL_CIPHER_AES256, RSAUTL_CIPHER_AES128};
     static const uint8_t aes256_ocb[] = {RSAUTL_CIPHER_AES256, RU_PGP_AEAD_OCB};
     ru_pgp_preferences preferences = key->cert->preferences;
-    const ru_span listed = preferences.ciphers;
     if (key->kind->padding == RU_PGP_PADDING_NONE) {
         const bool has_256 =
-            key->mlkem != NULL ||
-            (listed.length > 0 && memchr(listed.data, RSAUTL_CIPHER_AES256, listed.length) != NULL);
+            key->mlkem != NULL || ru_pgp_lists(preferences.ciphers, RSAUTL_CIPHER_AES256);
         preferences.ciphers = ru_span_after((ru_span){aes, sizeof aes}, !has_256);
     }
     if (key->mlkem != NULL) {

@@ -51,7 +51,8 @@ static rsautl_status revoke_key(ru_pgp_walk *w, const ru_pgp_signature *signatur
 {
     ru_pgp_key *primary = w->cert->primary;
     bool good = false;
-    if (revoker == NULL || ru_pgp_hash_md(signature->hash) == NULL) {
+    if (revoker == NULL || !ru_pgp_key_is_supported(revoker) ||
+        ru_pgp_hash_md(signature->hash) == NULL) {
         w->cert->has_unchecked_revocation = true;
         return RSAUTL_OK;
     }

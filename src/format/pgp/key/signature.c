@@ -187,15 +187,12 @@ bool ru_pgp_hash_suits(ru_pgp_hash hash, const ru_pgp_key *key)
     return md != NULL && (size_t)EVP_MD_get_size(md) >= key->digest_min;
 }
 
-const char *ru_pgp_signature_misfit(const ru_pgp_signature *signature, const ru_pgp_key *key)
+bool ru_pgp_version_suits(const ru_pgp_signature *signature, const ru_pgp_key *key)
 {
     const ru_span issuer = ru_pgp_signature_field(signature, RU_PGP_SUB_ISSUER);
     const bool is_v6 = signature->version == 6;
-    if (is_v6 != (key->version == 6) || (issuer.length > 0 && is_v6 != (issuer.data[0] == 6)) ||
-        (signature->version == 3 && (key->curve != NULL || key->version != 4))) {
-        return "its version is not allowed";
-    }
-    return ru_pgp_hash_suits(signature->hash, key) ? NULL : "its hash is too short";
+    return is_v6 == (key->version == 6) && (issuer.length == 0 || is_v6 == (issuer.data[0] == 6)) &&
+           (signature->version != 3 || (key->curve == NULL && key->version == 4));
 }
 
 rsautl_status ru_pgp_hash_component(const ru_pgp_signature *signature, const ru_pgp_key *primary,

@@ -109,8 +109,8 @@ static inline bool ru_pgp_revokes_a_key(const ru_pgp_signature *signature)
 /* Whether the hash is long enough for this key's signatures (RFC 9580, 5.2.3.3). */
 bool ru_pgp_hash_suits(ru_pgp_hash hash, const ru_pgp_key *key);
 
-/* What forbids this key a signature of this version or hash, or NULL. */
-const char *ru_pgp_signature_misfit(const ru_pgp_signature *signature, const ru_pgp_key *key);
+/* Whether this key may make a signature of this version. */
+bool ru_pgp_version_suits(const ru_pgp_signature *signature, const ru_pgp_key *key);
 
 /* Starts a signature's hash: its salt, a primary key, and a subkey or user ID if one is given. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_component(const ru_pgp_signature *signature,

@@ -13,7 +13,7 @@
 
 enum {
     FLAG_ADSK = 0x04, /* in the second byte of the key flags */
-    REVOKER_SIZE = 22 /* class | algorithm | version 4 fingerprint */
+    REVOKER_START = 2 /* a revoker's class and algorithm, which stand before the fingerprint */
 };
 
 static bool is_newer(const ru_pgp_signature *signature, const ru_pgp_signature *than)
@@ -33,8 +33,8 @@ static rsautl_status verify_binding(ru_pgp_walk *w, const ru_pgp_signature *sign
 {
     *good = false;
     if (signature->unknown_critical != 0 || signature->hash == RU_PGP_MD5 ||
-        signature->created < signer->created ||
-        ru_pgp_signature_misfit(signature, signer) != NULL) {
+        signature->created < signer->created || !ru_pgp_version_suits(signature, signer) ||
+        !ru_pgp_hash_suits(signature->hash, signer)) {
         return RSAUTL_OK;
     }
     return ru_pgp_walk_verify(w, signature, signer, over, good, err);
@@ -128,9 +128,10 @@ static rsautl_status bind_identity(ru_pgp_walk *w, const ru_pgp_signature *signa
     ru_cursor area = ru_cursor_over(signature->hashed);
     ru_span revoker;
     while (good && ru_pgp_subpacket_next(&area, RU_PGP_SUB_REVOKER, &revoker)) {
-        if (revoker.length == REVOKER_SIZE && w->revoker_count < RU_PGP_REVOKERS_MAX) {
-            w->revokers[w->revoker_count++] =
-                ru_span_after(revoker, REVOKER_SIZE - RU_PGP_KEY_ID_SIZE);
+        const bool is_whole = revoker.length == REVOKER_START + RU_PGP_FINGERPRINT_SIZE ||
+                              revoker.length == REVOKER_START + RU_PGP_FINGERPRINT_MAX;
+        if (is_whole && w->revoker_count < RU_PGP_REVOKERS_MAX) {
+            w->revokers[w->revoker_count++] = ru_pgp_id_in(ru_span_after(revoker, REVOKER_START));
         }
     }
     return RSAUTL_OK;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "format/pgp/key/choose.h"
 #include "format/pgp/key/secret.h"
 #include "format/pgp/key/signature.h"
 
@@ -35,6 +36,19 @@ static rsautl_status read_signature(ru_pgp_tag tag, ru_span body, ru_pgp_signatu
                : RU_FAIL(err, RSAUTL_ERR_DATA, "the signature is damaged");
 }
 
+/*
+ * rsautl 1.0 signed with SHA-224 where the signer's certificate lists that and not SHA-256, also
+ * with Ed25519. Those backups must verify. No other key is affected, and the hash is as safe here
+ * as it is under RSA.
+ */
+static bool is_long_enough(ru_pgp_hash hash, const ru_pgp_key *signer)
+{
+    const ru_span listed = signer->cert->preferences.hashes;
+    return ru_pgp_hash_suits(hash, signer) ||
+           (hash == RU_PGP_SHA224 && ru_pgp_key_is_baseline(signer) &&
+            ru_pgp_lists(listed, RU_PGP_SHA224) && !ru_pgp_lists(listed, RU_PGP_SHA256));
+}
+
 static rsautl_status check_form(const ru_pgp_signature *signature, const ru_pgp_key *signer,
                                 rsautl_error *err)
 {
@@ -46,9 +60,10 @@ static rsautl_status check_form(const ru_pgp_signature *signature, const ru_pgp_
                             "the signature is made with %s, which is not accepted",
                             ru_pgp_hash_name(signature->hash));
     }
-    const char *misfit = ru_pgp_signature_misfit(signature, signer);
-    if (misfit != NULL) {
-        return RU_FAIL(err, RSAUTL_ERR_DATA, "the signature is not accepted: %s for key %s", misfit,
+    const bool version_suits = ru_pgp_version_suits(signature, signer);
+    if (!version_suits || !is_long_enough(signature->hash, signer)) {
+        return RU_FAIL(err, RSAUTL_ERR_DATA, "the signature is not accepted: %s for key %s",
+                       version_suits ? "its hash is too short" : "its version is not allowed",
                        signer->description);
     }
     if (signature->unknown_critical != 0) {
@@ -186,8 +201,8 @@ static rsautl_status check_dates(const ru_pgp_signature *signature, const ru_pgp
 
 rsautl_status ru_pgp_verify(const ru_pgp_ring *signers, ru_span body,
                             const ru_pgp_preamble *preamble, const EVP_MD_CTX *data,
-                            const ru_pgp_audience *audience, rsautl_summary *summary,
-                            rsautl_error *err)
+                            const ru_pgp_audience *audience, const rsautl_ui *ui,
+                            rsautl_summary *summary, rsautl_error *err)
 {
     ru_pgp_signature signature;
     const ru_pgp_key *signer = NULL;
@@ -203,6 +218,7 @@ rsautl_status ru_pgp_verify(const ru_pgp_ring *signers, ru_span body,
     }
     RU_TRY(check_dates(&signature, signer, err));
     RU_TRY(check_audience(&signature, audience, err));
+    ru_pgp_cert_warn_if_maybe_revoked(signer->cert, ui);
     if (summary != NULL) {
         snprintf(summary->signer, sizeof summary->signer, "%s", signer->description);
         summary->signed_at = signature.created;
@@ -211,7 +227,8 @@ rsautl_status ru_pgp_verify(const ru_pgp_ring *signers, ru_span body,
 }
 
 rsautl_status ru_pgp_verify_parts(const ru_pgp_ring *signers, ru_span packet, const ru_span *parts,
-                                  size_t count, rsautl_summary *summary, rsautl_error *err)
+                                  size_t count, const rsautl_ui *ui, rsautl_summary *summary,
+                                  rsautl_error *err)
 {
     ru_cursor in = ru_cursor_over(packet);
     ru_pgp_tag tag;
@@ -225,7 +242,7 @@ rsautl_status ru_pgp_verify_parts(const ru_pgp_ring *signers, ru_span packet, co
     RU_TRY(ru_pgp_verify_start(signers, tag, body, &preamble, err));
     RU_TRY(ru_pgp_hash_start_with(preamble.hash, &preamble.salt, parts, count, &data, err));
     const rsautl_status status =
-        ru_pgp_verify(signers, body, &preamble, data, &(ru_pgp_audience){0}, summary, err);
+        ru_pgp_verify(signers, body, &preamble, data, &(ru_pgp_audience){0}, ui, summary, err);
     EVP_MD_CTX_free(data);
     return status;
 }

@@ -38,18 +38,19 @@ typedef struct ru_pgp_audience {
 /*
  * After the data: checks the body of a signature packet. `data` has hashed the preamble's salt and
  * the data, and stays as it is. A signature with another hash or salt fails. Where the signature
- * names its recipients, one of a non-empty `audience` must be among them. A good signature
- * fills in `signer` and `signed_at` of `summary`, which may be NULL.
+ * names its recipients, one of a non-empty `audience` must be among them. A good signature fills in
+ * `signer` and `signed_at` of `summary`, which may be NULL. `ui` is for warnings.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_verify(const ru_pgp_ring *signers, ru_span body,
                                               const ru_pgp_preamble *preamble,
                                               const EVP_MD_CTX *data,
-                                              const ru_pgp_audience *audience,
+                                              const ru_pgp_audience *audience, const rsautl_ui *ui,
                                               rsautl_summary *summary, rsautl_error *err);
 
 /* Checks a whole packet, as ru_pgp_sign_parts makes it, over the parts in a row. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_verify_parts(const ru_pgp_ring *signers, ru_span packet,
                                                     const ru_span *parts, size_t count,
-                                                    rsautl_summary *summary, rsautl_error *err);
+                                                    const rsautl_ui *ui, rsautl_summary *summary,
+                                                    rsautl_error *err);
 
 #endif

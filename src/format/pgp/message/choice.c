@@ -15,11 +15,6 @@ typedef struct audience {
     bool seipd2; /* whether we write version 2 data for them */
 } audience;
 
-static bool lists(ru_span list, unsigned algorithm)
-{
-    return list.length > 0 && memchr(list.data, (int)algorithm, list.length) != NULL;
-}
-
 /*
  * Cipher number `index` in a recipient's preferences, or 0 if that is of no use to us. Version 2
  * data has a list of its own, of pairs with an AEAD algorithm, and we write only OCB.
@@ -120,7 +115,7 @@ rsautl_status ru_pgp_choose(const rsautl_encrypt_options *options,
     bool has_version6 = false;
     for (size_t i = 0; i < count; i++) {
         all.ocb &= recipients[i].preferences.ocb;
-        all.zlib &= lists(recipients[i].preferences.compressions, RU_PGP_ZLIB);
+        all.zlib &= ru_pgp_lists(recipients[i].preferences.compressions, RU_PGP_ZLIB);
         all_take_seipd2 &= recipients[i].preferences.seipd2;
         has_version6 |= recipients[i].key->version == 6;
     }

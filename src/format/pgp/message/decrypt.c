@@ -12,7 +12,7 @@
 typedef struct message {
     rsautl_source source;
     rsautl_source *in;
-    rsautl_ui ui;
+    rsautl_ui ui;             /* a copy, since the caller's need not outlive the source */
     rsautl_source *dearmored; /* NULL for binary input */
     ru_pgp_reader reader;
     ru_buffer text;
@@ -94,6 +94,7 @@ static rsautl_status next_data(message *self, ru_span *out, rsautl_error *err)
             *out = drop_carriage_returns(*out, self->text.data);
         }
     } while (out->length == 0);
+    reader->progress.data_given += out->length;
     return RSAUTL_OK;
 }
 
@@ -108,6 +109,7 @@ static rsautl_status message_more(rsautl_source *source, ru_span *out, rsautl_er
         return RSAUTL_OK;
     }
     RU_TRY(ru_pgp_body_next(&reader->literal, SIZE_MAX, out, err));
+    reader->progress.data_given += out->length;
     return ru_pgp_signatures_hash(&reader->signatures, *out, err);
 }
 
@@ -143,7 +145,9 @@ static rsautl_status start(message *self, const rsautl_decrypt_options *options,
         RU_TRY(strip_armor(self, err));
     }
     rsautl_source *packets = self->dearmored != NULL ? self->dearmored : self->in;
-    return ru_pgp_reader_start(&self->reader, options, keys, signers, packets, err);
+    rsautl_decrypt_options lasting = *options;
+    lasting.ui = &self->ui;
+    return ru_pgp_reader_start(&self->reader, &lasting, keys, signers, packets, err);
 }
 
 rsautl_status ru_pgp_decrypt_open(const rsautl_decrypt_options *options, const ru_pgp_ring *keys,
@@ -166,7 +170,7 @@ rsautl_status ru_pgp_decrypt_open(const rsautl_decrypt_options *options, const r
 
 static rsautl_status inspect(message *self, bool to_end, rsautl_summary *summary, rsautl_error *err)
 {
-    const rsautl_decrypt_options options = {.ui = &self->ui};
+    const rsautl_decrypt_options options = {0};
     const rsautl_status status = start(self, &options, NULL, NULL, err);
     const ru_pgp_envelope *envelope = &self->reader.envelope;
     if (self->dearmored != NULL || envelope->has_pkesk || envelope->skesks_seen > 0) {

@@ -16,4 +16,11 @@
 #define RU_PGP_CHUNK_MAX (128 * RU_MIB)
 #define RU_PGP_CHUNKS_TOTAL_MAX (256 * RU_MIB) /* one chunk of each layer */
 
+/*
+ * A layer of compression may expand to the slack and this many times what has been read of the
+ * input and given as data. The data itself may have any length.
+ */
+#define RU_PGP_EXPANSION_SLACK (16 * RU_MIB)
+#define RU_PGP_EXPANSION_FACTOR 4
+
 #endif

@@ -123,7 +123,9 @@ static rsautl_status enter_compressed(ru_pgp_reader *reader, ru_pgp_body *body, 
     }
     reader->compression = algorithm;
     RU_TRY(ru_pgp_body_source(body, &level->compressed, err));
-    return ru_decompress_source(formats[algorithm], level->compressed, &level->packets, err);
+    RU_TRY(ru_decompress_source(formats[algorithm], level->compressed, &level->packets, err));
+    reader->progress.input = reader->levels[0].packets;
+    return ru_pgp_limit_expansion(&reader->progress, &level->packets, err);
 }
 
 /* The body is format | name length | name | date (4) | data. Only version 5 signs more than the
@@ -246,6 +248,7 @@ rsautl_status ru_pgp_reader_start(ru_pgp_reader *reader, const rsautl_decrypt_op
     reader->envelope.ring = keys;
     reader->envelope.ui = options->ui;
     reader->signatures.signers = signers;
+    reader->signatures.ui = options->ui;
     reader->signatures.summary = options->summary;
     RU_TRY(ru_pgp_reader_descend(reader, err));
     if (options->summary != NULL) {

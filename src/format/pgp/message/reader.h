@@ -13,6 +13,7 @@
 #define RU_FORMAT_PGP_MESSAGE_READER_H
 
 #include "format/pgp/message/envelope.h"
+#include "format/pgp/message/expansion.h"
 #include "format/pgp/message/signatures.h"
 #include "rsautl/crypt.h"
 
@@ -40,7 +41,8 @@ typedef struct ru_pgp_reader {
     size_t suite_count;
     size_t chunks_total;
     ru_pgp_compression compression;
-    uint64_t packet_offset; /* of the latest packet, in its level */
+    ru_pgp_progress progress; /* whoever reads the literal packet counts its data here */
+    uint64_t packet_offset;   /* of the latest packet, in its level */
     /* If set, the first layer is copied here, and the caller must give that level its packets. */
     ru_pgp_sealed *first_layer;
     /* If set, it stops at the first layer's ciphertext, and finishing only passes over that. */

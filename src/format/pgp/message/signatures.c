@@ -123,10 +123,10 @@ static rsautl_status verify(const ru_pgp_signatures *all,
     ru_pgp_preamble preamble = candidate->preamble;
     preamble.metadata = ru_buffer_span(&all->metadata);
     /* gpg checks a text signature over the bytes as they are stored, so either form will do. */
-    const rsautl_status status =
-        ru_pgp_verify(all->signers, body, &preamble, candidate->data, audience, all->summary, err);
+    const rsautl_status status = ru_pgp_verify(all->signers, body, &preamble, candidate->data,
+                                               audience, all->ui, all->summary, err);
     return status == RSAUTL_ERR_DATA && candidate->text != NULL
-               ? ru_pgp_verify(all->signers, body, &preamble, candidate->text, audience,
+               ? ru_pgp_verify(all->signers, body, &preamble, candidate->text, audience, all->ui,
                                all->summary, err)
                : status;
 }

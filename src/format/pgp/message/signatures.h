@@ -15,9 +15,10 @@ typedef struct ru_pgp_candidate_signature {
     ru_buffer body;
 } ru_pgp_candidate_signature;
 
-/* Set the first two fields and zero the rest. */
+/* Set the first three fields and zero the rest. */
 typedef struct ru_pgp_signatures {
     const ru_pgp_ring *signers; /* NULL to check nothing but the packets' order */
+    const rsautl_ui *ui;        /* for warnings */
     rsautl_summary *summary;    /* gets the signer; may be NULL */
     size_t announced;
     /* The one-pass packets whose signature is still to come, which is in reverse order. */
