@@ -16,14 +16,14 @@ printed() {
 }
 
 # The blocks that build the project are those that run this test.
-mkdir -p README/dir
-seq 500 | tee README/dir/file >README/message
+mkdir -p README/docs
+seq 500 | tee README/docs/file >README/README.md
 awk '/^```sh/ { block = ""; inside = 1; next }
     /^```/ { if (inside && block !~ /build-rsautl/) printf "%s", block; inside = 0 }
     { block = block $0 "\n" }' "$ROOT/README.md" >blocks
 run_page README <blocks
-printed README '^dir/file$'
-same README/message.out README/message
+printed README '^docs/file$'
+same README/message.out README/README.md
 
 for page in "$ROOT"/docs/man/*.1; do
     [ ! -L "$page" ] || continue

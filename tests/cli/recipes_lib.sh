@@ -3,11 +3,13 @@
 # Sourced after lib.sh. The Nth block under a heading is in "recipes/HEADING.N" until it is used.
 mkdir -p recipes used etc/backup
 sed "s|/etc/backup|$WORK&|g; s|/var/backups|$WORK|; s|-C / |-C $WORK |; s|/usr/local/bin|$BIN|
-    s/ --pass ask/ --bits 2048 --pass env:PASS/; s/split -b 4G/split -b 1M/" "$ROOT/docs/backups.md" |
+    s/ --pass ask/ --bits 2048 --pass env:PASS/; s/split -b 4G/split -b 1M/
+    s/^chown postgres/chown $(id -u)/" "$ROOT/docs/backups.md" |
     awk '/^```/ { count += inside = !inside; next }
         inside { print >("recipes/" heading "." count); next }
         /^##+ / { sub(/^#+ /, ""); heading = $0; count = 0 }'
 export HOME="$WORK" PASS=sesame
+CRON_ENVIRONMENT=()
 
 # These give the passphrase that a person would type.
 cat >typist <<'END'
@@ -29,6 +31,15 @@ recipe() {
 run_recipe() {
     recipe "$1" "$2" >block
     exits "${3:-0}" no_terminal sh -ec '. ./typist; . ./block' >printed
+}
+
+# run_crontab HEADING N [STATUS]: runs the block's last line as cron would, which is with these
+# variables alone and only as far as the first percent sign. CRON_ENVIRONMENT may add variables.
+run_crontab() {
+    local command
+    command=$(recipe "$1" "$2" | tail -n 1 | cut -d ' ' -f 7- | cut -d % -f 1)
+    exits "${3:-0}" no_terminal env -i HOME="$HOME" PATH=/usr/bin:/bin \
+        ASAN_OPTIONS="$ASAN_OPTIONS" "${CRON_ENVIRONMENT[@]}" /bin/sh -c "$command"
 }
 
 make_keys() {

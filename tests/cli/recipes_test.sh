@@ -14,43 +14,55 @@ make_keys
 check "backing up folders, silently, and restoring them"
 run_recipe 'Back up folders' 1
 lacks . .stderr
-[ -e home-Mon.tar.zst.gpg ] || mv home-*.tar.zst.gpg home-Mon.tar.zst.gpg
+for suffix in gpg gpg.rec; do
+    [ -e home-Mon.tar.zst.$suffix ] || mv home-*.tar.zst.$suffix home-Mon.tar.zst.$suffix
+done
 run_recipe 'Back up folders' 2
 same restored/home/ops/notes home/ops/notes
 
 check "scrubbing and mending"
+cp home-Mon.tar.zst.gpg older.tar.zst.gpg
 run_recipe 'Scrub the backups' 1
-run_recipe 'Scrub the backups' 2
+run_crontab 'Scrub the backups' 2
 lacks . .stderr
 cp home-Mon.tar.zst.gpg whole
 flip_bit home-Mon.tar.zst.gpg 5000
-run_recipe 'Scrub the backups' 2 1
-run_recipe 'Scrub the backups' 3
+run_crontab 'Scrub the backups' 2 1
+said 'home-Mon.tar.zst.gpg: .* can be mended'
+run_recipe 'Mend a damaged backup' 1
+tar -xOf mended.tar | same - home/ops/notes
 same mended.gpg whole
 same home-Mon.tar.zst.gpg whole
 
 check "restoring with gpg and zstd alone"
 run_recipe 'Restore with gpg and zstd alone' 1
 run_recipe 'Restore with gpg and zstd alone' 2
+run_recipe 'Restore with gpg and zstd alone' 3
 contains 'Good signature from "host"' .stderr
 tar -xOf home.tar | same - home/ops/notes
+
+check "the same with age"
+run_recipe 'Back up for age, and restore with age and zstd alone' 1
+tar -xOf from-age.tar | same - home/ops/notes
 
 check "one file out of an archive"
 noise 4300000 >home/large
 run_recipe 'Get one file out of a large archive' 1
+run_recipe 'Get one file out of a large archive' 2
 same notes home/ops/notes
 
 check "salvage, where tar ends with 2 for the member that it has lost"
 tar -c home/large home/ops | rsaencmt -k backup.pub --zstd -o damaged.tar.zst.gpg
 flip_bit damaged.tar.zst.gpg 1000
-run_recipe 'Salvage a damaged backup' 1 2
+run_recipe 'Salvage what cannot be mended' 1 2
 same salvaged/home/ops/notes home/ops/notes
 rm home/large
 
 check "changing keys"
 run_recipe 'Change keys' 1
-contains 'would be rotated' printed
 run_recipe 'Change keys' 2
+contains 'would be rotated' printed
+run_recipe 'Change keys' 3
 for key in next.pem escrow.pem; do
     rsadecmt -k $key --pass env:PASS -i home-Mon.tar.zst.gpg | same - home.tar.zst
 done
