@@ -128,9 +128,9 @@ recipe 'Write the nightly job' 1 >etc/backup/nightly
 chmod +x etc/backup/nightly
 # nightly STATUS
 nightly() {
-    exits "$1" no_terminal env -i HOME="$HOME" PATH="$PATH" PGHOST="$PGHOST" PGUSER="$PGUSER" \
-        RCLONE_CONFIG="$RCLONE_CONFIG" FAULT="${FAULT:-}" \
-        sh -c "$(recipe 'Run it every night' 1 | cut -d ' ' -f 7-)"
+    CRON_ENVIRONMENT=(PATH="$WORK/helpers:$RCLONE/bin:/usr/bin:/bin" PGHOST="$PGHOST"
+        PGUSER="$PGUSER" RCLONE_CONFIG="$RCLONE_CONFIG" FAULT="${FAULT:-}")
+    run_crontab 'Run it every night' 1 "$1"
 }
 nightly 0
 lacks . .stderr
@@ -212,6 +212,7 @@ check "ssh"
 run_recipe 'Send it elsewhere' 1
 survives_bad_nights vault/db.sql.zst.gpg run_recipe 'Send it elsewhere' 1
 test -s vault/db.part
+quietly rsacheck vault/db.sql.zst.gpg
 restores vault/db.sql.zst.gpg
 
 check "a rename on the far side is not protected, as the page says"

@@ -64,6 +64,12 @@ cc "$consumer/encrypt.c" -Wl,--whole-archive "$(find moved -name librsautl.a)" \
     -Wl,--no-whole-archive $flags -o by-pkg-config
 encrypts ./by-pkg-config
 
+check "so are the libraries that docs/install.md lists, for a program of version 1.0"
+libraries=$(sed -n 's/^cc encrypt.c \(-lrsautl .*\) -o encrypt$/\1/p' "$ROOT/docs/install.md")
+# shellcheck disable=SC2086
+cc "$consumer/encrypt.c" -I"$FIXTURES/released-headers" -L"$PKG_CONFIG_PATH/.." $libraries -o by-hand
+encrypts ./by-hand
+
 check "find_package gives the headers and libraries, and none of our flags"
 cmake -S "$consumer" -B by-cmake -DCMAKE_PREFIX_PATH="$WORK/moved" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >log
 cmake --build by-cmake >log
