@@ -13,6 +13,18 @@
 
 static const cli_program *this_program;
 static bool was_closed[STDERR_FILENO + 1];
+static bool is_running;
+
+/*
+ * libarchive and libgpg-error call exit() when certain allocations fail. That would skip the
+ * clean-ups, and their codes would mean damaged data or wrong usage.
+ */
+static void catch_library_exit(void)
+{
+    if (is_running) {
+        cli_die_out_of_memory();
+    }
+}
 
 /*
  * A file that is opened later must not get the number of a closed standard stream. A directory
@@ -34,6 +46,7 @@ static rsautl_status hold_closed_descriptors(rsautl_error *err)
 
 static int conclude(rsautl_status status, rsautl_error *err)
 {
+    is_running = false;
     if (status == RSAUTL_OK) {
         status = cli_stdout_flush(err);
     }
@@ -51,6 +64,7 @@ int cli_main(const cli_program *program, int argc, char **argv)
     cli_program_name = program->name;
     cli_signals_start(program->name);
     cli_memory_start();
+    is_running = atexit(catch_library_exit) == 0;
     if (!program->inspectable) {
         /* Unlike a core size limit, this also stops dumps into a pipe, and exec resets it. */
         (void)prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);

@@ -1,7 +1,6 @@
 /* The jobs on the members of an archive. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "common/files.h"
@@ -9,30 +8,14 @@
 #include "common/message.h"
 #include "jobs.h"
 
-static bool is_unpacking;
-
-/* libarchive calls exit(1) when certain allocations fail, and that code would mean damaged data. */
-static void catch_library_exit(void)
-{
-    if (is_unpacking) {
-        cli_die_out_of_memory();
-    }
-}
-
 /* The caller frees *archive, after a failure too. */
 static rsautl_status read_members(session *self, ru_staging *staging, ru_archive **archive,
                                   rsautl_error *err)
 {
     RU_TRY(session_decrypt(self, err));
-    RU_TRY(atexit(catch_library_exit) == 0 ? RSAUTL_OK : RU_FAIL_MEMORY(err));
-    is_unpacking = true;
-    rsautl_status status =
-        ru_archive_open(self->plain, (ru_archive_options){self->names, self->job.ui}, archive, err);
-    if (status == RSAUTL_OK) {
-        status = ru_recrypt_members(&self->job, *archive, staging, err);
-    }
-    is_unpacking = false;
-    return status;
+    RU_TRY(ru_archive_open(self->plain, (ru_archive_options){self->names, self->job.ui}, archive,
+                           err));
+    return ru_recrypt_members(&self->job, *archive, staging, err);
 }
 
 static void print_members(const ru_members *members)
