@@ -1,5 +1,6 @@
 #include "key/key.h"
 
+#include <openssl/asn1t.h>
 #include <openssl/core_names.h>
 #include <openssl/err.h>
 #include <openssl/x509.h>
@@ -60,10 +61,50 @@ static rsautl_status classify(ru_key *key, rsautl_error *err)
                         "the key's type is %s, not RSA", type != NULL ? type : "unknown");
 }
 
+/* RSAPublicKey of RFC 8017, A.1.1. */
+typedef struct rsa_public {
+    BIGNUM *n, *e;
+} rsa_public;
+
+/* clang-format off */
+ASN1_SEQUENCE(rsa_public) = {
+    ASN1_SIMPLE(rsa_public, n, BIGNUM),
+    ASN1_SIMPLE(rsa_public, e, BIGNUM),
+} static_ASN1_SEQUENCE_END(rsa_public)
+
+/*
+ * Does what i2d_PUBKEY does, for an RSA key. That call first loads all of OpenSSL's encoders, which
+ * would be a tenth of the time that a small file takes.
+ */
+static int encode_rsa_public(const EVP_PKEY *pkey, uint8_t **der)
+/* clang-format on */
+{
+    rsa_public numbers = {0};
+    uint8_t *inner = NULL;
+    int length = 0;
+    if (EVP_PKEY_get_bn_param(pkey, OSSL_PKEY_PARAM_RSA_N, &numbers.n) == 1 &&
+        EVP_PKEY_get_bn_param(pkey, OSSL_PKEY_PARAM_RSA_E, &numbers.e) == 1) {
+        length = ASN1_item_i2d((const ASN1_VALUE *)&numbers, &inner, ASN1_ITEM_rptr(rsa_public));
+    }
+    X509_PUBKEY *info = length > 0 ? X509_PUBKEY_new() : NULL;
+    if (info != NULL && X509_PUBKEY_set0_param(info, OBJ_nid2obj(NID_rsaEncryption), V_ASN1_NULL,
+                                               NULL, inner, length) == 1) {
+        length = i2d_X509_PUBKEY(info, der);
+    } else {
+        OPENSSL_free(inner);
+        length = 0;
+    }
+    X509_PUBKEY_free(info);
+    BN_free(numbers.n);
+    BN_free(numbers.e);
+    return length;
+}
+
 static rsautl_status compute_digest(ru_key *key, rsautl_error *err)
 {
     uint8_t *der = NULL;
-    const int length = i2d_PUBKEY(key->pkey, &der);
+    const int length =
+        key->kind == RU_KEY_RSA ? encode_rsa_public(key->pkey, &der) : i2d_PUBKEY(key->pkey, &der);
     const bool done =
         length > 0 && EVP_Digest(der, (size_t)length, key->digest, NULL, EVP_sha256(), NULL) == 1;
     OPENSSL_free(der);

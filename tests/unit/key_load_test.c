@@ -4,6 +4,7 @@
 #include <openssl/core_names.h>
 #include <openssl/param_build.h>
 #include <openssl/pkcs12.h>
+#include <openssl/sha.h>
 
 #include "key/key.h"
 
@@ -35,6 +36,27 @@ static ru_key *fixture_key(void)
     assert_ok(parse(ru_buffer_span(&file), &key));
     ru_buffer_free(&file);
     return key;
+}
+
+/* These keys differ in the padding of their integers and in the sizes of their length fields. */
+static void the_digest_is_that_of_openssls_encoding(void **state)
+{
+    (void)state;
+    static const char *const files[] = {"rsa/1024-three.der", "rsa/1025-e3.der", "rsa/1031-e64.der",
+                                        "rsa/3072.der", "rsa/8192-five.der"};
+    for (size_t i = 0; i < RU_COUNT(files); i++) {
+        ru_buffer file = test_fixture(files[i]);
+        ru_key *key = NULL;
+        assert_ok(parse(ru_buffer_span(&file), &key));
+        uint8_t *der = NULL;
+        uint8_t expected[RU_KEY_DIGEST_SIZE];
+        const int length = i2d_PUBKEY(key->pkey, &der);
+        require(length > 0 && SHA256(der, (size_t)length, expected) != NULL);
+        assert_memory_equal(key->digest, expected, sizeof expected);
+        OPENSSL_free(der);
+        ru_key_free(key);
+        ru_buffer_free(&file);
+    }
 }
 
 static void the_digest_is_the_one_in_a_foreign_preamble(void **state)
@@ -199,6 +221,7 @@ static void an_absurd_passphrase_cost_is_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_digest_is_that_of_openssls_encoding),
         cmocka_unit_test(the_digest_is_the_one_in_a_foreign_preamble),
         cmocka_unit_test(a_damaged_private_key_is_mended_or_refused),
         cmocka_unit_test(most_damaged_public_keys_are_refused),
