@@ -61,6 +61,7 @@ mkdir place
 touch plain
 offers 'rsadec -k pla' 'place plain'
 offers 'rsacheck --repair pla' 'place plain'
+offers 'symbench backup --link 1M pla' 'place plain'
 offers 'rsarecrypt -d pla' place
 offers 'rsadec --pass f' 'file: fd:'
 offers 'rsadec --pass file:plai' plain

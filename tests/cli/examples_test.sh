@@ -6,7 +6,8 @@
 run_page() {
     check "the examples in $1"
     mkdir -p "$1"
-    sed 's/ --pass ask//; /genrsa/s/ 4096/ 2048/; s/^safeprime 2048/safeprime 1024/' >"$1.sh"
+    sed 's/ --pass ask//; /genrsa/s/ 4096/ 2048/; s/^safeprime 2048/safeprime 1024/
+        /^symbench/s/ 500G/ 1M/' >"$1.sh"
     grep -Eq '^(rsa[a-z]+|safeprime|symbench) ' "$1.sh" || fail "there are none"
     exits 0 no_terminal env -C "$1" sh -e "../$1.sh" </dev/null >"$1.out"
 }

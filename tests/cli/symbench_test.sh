@@ -7,35 +7,41 @@ values() {
     tail -n +2 "$1" | cut -d, -f "$2" | sort -u | xargs
 }
 
-has() {
-    grep -Eq -- "$2" "$1" || fail "no '$2' in: $(cat "$1")"
-}
-
 two_modes() {
     quietly symbench ciphers --cipher AES-256 --mode ocb,cbc --size 100K --runs 3 -j 2 "$@"
 }
 
-check "the bare answer is ranked, and its command works"
-quietly symbench --cipher aes256,twofish,cast5 --runs 2 --size 1T >answer
-has answer '^cipher +mode +direction +seconds +median +mean +sd +cv%$'
-has answer 'backup of 1.10 TB'
-has answer '^cast5 +cfb +decrypt'
-has answer '####'
-awk '$3 == "encrypt" { print $5 }' answer | sort -c -g -r -s || fail "not ranked"
-awk '$3 == "encrypt" && ($4 * $5 < 1.08e6 || $4 * $5 > 1.12e6) { exit 1 }' answer ||
-    fail "the times do not fit the rates"
-has answer '^  rsaencmt .* --cipher (aes256|twofish) '
+check "the bare answer comes first, keeps aes256 behind a slow link, and its commands work"
+quietly symbench --cipher camellia256,aes256,cast5 --runs 2 --size 1M --link 1K --raw raw.csv >answer
+sed '/^OpenPGP ciphers/q' answer >lead
+contains 'backup of 1.05 MB' lead
+contains '^  rsaencmt .* --zstd.* --cipher aes256 ' lead
 openssl pkey -inform DER -in "$FIXTURES/wholesale/test2048.der" -pubout -out public.pem
+cp "$FIXTURES/wholesale/test2048.der" private.pem
 mkdir FOLDER
-quietly sh -c "$(grep '^  rsaencmt' answer)"
-rsadecmt -k "$FIXTURES/wholesale/test2048.der" -i backup.gpg | tar t | contains FOLDER
+seq 100 >FOLDER/numbers
+quietly sh -ec "$(grep '^  rsa' lead)"
+same restored/numbers FOLDER/numbers
+
+check "the ciphers below it are ranked, and the levels are not among their runs"
+contains '^cipher +mode +direction +seconds +median +mean +sd +cv%$' answer
+contains '^cast5 +cfb +decrypt' answer
+contains '####' answer
+awk '$3 == "encrypt" { print $5 }' answer | sort -c -g -r -s || fail "not ranked"
+awk '$3 == "encrypt" && ($4 * $5 < 1.03 || $4 * $5 > 1.07) { exit 1 }' answer ||
+    fail "the times do not fit the rates"
+equal "$(values raw.csv 2)" "aes256 camellia256 cast5"
+lacks '^(none|zstd|zlib)' answer
 
 check "one run is all noise, and a 64-bit block is never recommended"
-quietly symbench --cipher aes128,twofish --runs 1 >answer
-has answer 'within the noise'
-has answer '--cipher twofish'
-quietly symbench --cipher blowfish --runs 1 >answer
-has answer 'None of these'
+exits 0 symbench --cipher camellia128,twofish --runs 1 --size 64K --link 1T --format csv -v >answer.csv
+said 'Keep twofish.*within the noise'
+said '--cipher twofish'
+equal "$(head -n 1 answer.csv)" cipher,mode,direction,seconds,unit,runs,median,mean,sd,cv
+equal "$(values answer.csv 1)" "camellia128 twofish"
+quietly symbench --cipher blowfish --runs 1 --size 1T >answer
+contains 'the time for 1.10 TB' answer
+contains 'None of these' answer
 lacks --cipher answer
 
 check "every cipher makes its round trip in each mode that fits it"
@@ -69,8 +75,8 @@ awk -F, 'function off(a, b) { return a < b * 0.999 || a > b * 1.001 }
 check "the plot has a bar and an error bar for each line, a unit and the machine"
 equal "$(grep -c '<rect x' plot.svg)" 10
 equal "$(grep -c '<path.*fill="none"' plot.svg)" 8
-has plot.svg 'MB/s'
-has plot.svg ' CPUs?<'
+contains 'MB/s' plot.svg
+contains ' CPUs?<' plot.svg
 equal "$(tail -n 1 plot.svg)" '</svg>'
 
 check "JSON has the fields of CSV"
@@ -97,7 +103,7 @@ if [ -r /proc/self/io ] && [ -z "$SANITIZE" ]; then
     equal "$(values io.csv 1,3,4)" "both,0,4098 both,1048576,3 both,8192,257 cipher,,0 disk,,2"
 fi
 quietly symbench io -d disk --size 1100K --runs 2 --buffer 64K --cipher cast5 >table
-has table "In 'disk' the (disk|cipher) is the limit"
+contains "In 'disk' the (disk|cipher) is the limit" table
 rmdir disk
 exits 4 symbench io -d disk
 said 'disk: cannot create a file'
@@ -142,7 +148,7 @@ done
 exits 4 symbench --plot missing/plot.svg
 exits 4 symbench --raw missing/raw.csv
 exits 4 symbench ciphers --cipher aes --mode ocb --size 1K --runs 1 >/dev/full
-for suite in '' ciphers gpg io keygen rsa primes; do
+for suite in '' backup ciphers gpg io keygen rsa primes; do
     quietly symbench $suite --help >help.txt
-    has help.txt '^Examples:'
+    contains '^Examples:' help.txt
 done

@@ -1,6 +1,6 @@
 /*
- * symbench's statistics on known values, and that its miniature gpg does the work it is timed for.
- * Runs under ThreadSanitizer.
+ * symbench's statistics and verdicts on known values, and that its miniature gpg does the work it
+ * is timed for. Runs under ThreadSanitizer.
  */
 #include "support/unit.h"
 
@@ -8,6 +8,7 @@
 
 #include "symbench/miniature.h"
 #include "symbench/stats.h"
+#include "symbench/verdict.h"
 #include "symbench/workload.h"
 
 #define STATS_OF(...)                                                                              \
@@ -65,6 +66,51 @@ static void the_explained_variance_is_between_over_total(void **state)
     assert_near(bench_stats_explained(&all, unequal, 2), 60);
 }
 
+#define VERDICT(...)                                                                               \
+    bench_verdict((bench_candidate[]){__VA_ARGS__}, RU_COUNT(((bench_candidate[]){__VA_ARGS__})))
+
+/* Five runs that lie within `spread` of `seconds`. */
+static bench_candidate way(double bytes, double seconds, double spread)
+{
+    return (bench_candidate){bytes, STATS_OF(seconds - spread, seconds - spread, seconds,
+                                             seconds + spread, seconds + spread)};
+}
+
+static void the_first_to_finish_wins_unless_its_lead_is_noise(void **state)
+{
+    (void)state;
+    assert_int_equal(VERDICT(way(100, 100, 0), way(30, 50, 1), way(35, 40, 1)), 2);
+    /* A lead of 10% counts only if the runs are steady, one of 4% never, and one of 25% always. */
+    assert_int_equal(VERDICT(way(35, 100, 1), way(30, 110, 1)), 0);
+    assert_int_equal(VERDICT(way(35, 100, 20), way(30, 110, 20)), 1);
+    assert_int_equal(VERDICT(way(35, 100, 0), way(30, 104, 0)), 1);
+    assert_int_equal(VERDICT(way(35, 100, 50), way(30, 125, 50)), 0);
+    /* Between equal times, a backup that is 1% smaller does not beat a simpler one. */
+    assert_int_equal(VERDICT(way(100, 100, 0), way(99, 99, 0)), 0);
+    assert_int_equal(VERDICT(way(100, 100, 0), way(97, 97, 0)), 1);
+    assert_int_equal(VERDICT(way(30, 200, 0), way(31, 100, 0), way(30.5, 99, 0)), 1);
+}
+
+static void a_verdict_is_never_clearly_slower_or_needlessly_larger(void **state)
+{
+    (void)state;
+    test_rng rng = {2};
+    for (int round = 0; round < 2000; round++) {
+        bench_candidate ways[6];
+        for (size_t i = 0; i < RU_COUNT(ways); i++) {
+            const double bytes = 90 + (double)test_random_below(&rng, 20);
+            const double seconds = 100 + (double)test_random_below(&rng, 50);
+            ways[i] = way(bytes, seconds, (double)test_random_below(&rng, 15));
+        }
+        const bench_candidate *choice = &ways[bench_verdict(ways, RU_COUNT(ways))];
+        const bench_candidate *fastest = &ways[bench_fastest(ways, RU_COUNT(ways))];
+        require(choice->bytes <= 1.0201 * fastest->bytes);
+        for (size_t i = 0; i < RU_COUNT(ways); i++) {
+            require(choice->finish.median <= 1.2001 * ways[i].finish.median);
+        }
+    }
+}
+
 static void check_scheme(const bench_scheme *scheme, rsautl_pool *pool, ru_span plain,
                          test_rng *rng)
 {
@@ -117,6 +163,8 @@ int main(void)
         cmocka_unit_test(statistics_have_the_known_values),
         cmocka_unit_test(noise_ends_at_students_t),
         cmocka_unit_test(the_explained_variance_is_between_over_total),
+        cmocka_unit_test(the_first_to_finish_wins_unless_its_lead_is_noise),
+        cmocka_unit_test(a_verdict_is_never_clearly_slower_or_needlessly_larger),
         cmocka_unit_test(records_are_fresh_authenticated_and_reversible),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

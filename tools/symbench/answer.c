@@ -1,152 +1,178 @@
-/* Bare symbench: the ciphers that rsaencmt offers, ranked, and the one to use. */
-#include <stdlib.h>
+/* Bare symbench: the command to use for a backup, and below it the ciphers of rsaencmt, ranked. */
+#include <math.h>
 
-#include "cipher/cipher.h"
 #include "common/progress.h"
 #include "common/values.h"
-#include "symbench/message.h"
-#include "symbench/narrow.h"
+#include "symbench/advice.h"
+#include "symbench/sample.h"
 #include "symbench/suites.h"
-#include "symbench/summary.h"
+#include "symbench/verdict.h"
 
 #define SAFE_BLOCK_SIZE 16
+#define FRAMES_PER_THREAD 2
 
-typedef struct answer_job {
+typedef struct cipher_job {
     bench_job base;
-    const ru_cipher_info *cipher;
-    rsautl_mode mode;
-    bench_stats encrypting;
-} answer_job;
+    bench_recipe recipe;
+} cipher_job;
 
 typedef struct answer_state {
     bench_choice ciphers;
-    uint64_t backup_size;
-    bench_keys keys;
+    bench_backup backup;
+    const cipher_job *usual; /* the cipher of the backups that are timed, or NULL if none is fit */
 } answer_state;
 
-static answer_state state = {.backup_size = UINT64_C(10) << 30};
+static answer_state state = {.backup = BENCH_BACKUP_INIT};
 
 static rsautl_status run(bench *b, bench_job *job, bench_trial *trial, rsautl_error *err)
 {
-    const answer_job *self = (answer_job *)job;
-    return bench_pgp_round_trip(b, job, &state.keys, self->cipher->id, self->mode, trial, 0, err);
+    return bench_pgp_round_trip(b, job, &state.backup.keys, &((cipher_job *)job)->recipe, trial, 0,
+                                err);
+}
+
+static bool is_safe(const ru_cipher_info *cipher)
+{
+    return cipher->block_size == SAFE_BLOCK_SIZE;
+}
+
+/* Where speed does not decide, aes256 is the choice, and then the longest key. */
+static bool is_preferred(const cipher_job *job, const cipher_job *other)
+{
+    const ru_cipher_info *cipher = job->recipe.cipher;
+    return is_safe(cipher) && (other == NULL || cipher->id == RSAUTL_CIPHER_AES256 ||
+                               cipher->key_size > other->recipe.cipher->key_size);
 }
 
 static rsautl_status plan(bench *b, rsautl_error *err)
 {
-    RU_TRY(bench_keys_pgp(NULL, NULL, &state.keys, err));
+    RU_TRY(bench_keys_pgp(NULL, NULL, &state.backup.keys, err));
     for (size_t i = 0; ru_cipher_at(i) != NULL; i++) {
-        answer_job job = {.base = {.run = run, .warm_size = RU_MIB, .variants = bench_directions},
-                          .cipher = ru_cipher_at(i)};
-        job.mode = job.cipher->block_size == SAFE_BLOCK_SIZE ? RSAUTL_MODE_OCB : RSAUTL_MODE_CFB;
+        const ru_cipher_info *cipher = ru_cipher_at(i);
+        const cipher_job job = {
+            .base = {.run = run, .warm_size = RU_MIB, .variants = bench_directions},
+            .recipe = {.cipher = cipher,
+                       .mode = is_safe(cipher) ? RSAUTL_MODE_OCB : RSAUTL_MODE_CFB}};
         if (bench_chosen(&state.ciphers, i)) {
-            RU_TRY(bench_add(b, &job.base, sizeof job, err, "%s,%s", job.cipher->name,
-                             bench_mode_name(job.mode)));
+            RU_TRY(bench_add(b, &job.base, sizeof job, err, "%s,%s", cipher->name,
+                             bench_mode_name(job.recipe.mode)));
+            const cipher_job *added = (cipher_job *)b->jobs[b->job_count - 1];
+            state.usual = is_preferred(added, state.usual) ? added : state.usual;
         }
     }
-    return RSAUTL_OK;
-}
-
-static double seconds_at(double megabytes_per_second)
-{
-    return (double)state.backup_size / 1e6 / megabytes_per_second;
-}
-
-static cli_text time_text(const answer_job *job, size_t row)
-{
-    const double seconds = seconds_at(bench_row_stats(&job->base, row).median);
-    cli_text out = cli_duration_text(seconds);
-    if (seconds < 10) {
-        snprintf(out.text, sizeof out.text, "%.2g s", seconds);
+    if (state.usual == NULL) {
+        return RSAUTL_OK;
     }
-    return out;
+    const size_t size = ru_clamp(bench_sample_size(b, FRAMES_PER_THREAD), state.backup.bytes);
+    RU_TRY(bench_sample_dump(size, &b->plain, err));
+    const bench_level_job model = {
+        .base.is_unlisted = true, .backup = &state.backup, .recipe = state.usual->recipe};
+    return bench_plan_levels(b, &model, &(bench_numbers){.values = {1, 3, 6}, .count = 3},
+                             &(bench_numbers){.values = {1}, .count = 1}, err);
 }
 
-static int fastest_first(const void *left, const void *right)
+/* NULL for a job of another kind, and for one that could not run. */
+static const cipher_job *as_cipher(const bench_job *job)
 {
-    const double a = (*(answer_job *const *)left)->encrypting.median;
-    const double b = (*(answer_job *const *)right)->encrypting.median;
-    return (a < b) - (a > b);
+    return job->run == run && bench_job_ran(job) ? (const cipher_job *)job : NULL;
 }
 
-static bool is_candidate(const answer_job *job)
+/* The seconds that the cipher alone takes for data that is not compressed. */
+static double cipher_seconds(const bench_job *job, size_t row)
 {
-    return bench_job_ran(&job->base) && job->cipher->block_size == SAFE_BLOCK_SIZE;
+    return (double)state.backup.bytes / 1e6 / bench_row_stats(job, row).median;
 }
 
-/* Of the ciphers that the noise cannot tell from the fastest, the one with the longest key. */
-static const answer_job *weigh_rivals(bench *b, const answer_job *fastest)
+static double rank(const bench_job *job)
 {
-    const answer_job *choice = fastest;
-    char rivals[128] = "";
+    return as_cipher(job) != NULL ? cipher_seconds(job, 0) : HUGE_VAL;
+}
+
+/* Whether the backup really finishes sooner with `fast`, which sees only the compressed data. */
+static bool saves_time(const bench_level_job *level, const cipher_job *fast, const cipher_job *slow)
+{
+    const double usual = rank(&state.usual->base);
+    const bench_stats with_fast =
+        bench_finish(level, 0, level->ratio * (usual - rank(&fast->base)));
+    const bench_stats with_slow =
+        bench_finish(level, 0, level->ratio * (usual - rank(&slow->base)));
+    const bench_stats fast_rate = bench_row_stats(&fast->base, 0);
+    const bench_stats slow_rate = bench_row_stats(&slow->base, 0);
+    return bench_stats_differ(&fast_rate, &slow_rate) && bench_is_ahead(&with_fast, &with_slow);
+}
+
+/*
+ * The usual cipher, unless the fastest saves time on it. Then it is the preferred one among those
+ * that keep up with the fastest. The jobs are in the order of their ranks.
+ */
+static const cipher_job *choose_cipher(const bench *b, const bench_level_job *level)
+{
+    const cipher_job *fastest = NULL;
+    const cipher_job *choice = NULL;
     for (size_t i = 0; i < b->job_count; i++) {
-        const answer_job *job = (answer_job *)b->jobs[i];
-        if (job != fastest && is_candidate(job) &&
-            !bench_stats_differ(&fastest->encrypting, &job->encrypting)) {
-            bench_append(rivals, sizeof rivals, "%s%s", rivals[0] != '\0' ? ", " : "",
-                         job->cipher->name);
-            choice = job->cipher->key_size > choice->cipher->key_size ? job : choice;
+        const cipher_job *job = as_cipher(b->jobs[i]);
+        if (job == NULL || !is_safe(job->recipe.cipher)) {
+            continue;
         }
-    }
-    if (rivals[0] != '\0') {
-        bench_note(b, "%s came first, but its lead over %s is within the noise.",
-                   fastest->cipher->name, rivals);
-    }
-    if (choice != fastest) {
-        bench_note(b, "Of these, %s has the longest key.", choice->cipher->name);
+        fastest = fastest != NULL ? fastest : job;
+        if ((job == state.usual || is_preferred(job, choice)) && !saves_time(level, fastest, job)) {
+            choice = job;
+        }
     }
     return choice;
 }
 
-static void recommend(bench *b)
+static rsautl_status advise(bench *b, rsautl_error *err)
 {
-    const answer_job *fastest = NULL;
-    bool small_blocks = false;
-    for (size_t i = b->job_count; i-- > 0;) {
-        const answer_job *job = (answer_job *)b->jobs[i];
-        fastest = is_candidate(job) ? job : fastest;
-        small_blocks |= job->cipher->block_size < SAFE_BLOCK_SIZE;
+    bench_note(b, "These figures are for a backup of %s, from a made-up database dump.",
+               cli_bytes_text((double)state.backup.bytes).text);
+    bench_level_job *level = NULL;
+    RU_TRY(bench_advise_level(b, &level, err));
+    if (!bench_job_ran(&state.usual->base)) {
+        *err = state.usual->base.failure;
+        return err->status;
     }
-    bench_note(b, "seconds is the time for a backup of %s.",
-               cli_bytes_text((double)state.backup_size).text);
-    if (small_blocks) {
-        bench_note(b, "The ciphers in cfb mode have 64-bit blocks, too small for large files.");
+    const cipher_job *choice = choose_cipher(b, level);
+    const char *usual = state.usual->recipe.cipher->name;
+    const char *cipher = choice->recipe.cipher->name;
+    if (choice != state.usual) {
+        bench_note(b, "These times are with %s, which holds the backup up. %s is faster.", usual,
+                   cipher);
+    } else {
+        bench_note(b, "Keep %s. Another cipher would save nothing, or a time within the noise.",
+                   usual);
     }
-    if (fastest == NULL) {
-        bench_note(b, "None of these is fit for backups.");
-        return;
-    }
-    const answer_job *choice = weigh_rivals(b, fastest);
-    bench_note(b, "With %s it takes %s to encrypt and %s to decrypt on %zu thread%s,",
-               choice->cipher->name, time_text(choice, 0).text, time_text(choice, 1).text,
-               b->threads, b->threads == 1 ? "" : "s");
-    bench_note(b, "if the disks keep up (see symbench io). Use:");
-    char threads[32] = "";
-    if (b->threads != rsautl_cpu_count()) {
-        snprintf(threads, sizeof threads, " -j %zu", b->threads);
-    }
-    bench_note(b, "  rsaencmt -k public.pem%s --cipher %s -o backup.gpg -- tar -c FOLDER", threads,
-               choice->cipher->name);
+    bench_advise_commands(b, level, cipher);
+    bench_note(b, "To measure your own data and link, run: symbench backup FOLDER --link RATE");
+    b->lead_count = b->note_count;
+    return RSAUTL_OK;
 }
 
 static rsautl_status conclude(bench *b, rsautl_error *err)
 {
-    (void)err;
+    bool has_small_blocks = false;
     for (size_t i = 0; i < b->job_count; i++) {
         bench_job *job = b->jobs[i];
-        for (size_t row = job->row_count; bench_job_ran(job) && row-- > 0;) {
-            const bench_stats stats = ((answer_job *)job)->encrypting = bench_row_stats(job, row);
-            job->rows[row].extras = (bench_extras){{seconds_at(stats.median)}, 1};
+        for (size_t row = 0; as_cipher(job) != NULL && row < job->row_count; row++) {
+            job->rows[row].extras = (bench_extras){{cipher_seconds(job, row)}, 1};
+            has_small_blocks |= !is_safe(as_cipher(job)->recipe.cipher);
         }
     }
-    qsort(b->jobs, b->job_count, sizeof(bench_job *), fastest_first);
-    recommend(b);
+    bench_rank_jobs(b, rank);
+    RU_TRY(state.usual != NULL ? advise(b, err) : RSAUTL_OK);
+    bench_note(b, "seconds is the time for %s in the cipher alone, without compression or a link.",
+               cli_bytes_text((double)state.backup.bytes).text);
+    if (has_small_blocks) {
+        bench_note(b, "The ciphers in cfb mode have 64-bit blocks, too small for large files.");
+    }
+    if (state.usual == NULL) {
+        bench_note(b, "None of these is fit for backups.");
+    }
     return RSAUTL_OK;
 }
 
 static void clear(void)
 {
-    bench_keys_free(&state.keys);
+    bench_keys_free(&state.backup.keys);
 }
 
 static rsautl_status set_backup_size(void *field, const char *text, rsautl_error *err)
@@ -156,17 +182,19 @@ static rsautl_status set_backup_size(void *field, const char *text, rsautl_error
 
 const bench_suite *bench_answer_suite(void)
 {
-    static const cli_option options[] = {{0, "cipher", "LIST", bench_set_cipher,
-                                          offsetof(answer_state, ciphers), "only these ciphers"},
-                                         {0, "size", "BYTES", set_backup_size,
-                                          offsetof(answer_state, backup_size),
-                                          "the backup to give the time for (default: 10G)"},
-                                         {0}};
+    static const cli_option options[] = {
+        {0, "cipher", "LIST", bench_set_cipher, offsetof(answer_state, ciphers),
+         "only these ciphers"},
+        {0, "size", "BYTES", set_backup_size, offsetof(answer_state, backup.bytes),
+         "the backup to give the time for (default: 10G)"},
+        {0, "link", "RATE", bench_set_link, offsetof(answer_state, backup.link), BENCH_LINK_HELP},
+        {0}};
     static const bench_suite suite = {
         .title = "OpenPGP ciphers in rsaencmt and rsadecmt, in memory",
         .usage = "Usage: symbench [SUITE] [OPTION...]\n"
-                 "Measures which cipher is the fastest for backups on this machine. The suites,\n"
-                 "each with its own --help, go further:\n"
+                 "Measures which compression and cipher finish a backup first on this machine,\n"
+                 "and gives the command. The suites, each with its own --help, go further:\n"
+                 "  backup   the same question for your own data: symbench backup FOLDER\n"
                  "  ciphers  every cipher and mode of libgcrypt\n"
                  "  gpg      the installed gpg beside rsaencmt and rsadecmt\n"
                  "  io       buffer sizes, and whether the disk or the cipher is the limit\n"
@@ -174,6 +202,7 @@ const bench_suite *bench_answer_suite(void)
                  "  rsa      wholesale RSA by key size, back end and threads\n"
                  "  primes   ways to find a safe prime, and to do without one\n",
         .examples = "  symbench\n"
+                    "  symbench backup /srv/data --link 12M\n"
                     "  symbench --size 500G --plot ciphers.svg\n"
                     "  symbench io --dir /srv/backups\n",
         .options = options,
@@ -181,8 +210,8 @@ const bench_suite *bench_answer_suite(void)
         .labels = {"cipher", "mode", "direction"},
         .extras = {"seconds"},
         .runs = 9,
-        .budget = 14,
-        .trial_time = 80 * RU_MILLISECOND,
+        .budget = 10,
+        .trial_time = 50 * RU_MILLISECOND,
         .growth = 1,
         .plan = plan,
         .conclude = conclude,

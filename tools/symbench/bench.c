@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "common/compute.h"
+#include "common/json.h"
 
 const char *const bench_directions[] = {"encrypt", "decrypt", NULL};
 
@@ -74,13 +75,30 @@ rsautl_status bench_add(bench *b, const bench_job *job, size_t size, rsautl_erro
     return RSAUTL_OK;
 }
 
+/* An insertion sort, which keeps jobs of equal rank in their order. */
+void bench_rank_jobs(bench *b, double (*rank)(const bench_job *job))
+{
+    for (size_t i = 1; i < b->job_count; i++) {
+        bench_job *job = b->jobs[i];
+        size_t at = i;
+        for (; at > 0 && rank(job) < rank(b->jobs[at - 1]); at--) {
+            b->jobs[at] = b->jobs[at - 1];
+        }
+        b->jobs[at] = job;
+    }
+}
+
 void bench_note(bench *b, const char *format, ...)
 {
     if (b->note_count < BENCH_NOTES_MAX) {
+        cli_memory_text note;
+        cli_memory_text_open(&note);
         va_list arguments;
         va_start(arguments, format);
-        vsnprintf(b->notes[b->note_count++], sizeof b->notes[0], format, arguments);
+        vfprintf(note.stream, format, arguments);
         va_end(arguments);
+        cli_memory_text_close(&note);
+        b->notes[b->note_count++] = note.text;
     }
 }
 
@@ -105,6 +123,9 @@ void bench_clear(bench *b)
         free(b->jobs[i]);
     }
     free(b->jobs);
+    for (size_t i = 0; i < b->note_count; i++) {
+        free(b->notes[i]);
+    }
     for (size_t i = 0; i < RU_COUNT(b->pools); i++) {
         rsautl_pool_free(b->pools[i]);
     }

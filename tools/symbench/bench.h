@@ -16,7 +16,7 @@
 #define BENCH_LABEL_SIZE 20
 #define BENCH_EXTRAS_MAX 4
 #define BENCH_ROWS_MAX 4
-#define BENCH_NOTES_MAX 8
+#define BENCH_NOTES_MAX 32
 
 typedef enum bench_unit {
     BENCH_MB_PER_SECOND,
@@ -29,8 +29,7 @@ typedef struct bench_labels {
     char text[BENCH_LABELS_MAX][BENCH_LABEL_SIZE];
 } bench_labels;
 
-/* Figures beside the timing. Each stands for its sum divided by the weight; none while that is 0.
- */
+/* Figures beside the timing. Each is its sum divided by the weight, or absent while that is 0. */
 typedef struct bench_extras {
     double sums[BENCH_EXTRAS_MAX];
     double weight;
@@ -47,10 +46,13 @@ typedef struct bench_trial {
     uint64_t started;
     uint64_t nanoseconds[BENCH_ROWS_MAX];
     bench_extras extras; /* for the first row */
+    /* The job sets this if further runs would tell nothing new. Only --runs then makes more. */
+    bool is_conclusive;
 } bench_trial;
 
 typedef struct bench bench;
 typedef struct bench_job bench_job;
+typedef struct bench_summary bench_summary;
 
 /* The first member of a suite's own structure. */
 struct bench_job {
@@ -58,6 +60,7 @@ struct bench_job {
     rsautl_status (*run)(bench *b, bench_job *job, bench_trial *trial, rsautl_error *err);
     bench_unit unit;
     bool is_aside;      /* not in --raw; beside other jobs, in --by only with the last label */
+    bool is_unlisted;   /* it only serves the notes, and is in no table, plot or file */
     uint64_t size;      /* of a trial; 0 for --size, or else what fills the suite's trial time */
     uint64_t warm_size; /* of the warm-up's first trial */
     size_t threads;     /* of `pool`; 0 for -j */
@@ -70,6 +73,7 @@ struct bench_job {
     bench_row rows[BENCH_ROWS_MAX];
     size_t row_count;
     double expected;      /* seconds for a trial, with its check */
+    bool is_settled;      /* its warm-up was conclusive, and counts as its only run */
     rsautl_error failure; /* why the job cannot run */
 };
 
@@ -79,6 +83,7 @@ typedef struct bench_suite {
     const char *examples;
     const cli_option *options;
     void *options_target;
+    const char **operand; /* where to store the one word that may follow the suite, or NULL */
 
     const char *labels[BENCH_LABELS_MAX + 1];
     const char *extras[BENCH_EXTRAS_MAX + 1];
@@ -93,6 +98,8 @@ typedef struct bench_suite {
     rsautl_status (*plan)(bench *b, rsautl_error *err);
     /* Adds notes and extras once all is measured, and may reorder the jobs. May be NULL. */
     rsautl_status (*conclude)(bench *b, rsautl_error *err);
+    /* Draws the plot. NULL gives a bar chart. */
+    void (*draw)(const bench *b, const bench_summary *summary, FILE *out);
     /* Frees what `plan` made, also after a failure. May be NULL. */
     void (*clear)(void);
 } bench_suite;
@@ -111,8 +118,9 @@ struct bench {
     ru_buffer plain;                            /* see workload.h */
     ru_buffer sealed;
     ru_buffer opened;
-    char notes[BENCH_NOTES_MAX][256];
+    char *notes[BENCH_NOTES_MAX];
     size_t note_count;
+    size_t lead_count; /* this many of the notes stand above the table */
 };
 
 extern const char *const bench_directions[]; /* as variants: encrypt, then decrypt */
@@ -123,11 +131,14 @@ const char *bench_unit_name(bench_unit unit);
 RSAUTL_MUST_CHECK RU_PRINTF(5) rsautl_status bench_add(bench *b, const bench_job *job, size_t size,
                                                        rsautl_error *err, const char *format, ...);
 
-/* Adds a line to print under the table. */
+/* Adds a line to print under the table. It may hold users' bytes. */
 RU_PRINTF(2) void bench_note(bench *b, const char *format, ...);
 
 /* Formats onto the end of a string in a buffer of `size` bytes, as far as it fits. */
 RU_PRINTF(3) void bench_append(char *text, size_t size, const char *format, ...);
+
+/* Puts the jobs in the order of their ranks, with the least first. */
+void bench_rank_jobs(bench *b, double (*rank)(const bench_job *job));
 
 /* The number of names before the NULL. */
 size_t bench_count_names(const char *const names[]);

@@ -2,7 +2,6 @@
 #include <errno.h>
 
 #include "base/cursor.h"
-#include "cipher/cipher.h"
 #include "symbench/gnupg.h"
 #include "symbench/message.h"
 #include "symbench/narrow.h"
@@ -21,8 +20,7 @@ enum {
 
 typedef struct gpg_job {
     bench_job base;
-    const ru_cipher_info *cipher;
-    rsautl_mode mode;
+    bench_recipe recipe;
     gpgme_ctx_t context;
 } gpg_job;
 
@@ -73,8 +71,9 @@ static rsautl_status check_algorithms(const gpg_job *job, ru_span message, rsaut
     ru_cursor cursor = ru_cursor_over(message);
     ru_cursor_be16(&cursor);
     const uint8_t version = ru_cursor_u8(&cursor);
-    if (version != (job->mode == RSAUTL_MODE_OCB ? PASSPHRASE_PACKET_OCB : PASSPHRASE_PACKET_CFB) ||
-        ru_cursor_u8(&cursor) != job->cipher->id) {
+    if (version !=
+            (job->recipe.mode == RSAUTL_MODE_OCB ? PASSPHRASE_PACKET_OCB : PASSPHRASE_PACKET_CFB) ||
+        ru_cursor_u8(&cursor) != job->recipe.cipher->id) {
         return RU_FAIL(err, RSAUTL_ERR_SYSTEM,
                        "gpg did not use the cipher and mode it was told to");
     }
@@ -91,8 +90,7 @@ static rsautl_status run(bench *b, bench_job *base, bench_trial *trial, rsautl_e
     RU_TRY(check_algorithms(job, ru_buffer_span(&b->sealed), err));
     RU_TRY(run_gpg(job, RU_DECRYPT, ru_buffer_span(&b->sealed), &b->opened, trial, err));
     RU_TRY(bench_check_same(plain, ru_buffer_span(&b->opened), err));
-    return bench_pgp_round_trip(b, base, &state.keys, job->cipher->id, job->mode, trial,
-                                OUR_FIRST_ROW, err);
+    return bench_pgp_round_trip(b, base, &state.keys, &job->recipe, trial, OUR_FIRST_ROW, err);
 }
 
 static rsautl_status plan_cipher(bench *b, const ru_cipher_info *cipher, rsautl_error *err)
@@ -107,11 +105,11 @@ static rsautl_status plan_cipher(bench *b, const ru_cipher_info *cipher, rsautl_
              : is_wide  ? "force-aead\n"
                         : "allow-old-cipher-algos\n");
     gpg_job job = {.base = {.run = run, .warm_size = RU_MIB, .variants = variants},
-                   .cipher = cipher,
-                   .mode = is_recent && is_wide ? RSAUTL_MODE_OCB : RSAUTL_MODE_CFB};
+                   .recipe = {.cipher = cipher,
+                              .mode = is_recent && is_wide ? RSAUTL_MODE_OCB : RSAUTL_MODE_CFB}};
     RU_TRY(bench_gnupg_home(configuration, &job.context, err));
     return bench_add(b, &job.base, sizeof job, err, "%s,%s", cipher->name,
-                     bench_mode_name(job.mode));
+                     bench_mode_name(job.recipe.mode));
 }
 
 static rsautl_status plan(bench *b, rsautl_error *err)

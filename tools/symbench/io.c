@@ -1,5 +1,4 @@
-/* symbench io: one encryption through buffers of each size, beside the cipher and the disk alone.
- */
+/* symbench io: encrypting through buffers of each size, beside the cipher and the disk alone. */
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -9,8 +8,8 @@
 #include "stream/fd.h"
 #include "symbench/miniature.h"
 #include "symbench/narrow.h"
+#include "symbench/report.h"
 #include "symbench/suites.h"
-#include "symbench/summary.h"
 #include "symbench/workload.h"
 
 #define DEFAULT_SIZE (32 * RU_MIB)
@@ -43,17 +42,9 @@ static io_state state = {
 /* The kernel's count of this process's write calls, where it keeps one. */
 static bool count_writes(uint64_t *count)
 {
-    FILE *accounts = fopen("/proc/self/io", "re");
-    bool found = false;
-    for (char line[64]; accounts != NULL && !found && fgets(line, sizeof line, accounts) != NULL;) {
-        static const char field[] = "syscw:";
-        found = strncmp(line, field, sizeof field - 1) == 0;
-        *count = found ? strtoumax(line + sizeof field - 1, NULL, 10) : 0;
-    }
-    if (accounts != NULL) {
-        fclose(accounts);
-    }
-    return found;
+    const bench_text field = bench_proc_field("/proc/self/io", "syscw");
+    *count = strtoumax(field.text, NULL, 10);
+    return field.text[0] != '\0';
 }
 
 /* The job without a cipher writes one sealed batch over and over, in whole batches. */

@@ -188,7 +188,7 @@ static rsautl_status plan(bench *b, rsautl_error *err)
     return bench_chosen(&state.tools, TOOL_GPG) ? plan_gpg(b, err) : RSAUTL_OK;
 }
 
-/* The statistics of our own runs for each value in `columns`, of which there are at most 16. */
+/* The statistics of our own runs for each value in `columns`, which fit a bench_numbers. */
 static rsautl_status group(const bench *b, bench_columns columns, bench_stats *groups,
                            size_t *count, rsautl_error *err)
 {

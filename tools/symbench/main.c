@@ -1,10 +1,12 @@
-/* symbench: which cipher, key size and buffer are the fastest on this machine. */
+/* symbench: which compression, cipher, key size and buffer are the fastest on this machine. */
 #include <gpgme.h>
 #include <math.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "common/compute.h"
 #include "common/files.h"
+#include "common/json.h"
 #include "common/message.h"
 #include "common/program.h"
 #include "common/values.h"
@@ -69,7 +71,7 @@ static const cli_option output_options[] = {
     {0, "format", "NAME", set_format, offsetof(invocation, format), "table (default), csv or json"},
     {0, "raw", "FILE", cli_set_text, offsetof(invocation, b.raw_name),
      "write each run to a CSV file as soon as it ends"},
-    {0, "plot", "FILE", cli_set_text, offsetof(invocation, plot_name), "draw an SVG bar chart"},
+    {0, "plot", "FILE", cli_set_text, offsetof(invocation, plot_name), "draw the results as SVG"},
     {0, "by", "COLUMNS", bench_set_choice, offsetof(invocation, by),
      "pool the cases that agree in these columns"},
     {0, "sort", NULL, cli_set_flag, offsetof(invocation, sorted), "put the fastest first"},
@@ -81,10 +83,11 @@ static const cli_option output_options[] = {
 
 static rsautl_status parse(invocation *self, int argc, char **argv, rsautl_error *err)
 {
-    static const char *const names[] = {"ciphers", "gpg", "io", "keygen", "rsa", "primes"};
-    static const bench_suite *(*const suites[])(void) = {bench_ciphers_suite, bench_gpg_suite,
-                                                         bench_io_suite,      bench_keygen_suite,
-                                                         bench_rsa_suite,     bench_primes_suite};
+    static const char *const names[] = {"backup", "ciphers", "gpg",   "io",
+                                        "keygen", "rsa",     "primes"};
+    static const bench_suite *(*const suites[])(void) = {
+        bench_backup_suite, bench_ciphers_suite, bench_gpg_suite,   bench_io_suite,
+        bench_keygen_suite, bench_rsa_suite,     bench_primes_suite};
     const int named = argc > 1 && argv[1][0] != '-';
     size_t index = 0;
     if (named) {
@@ -101,8 +104,12 @@ static rsautl_status parse(invocation *self, int argc, char **argv, rsautl_error
         {"Output", output_options, self},
         {0}};
     const cli_syntax syntax = {
-        suite->usage, groups, suite->examples, "a suite comes first, and only options follow it",
-        NULL,         NULL};
+        .usage = suite->usage,
+        .groups = groups,
+        .examples = suite->examples,
+        .stray_hint = suite->operand != NULL ? "give one folder or file"
+                                             : "a suite comes first, and only options follow it",
+        .input = suite->operand};
     RU_TRY(cli_parse(&syntax, argc - named, argv + named, NULL, err));
     b->threads = b->threads != 0 ? b->threads : rsautl_cpu_count();
     if (b->raw_name != NULL && self->plot_name != NULL &&
@@ -114,7 +121,7 @@ static rsautl_status parse(invocation *self, int argc, char **argv, rsautl_error
 
 static bool is_standard_output(const char *name)
 {
-    return name != NULL && strcmp(name, "-") == 0;
+    return name != NULL && cli_is_standard(name);
 }
 
 /* Before the measuring, so that a bad name costs no time. */
@@ -125,6 +132,7 @@ static rsautl_status open_files(invocation *self, rsautl_error *err)
         RU_TRY(cli_output_open(self->plot_name, 0, &self->plot, err));
     }
     if (b->raw_name != NULL) {
+        RU_TRY(cli_output_check(b->raw_name, 0, err));
         b->raw = is_standard_output(b->raw_name) ? stdout : fopen(b->raw_name, "we");
         if (b->raw == NULL) {
             return RU_FAIL_ERRNO(err, b->raw_name, "cannot create");
@@ -135,18 +143,13 @@ static rsautl_status open_files(invocation *self, rsautl_error *err)
 
 static rsautl_status write_plot(invocation *self, rsautl_error *err)
 {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *memory = open_memstream(&text, &length);
-    if (memory == NULL) {
-        return RU_FAIL_MEMORY(err);
-    }
-    bench_print_svg(&self->b, &self->summary, memory);
-    const bool failed = ferror(memory) != 0;
-    const rsautl_status status = fclose(memory) != 0 || failed
-                                     ? RU_FAIL_MEMORY(err)
-                                     : rsautl_sink_write(self->plot.sink, text, length, err);
-    free(text);
+    const bench *b = &self->b;
+    cli_memory_text svg;
+    cli_memory_text_open(&svg);
+    (b->suite->draw != NULL ? b->suite->draw : bench_print_bars)(b, &self->summary, svg.stream);
+    cli_memory_text_close(&svg);
+    const rsautl_status status = rsautl_sink_write(self->plot.sink, svg.text, svg.length, err);
+    free(svg.text);
     RU_TRY(status);
     return cli_output_commit(&self->plot, err);
 }
@@ -171,8 +174,8 @@ static void print_results(const invocation *self)
                      b->jobs[i]->failure.message);
         }
     }
-    for (size_t i = 0; i < b->note_count; i++) {
-        cli_note("%s", b->notes[i]);
+    for (size_t i = 0; i < b->note_count && cli_volume.verbose; i++) {
+        cli_say(b->notes[i]);
     }
 }
 
@@ -221,8 +224,12 @@ static void print_libraries(void)
 
 int main(int argc, char **argv)
 {
-    /* Its keys are throwaways, and the io suite reads /proc/self/io. */
-    static const cli_program program = {
-        .name = "symbench", .run = run, .print_libraries = print_libraries, .inspectable = true};
+    /*
+     * The keys are throwaways, and the io suite reads /proc/self/io. But the backup suite holds the
+     * user's data, which a core dump would put on disk.
+     */
+    static cli_program program = {
+        .name = "symbench", .run = run, .print_libraries = print_libraries};
+    program.inspectable = argc < 2 || strcasecmp(argv[1], "backup") != 0;
     return cli_main(&program, argc, argv);
 }

@@ -29,6 +29,22 @@ static rsautl_status run_trial(bench *b, bench_job *job, bench_trial *trial, uin
     return RSAUTL_OK;
 }
 
+/* Adds the trial's samples to the job's rows. */
+static rsautl_status record(const bench *b, bench_job *job, const bench_trial *trial,
+                            rsautl_error *err)
+{
+    bench_extras_add(&job->rows[0].extras, &trial->extras);
+    for (size_t i = 0; i < job->row_count; i++) {
+        const double seconds = (double)trial->nanoseconds[i] / (double)RU_SECOND;
+        const double value =
+            job->unit == BENCH_SECONDS ? seconds : (double)trial->size / 1e6 / seconds;
+        ru_buffer_put(&job->rows[i].samples, &value, sizeof value);
+        RU_TRY(ru_buffer_check(&job->rows[i].samples, err));
+        RU_TRY(bench_raw_put(b, job, i, trial->nanoseconds[i], value, err));
+    }
+    return RSAUTL_OK;
+}
+
 /* Runs ever larger trials until one fills half the trial time or has the job's own size. */
 static rsautl_status warm_up(bench *b, bench_job *job, rsautl_error *err)
 {
@@ -39,6 +55,10 @@ static rsautl_status warm_up(bench *b, bench_job *job, rsautl_error *err)
         bench_trial trial = {.size = (uint64_t)size};
         uint64_t timed = 0;
         RU_TRY(run_trial(b, job, &trial, &timed, err));
+        if (trial.is_conclusive && b->runs == 0) {
+            job->is_settled = true;
+            return record(b, job, &trial, err);
+        }
         const double step = (double)b->suite->trial_time / (double)timed;
         const double next = fmin(size * fmin(step, STEP_MAX), limit);
         again = step > 2 && size < limit;
@@ -47,6 +67,11 @@ static rsautl_status warm_up(bench *b, bench_job *job, rsautl_error *err)
         size = next;
     }
     return RSAUTL_OK;
+}
+
+static bool takes_turns(const bench_job *job)
+{
+    return bench_job_ran(job) && !job->is_settled;
 }
 
 /* A wrong result is never just a case that cannot run. */
@@ -63,26 +88,9 @@ static rsautl_status warm_all(bench *b, cli_progress *progress, double *round_se
         if (job->failure.status == RSAUTL_ERR_DATA) {
             return ru_about(bench_job_name(b, job).text, RSAUTL_ERR_DATA, err);
         }
-        *round_seconds += bench_job_ran(job) ? job->expected : 0;
-        *ready += bench_job_ran(job);
+        *round_seconds += takes_turns(job) ? job->expected : 0;
+        *ready += takes_turns(job);
         cli_progress_update(progress, i + 1);
-    }
-    return RSAUTL_OK;
-}
-
-static rsautl_status sample(bench *b, bench_job *job, rsautl_error *err)
-{
-    bench_trial trial = {.size = job->size};
-    uint64_t timed = 0;
-    RU_TRY(ru_about(bench_job_name(b, job).text, run_trial(b, job, &trial, &timed, err), err));
-    bench_extras_add(&job->rows[0].extras, &trial.extras);
-    for (size_t i = 0; i < job->row_count; i++) {
-        const double seconds = (double)trial.nanoseconds[i] / (double)RU_SECOND;
-        const double value =
-            job->unit == BENCH_SECONDS ? seconds : (double)trial.size / 1e6 / seconds;
-        ru_buffer_put(&job->rows[i].samples, &value, sizeof value);
-        RU_TRY(ru_buffer_check(&job->rows[i].samples, err));
-        RU_TRY(bench_raw_put(b, job, i, trial.nanoseconds[i], value, err));
     }
     return RSAUTL_OK;
 }
@@ -90,8 +98,13 @@ static rsautl_status sample(bench *b, bench_job *job, rsautl_error *err)
 static rsautl_status run_round(bench *b, cli_progress *progress, size_t done, rsautl_error *err)
 {
     for (size_t i = 0; i < b->job_count; i++) {
-        if (bench_job_ran(b->jobs[i])) {
-            RU_TRY(sample(b, b->jobs[i], err));
+        bench_job *job = b->jobs[i];
+        if (takes_turns(job)) {
+            bench_trial trial = {.size = job->size};
+            uint64_t timed = 0;
+            RU_TRY(
+                ru_about(bench_job_name(b, job).text, run_trial(b, job, &trial, &timed, err), err));
+            RU_TRY(record(b, job, &trial, err));
             cli_progress_update(progress, ++done);
         }
     }
@@ -131,7 +144,7 @@ rsautl_status bench_measure(bench *b, rsautl_error *err)
     double round_seconds = 0;
     size_t ready = 0;
     RU_TRY(warm_all(b, &progress, &round_seconds, &ready, err));
-    if (ready == 0) {
+    if (ready == 0 && !b->jobs[0]->is_settled) {
         *err = b->jobs[0]->failure;
         return ru_about(bench_job_name(b, b->jobs[0]).text, err->status, err);
     }

@@ -116,17 +116,21 @@ size_t bench_pgp_room(size_t length)
 }
 
 rsautl_status bench_pgp_round_trip(bench *b, const bench_job *job, const bench_keys *keys,
-                                   rsautl_cipher cipher, rsautl_mode mode, bench_trial *trial,
-                                   size_t row, rsautl_error *err)
+                                   const bench_recipe *recipe, bench_trial *trial, size_t row,
+                                   rsautl_error *err)
 {
     const rsautl_encrypt_options there = {.recipients = keys->public_part,
                                           .format = RSAUTL_FORMAT_PGP,
-                                          .mode = mode,
-                                          .ciphers = &cipher,
+                                          .mode = recipe->mode,
+                                          .ciphers = &recipe->cipher->id,
                                           .cipher_count = 1,
+                                          .compression = recipe->zlib,
+                                          .zstd = recipe->zstd,
                                           .pool = job->pool};
-    const rsautl_decrypt_options back = {
-        .keys = keys->private_part, .mode = mode, .pool = job->pool};
+    const rsautl_decrypt_options back = {.keys = keys->private_part,
+                                         .mode = recipe->mode,
+                                         .zstd = recipe->zstd != 0,
+                                         .pool = job->pool};
     const size_t length = (size_t)trial->size;
     ru_span plain;
     RU_TRY(bench_prepare(b, length, bench_pgp_room(length), &plain, err));

@@ -2,6 +2,7 @@
 #ifndef SYMBENCH_MESSAGE_H
 #define SYMBENCH_MESSAGE_H
 
+#include "cipher/cipher.h"
 #include "format/pgp/key/ring.h"
 #include "rsautl/crypt.h"
 #include "symbench/bench.h"
@@ -33,10 +34,19 @@ RSAUTL_MUST_CHECK rsautl_status bench_decrypt(bench *b, const rsautl_decrypt_opt
 /* Room for the ciphertext of `length` bytes in OpenPGP. */
 size_t bench_pgp_room(size_t length);
 
-/* Times an OpenPGP encryption into `row`, and its decryption into the next. */
+/* The options of rsaencmt that a case varies. At most one of the two levels is not 0. */
+typedef struct bench_recipe {
+    const ru_cipher_info *cipher;
+    rsautl_mode mode;
+    unsigned zstd;
+    unsigned zlib;
+} bench_recipe;
+
+/* Times an OpenPGP encryption into `row` and its decryption into the next, and compares the data.
+ */
 RSAUTL_MUST_CHECK rsautl_status bench_pgp_round_trip(bench *b, const bench_job *job,
-                                                     const bench_keys *keys, rsautl_cipher cipher,
-                                                     rsautl_mode mode, bench_trial *trial,
+                                                     const bench_keys *keys,
+                                                     const bench_recipe *recipe, bench_trial *trial,
                                                      size_t row, rsautl_error *err);
 
 static inline const char *bench_mode_name(rsautl_mode mode)

@@ -46,6 +46,16 @@ const char *const *bench_backend_names(void)
     return names;
 }
 
+bool bench_numbers_has(const bench_numbers *numbers, uint64_t value)
+{
+    for (size_t i = 0; i < numbers->count; i++) {
+        if (numbers->values[i] == value) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static rsautl_status take_number(void *field, const char *item, rsautl_error *err)
 {
     bench_numbers *numbers = field;
@@ -55,10 +65,8 @@ static rsautl_status take_number(void *field, const char *item, rsautl_error *er
                : cli_parse_number(item, numbers->min, numbers->max, &value, err));
     numbers->count = numbers->given ? numbers->count : 0;
     numbers->given = true;
-    for (size_t i = 0; i < numbers->count; i++) {
-        if (numbers->values[i] == value) {
-            return RSAUTL_OK;
-        }
+    if (bench_numbers_has(numbers, value)) {
+        return RSAUTL_OK;
     }
     if (numbers->count == RU_COUNT(numbers->values)) {
         return CLI_FAIL_USAGE(err, "at most %zu values can be given", numbers->count);

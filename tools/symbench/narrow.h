@@ -28,13 +28,15 @@ const char *const *bench_backend_names(void);
 typedef struct bench_numbers {
     uint64_t min;
     uint64_t max;
-    size_t values[16]; /* the defaults, until the option is given; no two are equal */
+    size_t values[20]; /* the defaults, until the option is given; no two are equal */
     size_t count;
     bool given;
 } bench_numbers;
 
 /* Where the maximum is 1 MiB or more they are sizes, such as 64K. */
 rsautl_status bench_set_numbers(void *field, const char *text, rsautl_error *err);
+
+bool bench_numbers_has(const bench_numbers *numbers, uint64_t value);
 
 #define BENCH_THREADS_INIT                                                                         \
     {                                                                                              \

@@ -66,7 +66,7 @@ rsautl_status bench_raw_begin(const bench *b, rsautl_error *err)
 rsautl_status bench_raw_put(const bench *b, const bench_job *job, size_t row, uint64_t nanoseconds,
                             double value, rsautl_error *err)
 {
-    if (b->raw == NULL || job->is_aside) {
+    if (b->raw == NULL || job->is_aside || job->is_unlisted) {
         return RSAUTL_OK;
     }
     fprintf(b->raw, "%" PRIu64, nanoseconds);

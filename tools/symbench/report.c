@@ -51,28 +51,31 @@ bench_text bench_job_name(const bench *b, const bench_job *job)
     return bench_labels_text(b, first, differing);
 }
 
-static bool read_model(char model[static 64])
+bench_text bench_proc_field(const char *path, const char *name)
 {
-    FILE *info = fopen("/proc/cpuinfo", "re");
-    bool found = false;
-    for (char line[256]; info != NULL && !found && fgets(line, sizeof line, info) != NULL;) {
-        found = sscanf(line, "model name : %63[^\n]", model) == 1;
+    bench_text value = {""};
+    FILE *file = fopen(path, "re");
+    if (file == NULL) {
+        return value;
     }
-    if (info != NULL) {
-        fclose(info);
+    for (char line[256]; value.text[0] == '\0' && fgets(line, sizeof line, file) != NULL;) {
+        if (strncmp(line, name, strlen(name)) == 0) {
+            sscanf(line + strlen(name), " : %63[^\n]", value.text);
+        }
     }
-    return found;
+    fclose(file);
+    return value;
 }
 
 bench_text bench_machine_name(void)
 {
-    char model[64];
+    const bench_text model = bench_proc_field("/proc/cpuinfo", "model name");
     struct utsname system = {0};
     uname(&system);
     const size_t cpus = rsautl_cpu_count();
     bench_text out;
-    snprintf(out.text, sizeof out.text, "%s, %zu CPU%s", read_model(model) ? model : system.machine,
-             cpus, cpus == 1 ? "" : "s");
+    snprintf(out.text, sizeof out.text, "%s, %zu CPU%s",
+             model.text[0] != '\0' ? model.text : system.machine, cpus, cpus == 1 ? "" : "s");
     for (char *next = out.text; *next != '\0'; next++) {
         *next = isprint((unsigned char)*next) ? *next : (char)'?';
     }

@@ -23,6 +23,9 @@ bench_text bench_labels_text(const bench *b, const bench_labels *labels, bench_c
 /* The labels that all of a job's rows have. */
 bench_text bench_job_name(const bench *b, const bench_job *job);
 
+/* The value in the first line "NAME: VALUE" of a file in /proc. Empty if there is none. */
+bench_text bench_proc_field(const char *path, const char *name);
+
 /* The processor's model and the number of CPUs at hand, in printable ASCII. */
 bench_text bench_machine_name(void);
 
@@ -32,7 +35,7 @@ double bench_greatest(const bench_summary *summary, bench_unit unit, double devi
 void bench_print_table(const bench *b, const bench_summary *summary, FILE *out);
 void bench_print_csv(const bench *b, const bench_summary *summary, FILE *out);
 void bench_print_json(const bench *b, const bench_summary *summary, FILE *out);
-void bench_print_svg(const bench *b, const bench_summary *summary, FILE *out);
+void bench_print_bars(const bench *b, const bench_summary *summary, FILE *out);
 
 /* With --raw these write its header, and one sample. Each line is in the file when they return. */
 RSAUTL_MUST_CHECK rsautl_status bench_raw_begin(const bench *b, rsautl_error *err);

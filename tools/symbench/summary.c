@@ -45,7 +45,7 @@ static rsautl_status pool_samples(bench_job *const jobs[], size_t job_count, ben
 {
     const bool told_apart = (summary->columns >> (BENCH_LABELS_MAX - 1) & 1) != 0;
     for (size_t i = 0; i < job_count; i++) {
-        if (jobs[i]->is_aside && !jobs[0]->is_aside && !told_apart) {
+        if (jobs[i]->is_unlisted || (jobs[i]->is_aside && !jobs[0]->is_aside && !told_apart)) {
             continue;
         }
         for (size_t r = 0; r < jobs[i]->row_count && bench_job_ran(jobs[i]); r++) {

@@ -16,11 +16,11 @@ typedef struct bench_line {
 typedef unsigned bench_columns;
 #define BENCH_ALL_COLUMNS ((1U << BENCH_LABELS_MAX) - 1)
 
-typedef struct bench_summary {
+struct bench_summary {
     bench_columns columns; /* the labels of the others are empty */
     bench_line *lines;
     size_t count;
-} bench_summary;
+};
 
 /* Pools the samples of rows that agree in their unit and in `columns`. Free `lines` afterwards. */
 RSAUTL_MUST_CHECK rsautl_status bench_summarize(bench_job *const jobs[], size_t job_count,

@@ -82,9 +82,19 @@ static void print_unit(const bench *b, const bench_summary *summary, bench_unit 
     }
 }
 
+static void print_notes(const bench *b, size_t first, size_t end, FILE *out)
+{
+    for (size_t i = first; i < end; i++) {
+        cli_put_escaped(out, b->notes[i]);
+        fputc('\n', out);
+    }
+}
+
 void bench_print_table(const bench *b, const bench_summary *summary, FILE *out)
 {
-    fprintf(out, "%s\n%s\n", b->suite->title, bench_machine_name().text);
+    print_notes(b, 0, b->lead_count, out);
+    fprintf(out, "%s%s\n%s\n", b->lead_count > 0 ? "\n" : "", b->suite->title,
+            bench_machine_name().text);
     for (bench_unit unit = 0; unit < BENCH_UNIT_COUNT; unit++) {
         print_unit(b, summary, unit, out);
     }
@@ -98,9 +108,6 @@ void bench_print_table(const bench *b, const bench_summary *summary, FILE *out)
             fputc('\n', out);
         }
     }
-    for (size_t i = 0; i < b->note_count; i++) {
-        fputs(i == 0 ? "\n" : "", out);
-        cli_put_escaped(out, b->notes[i]);
-        fputc('\n', out);
-    }
+    fputs(b->note_count > b->lead_count ? "\n" : "", out);
+    print_notes(b, b->lead_count, b->note_count, out);
 }

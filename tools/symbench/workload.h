@@ -10,9 +10,10 @@
 #define BENCH_PASS_SIZE (64 * RU_MIB)
 
 /*
- * Gives `length` random bytes as *plain. The bench's `sealed` and `opened` are then empty, with
- * room for `sealed_room` and `length` bytes that is zeroed, so that no page fault is timed and no
- * earlier result can pass the check.
+ * Gives the first `length` bytes of the bench's `plain`, where random ones follow any that the
+ * suite has put there. The bench's `sealed` and `opened` are then empty, with room for
+ * `sealed_room` and `length` bytes that is zeroed, so that no page fault is timed and no earlier
+ * result can pass the check.
  */
 RSAUTL_MUST_CHECK rsautl_status bench_prepare(bench *b, size_t length, size_t sealed_room,
                                               ru_span *plain, rsautl_error *err);

@@ -5,10 +5,9 @@
 #include <math.h>
 
 #include "symbench/report.h"
+#include "symbench/svg.h"
 
 enum {
-    MARGIN = 20,
-    HEADING_HEIGHT = 72,
     AXIS_HEIGHT = 58,
     BAR_PITCH = 14,
     GROUP_GAP = 7,
@@ -16,9 +15,6 @@ enum {
     BARS_WIDTH = 520,
     VALUE_WIDTH = 64
 };
-
-/* Blue and orange, which colour-blind readers can tell apart. */
-static const char *const colours[] = {"#2b6cb0", "#e08a2e"};
 
 typedef struct chart {
     const bench *b;
@@ -61,19 +57,10 @@ static int bars_height(const chart *c, bench_unit unit)
     return height;
 }
 
-static void put_text(const chart *c, double x, int y, const char *attributes, const char *text)
-{
-    fprintf(c->out, "<text x=\"%.1f\" y=\"%d\" %s>", x, y, attributes);
-    for (; *text != '\0'; text++) {
-        fprintf(c->out, strchr("<>&", *text) != NULL ? "&#%d;" : "%c", *text);
-    }
-    fputs("</text>\n", c->out);
-}
-
 static void put_bar(const chart *c, int x, int y, double width, size_t colour)
 {
     fprintf(c->out, "<rect x=\"%d\" y=\"%d\" width=\"%.1f\" height=\"%d\" fill=\"%s\"/>\n", x, y,
-            width, BAR_PITCH - 2, colours[colour]);
+            width, BAR_PITCH - 2, bench_svg_colours[colour]);
 }
 
 /* Draws the grid and returns the pixels for each unit of value. */
@@ -89,11 +76,12 @@ static double put_axis(const chart *c, bench_unit unit, int top, int bottom)
         char tick[32];
         snprintf(tick, sizeof tick, "%g", step * i);
         fprintf(c->out, "<path d=\"M%.1f %dV%d\" stroke=\"#ddd\"/>\n", x, top, bottom);
-        put_text(c, x, bottom + 15, "text-anchor=\"middle\"", tick);
+        bench_svg_text(c->out, x, bottom + 15, "text-anchor=\"middle\"", tick);
     }
-    put_text(c, c->left + BARS_WIDTH / 2.0, bottom + 34, "text-anchor=\"middle\" fill=\"#555\"",
-             unit == BENCH_SECONDS ? "seconds (less is better): median and standard deviation"
-                                   : "MB/s (more is better): median and standard deviation");
+    bench_svg_text(c->out, c->left + BARS_WIDTH / 2.0, bottom + 34,
+                   "text-anchor=\"middle\" fill=\"#555\"",
+                   unit == BENCH_SECONDS ? "seconds (less is better): median and standard deviation"
+                                         : "MB/s (more is better): median and standard deviation");
     return BARS_WIDTH / (step * steps);
 }
 
@@ -110,7 +98,7 @@ static void put_line(const chart *c, const bench_line *line, int y, double scale
         fprintf(c->out, "<path d=\"M%.1f %dv6m0 -3H%.1fm0 -3v6\" stroke=\"#111\" fill=\"none\"/>\n",
                 low, y + 3, high);
     }
-    put_text(c, high + 5, y + 10, "font-size=\"11\"", bench_number_text(median, 3).text);
+    bench_svg_text(c->out, high + 5, y + 10, "font-size=\"11\"", bench_number_text(median, 3).text);
 }
 
 /* Returns where the next panel starts. */
@@ -123,8 +111,8 @@ static int put_panel(const chart *c, bench_unit unit, int top)
     const double scale = put_axis(c, unit, top, top + height);
     int y = top + GROUP_GAP / 2;
     for (group g = {0}; next_group(c, unit, &g); y += GROUP_GAP) {
-        put_text(c, c->left - 8, y + (int)g.count * BAR_PITCH / 2 + 3, "text-anchor=\"end\"",
-                 g.label.text);
+        bench_svg_text(c->out, c->left - 8, y + (int)g.count * BAR_PITCH / 2 + 3,
+                       "text-anchor=\"end\"", g.label.text);
         for (size_t i = 0; i < g.count; i++, y += BAR_PITCH) {
             put_line(c, &g.lines[i], y, scale);
         }
@@ -132,18 +120,16 @@ static int put_panel(const chart *c, bench_unit unit, int top)
     return top + height + AXIS_HEIGHT;
 }
 
-static void put_heading(const chart *c)
+static void put_legend(const chart *c)
 {
-    put_text(c, MARGIN, 30, "font-size=\"16\" font-weight=\"bold\"", c->b->suite->title);
-    put_text(c, MARGIN, 50, "fill=\"#555\"", bench_machine_name().text);
-    for (size_t i = 0; i < RU_COUNT(colours) && c->direction != 0; i++) {
+    for (size_t i = 0; bench_directions[i] != NULL && c->direction != 0; i++) {
         const int x = c->left + BARS_WIDTH - 150 + 85 * (int)i;
         put_bar(c, x, 54, BAR_PITCH - 2, i);
-        put_text(c, x + 17, 64, "", bench_directions[i]);
+        bench_svg_text(c->out, x + 17, 64, "", bench_directions[i]);
     }
 }
 
-void bench_print_svg(const bench *b, const bench_summary *summary, FILE *out)
+void bench_print_bars(const bench *b, const bench_summary *summary, FILE *out)
 {
     chart c = {.b = b, .summary = summary, .out = out};
     for (size_t i = 0; b->suite->labels[i] != NULL; i++) {
@@ -151,7 +137,7 @@ void bench_print_svg(const bench *b, const bench_summary *summary, FILE *out)
             strcmp(b->suite->labels[i], "direction") == 0 ? summary->columns & 1U << i : 0;
     }
     size_t longest = 0;
-    int height = HEADING_HEIGHT;
+    int height = BENCH_SVG_HEADING;
     for (bench_unit unit = 0; unit < BENCH_UNIT_COUNT; unit++) {
         for (group g = {0}; next_group(&c, unit, &g);) {
             longest = ru_max(longest, strlen(g.label.text));
@@ -159,17 +145,13 @@ void bench_print_svg(const bench *b, const bench_summary *summary, FILE *out)
         const int bars = bars_height(&c, unit);
         height += bars > 0 ? bars + AXIS_HEIGHT : 0;
     }
-    c.left = MARGIN + 8 + CHARACTER_WIDTH * (int)longest;
+    c.left = BENCH_SVG_MARGIN + 8 + CHARACTER_WIDTH * (int)longest;
     const int width = c.left + BARS_WIDTH + VALUE_WIDTH;
-    fprintf(out,
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
-            "viewBox=\"0 0 %d %d\" font-family=\"sans-serif\" font-size=\"12\" fill=\"#111\">\n"
-            "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
-            width, height, width, height);
-    put_heading(&c);
-    int top = HEADING_HEIGHT;
+    bench_svg_begin(out, width, height, b->suite->title, bench_machine_name().text);
+    put_legend(&c);
+    int top = BENCH_SVG_HEADING;
     for (bench_unit unit = 0; unit < BENCH_UNIT_COUNT; unit++) {
         top = put_panel(&c, unit, top);
     }
-    fputs("</svg>\n", out);
+    bench_svg_end(out);
 }
