@@ -1,9 +1,14 @@
 #include "symbench/process.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
 #include <openssl/pem.h>
+#include <spawn.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "rsautl/file.h"
 #include "stream/source.h"
@@ -49,6 +54,51 @@ static rsautl_status fill_files(FILE *const files[2], EVP_PKEY *pkey, ru_directi
     return RSAUTL_OK;
 }
 
+/* Gives 0 or the number of the error. */
+static int spawn(char *const argv[], int output, pid_t *child)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    int code = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (code == 0) {
+        code = posix_spawn(child, argv[0], &actions, NULL, argv, environ);
+    }
+    posix_spawn_file_actions_destroy(&actions);
+    return code;
+}
+
+/*
+ * Runs the program and keeps its output. rsautl_command_source would start a supervisor as well,
+ * which adds a tenth to the time that is being measured.
+ */
+static rsautl_status run_once(char *const argv[], ru_buffer *out, rsautl_error *err)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) {
+        return RU_FAIL_ERRNO(err, NULL, "cannot make a pipe");
+    }
+    pid_t child = 0;
+    const int code = spawn(argv, ends[1], &child);
+    close(ends[1]);
+    if (code != 0) {
+        close(ends[0]);
+        errno = code;
+        return RU_FAIL_ERRNO(err, NULL, "cannot run");
+    }
+    rsautl_source *output = NULL;
+    out->length = 0;
+    rsautl_status status = rsautl_fd_source(ends[0], argv[0], &output, err);
+    if (status == RSAUTL_OK) {
+        status = ru_source_slurp(output, SEALED_ROOM, out, err);
+    }
+    rsautl_source_free(output);
+    close(ends[0]);
+    int ending = 0;
+    const bool succeeded = TEMP_FAILURE_RETRY(waitpid(child, &ending, 0)) == child && ending == 0;
+    RU_TRY(status);
+    return succeeded ? RSAUTL_OK : RU_FAIL(err, RSAUTL_ERR_SYSTEM, "it failed");
+}
+
 /* Leaves the last one's output in `out`. */
 static rsautl_status time_starts(command_line *line, ru_buffer *out, bench_trial *trial,
                                  rsautl_error *err)
@@ -58,13 +108,7 @@ static rsautl_status time_starts(command_line *line, ru_buffer *out, bench_trial
     rsautl_status status = RSAUTL_OK;
     bench_start(trial);
     for (size_t i = 0; i < STARTS && status == RSAUTL_OK; i++) {
-        rsautl_source *output = NULL;
-        out->length = 0;
-        status = rsautl_command_source(argv, NULL, 0, &output, err);
-        if (status == RSAUTL_OK) {
-            status = ru_source_slurp(output, SEALED_ROOM, out, err);
-        }
-        rsautl_source_free(output);
+        status = run_once(argv, out, err);
     }
     bench_stop(trial, 0);
     trial->nanoseconds[0] /= STARTS;
