@@ -93,7 +93,7 @@ unprivileged=(env)
 [ "$(id -u)" -ne 0 ] || unprivileged=(setpriv '--bounding-set=-dac_override,-dac_read_search')
 quietly "${unprivileged[@]}" symbench backup small --zstd 1 --runs 1 >advice
 contains 'has 1 file, .* 15.4 kB' advice
-contains 'left out.*: 2' advice
+contains '^Left out.*: 2 ' advice
 exits 4 "${unprivileged[@]}" symbench backup small/closed
 said 'small/closed: cannot read'
 chmod 700 small/closed
@@ -101,6 +101,12 @@ chmod 700 small/closed
 check "without a folder the sample is stated"
 advise --size 100K --zstd 3
 contains '10.7 GB of a made-up database dump' advice
+contains 'So small a sample' advice
+
+check "a sample of several frames is scaled up to all of the data"
+advise --size 12M --zstd 1 -j 1 --format csv
+awk -F, 'NR == 2 { exit !($1 == "zstd" && $4 < 50 && $8 > 0 && ($5 / $4 / 107374182 - 1) ^ 2 < 1e-8) }' advice ||
+    fail "$(cat advice)"
 
 check "bad operands and options are refused, and the data is never overwritten"
 exits 4 symbench backup missing

@@ -12,7 +12,8 @@
 /* The characters that mean nothing to a shell. */
 #define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-"
 
-bench_text bench_seconds_text(double seconds)
+/* Such as "0.42 s" and "3 min 05 s". */
+static bench_text seconds_text(double seconds)
 {
     bench_text out;
     if (seconds < 10) {
@@ -42,11 +43,10 @@ static void explain(bench *b, const bench_level_job *choice, const bench_level_j
     }
     bench_note(b, "The backup has %s and takes %s, and its restore takes %s.",
                cli_bytes_text(choice->ratio * (double)backup->bytes).text,
-               bench_seconds_text(seconds).text,
-               bench_seconds_text(bench_finish(choice, 1, 0).median).text);
+               seconds_text(seconds).text, seconds_text(bench_finish(choice, 1, 0).median).text);
     if (simplest != choice) {
         bench_note(b, "With %s it would take %s.", level_name(simplest).text,
-                   bench_seconds_text(bench_finish(simplest, 0, 0).median).text);
+                   seconds_text(bench_finish(simplest, 0, 0).median).text);
     }
     if (seconds > BENCH_LEAD_MIN * bench_sending_seconds(choice)) {
         bench_note(b, "The limit is the processor, on %zu thread%s.", b->threads,

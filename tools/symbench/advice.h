@@ -11,7 +11,4 @@ RSAUTL_MUST_CHECK rsautl_status bench_advise_level(bench *b, bench_level_job **c
 /* Notes the commands for the backup and the restore. They name `cipher`, unless it is NULL. */
 void bench_advise_commands(bench *b, const bench_level_job *choice, const char *cipher);
 
-/* Such as "0.42 s" and "3 min 05 s". */
-bench_text bench_seconds_text(double seconds);
-
 #endif

@@ -159,7 +159,7 @@ static rsautl_status conclude(bench *b, rsautl_error *err)
     }
     bench_rank_jobs(b, rank);
     RU_TRY(state.usual != NULL ? advise(b, err) : RSAUTL_OK);
-    bench_note(b, "seconds is the time for %s in the cipher alone, without compression or a link.",
+    bench_note(b, "seconds is the time for %s in the cipher alone.",
                cli_bytes_text((double)state.backup.bytes).text);
     if (has_small_blocks) {
         bench_note(b, "The ciphers in cfb mode have 64-bit blocks, too small for large files.");

@@ -5,6 +5,7 @@
 #include "common/guard.h"
 #include "common/progress.h"
 #include "compress/compress.h"
+#include "compress/zstd.h"
 #include "symbench/advice.h"
 #include "symbench/sample.h"
 #include "symbench/scatter.h"
@@ -88,9 +89,9 @@ static void describe_sample(bench *b)
     }
     if (origin->left_out > 0) {
         bench_note(
-            b, "Files and folders left out, as unreadable or part of /proc or /sys: %" PRIu64 ".",
+            b, "Left out, as unreadable, too deep, /proc or /sys: %" PRIu64 " files or folders.",
             origin->left_out);
-        bench_note(b, "tar will fail on those, unless you add --exclude or it may read them.");
+        bench_note(b, "tar fails on what it cannot read, unless you add --exclude.");
     }
 }
 
@@ -116,6 +117,9 @@ static rsautl_status conclude(bench *b, rsautl_error *err)
     bench_note(b, "of the data and includes the link, but not the disk that holds the data.");
     bench_note(b, "%s", "");
     describe_sample(b);
+    if (b->plain.length < ru_clamp(RU_ZSTD_FRAME_SIZE, state.backup.bytes)) {
+        bench_note(b, "So small a sample says little. Leave out --size, or raise it.");
+    }
     bench_level_job *choice = NULL;
     RU_TRY(bench_advise_level(b, &choice, err));
     bench_advise_commands(b, choice, NULL);
@@ -171,19 +175,18 @@ const bench_suite *bench_backup_suite(void)
         {0}};
     static const bench_suite suite = {
         .title = "A backup and its restore, by compression",
-        .usage =
-            "Usage: symbench backup [FOLDER | FILE] [OPTION...]\n"
-            "Times a backup and its restore on a sample of your data, without compression, with\n"
-            "--zstd and with -z. It recommends the command that finishes first over your link.\n"
-            "The data is only read. If you name none, the sample is a made-up database dump.\n",
+        .usage = "Usage: symbench backup [FOLDER | FILE] [OPTION...]\n"
+                 "Times a backup and its restore on a sample of your data: without compression,\n"
+                 "with --zstd and with -z. It recommends the command that finishes first over\n"
+                 "your link. The data is only read. If you name none, it uses a made-up dump.\n",
         .examples = "  symbench backup /srv/data\n"
                     "  symbench backup dump.sql --link 12M --plot backup.svg\n"
                     "  symbench backup /home --link 1G --zstd 1,3 -z 1 --size 256M\n",
         .options = options,
         .options_target = &state,
         .operand = &state.backup.path,
-        .labels = {"method", "level", "direction"},
-        .extras = {"percent", "seconds"},
+        .labels = {[METHOD] = "method", [LEVEL] = "level", [DIRECTION] = "direction"},
+        .extras = {[PERCENT] = "percent", [SECONDS] = "seconds"},
         .runs = 7,
         .budget = 25,
         .size_max = 1024 * RU_MIB,

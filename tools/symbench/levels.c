@@ -28,6 +28,22 @@ size_t bench_sample_size(const bench *b, size_t frames)
     return ru_clamp(SAMPLE_SIZE_MAX, (uint64_t)ru_max(b->threads, 2) * frames * RU_ZSTD_FRAME_SIZE);
 }
 
+static double backup_seconds(const bench_trial *trial)
+{
+    return (double)trial->nanoseconds[0] / (double)RU_SECOND;
+}
+
+/*
+ * A sample has few of zstd's large frames. So setting up their memory, and waiting for the last,
+ * add a fifth to a short trial, and next to nothing to the real backup. Such a trial is timed
+ * again.
+ */
+static bool is_misleading(const bench_level_job *job, const bench_trial *trial)
+{
+    return job->recipe.zstd != 0 && backup_seconds(trial) <= LONG_TRIAL_SECONDS &&
+           trial->size < job->backup->bytes && trial->size >= ru_zstd_memory(job->base.pool) / 2;
+}
+
 /* One long trial is enough if it is far too slow to win, or far too fast to hold up the link. */
 static rsautl_status run(bench *b, bench_job *base, bench_trial *trial, rsautl_error *err)
 {
@@ -35,8 +51,13 @@ static rsautl_status run(bench *b, bench_job *base, bench_trial *trial, rsautl_e
     bench_backup *backup = job->backup;
     RU_TRY(bench_pgp_round_trip(b, base, &backup->keys, &job->recipe, trial, 0, err));
     job->ratio = (double)b->sealed.length / (double)trial->size;
+    if (is_misleading(job, trial)) {
+        const ru_span plain = {b->plain.data, (size_t)trial->size};
+        RU_TRY(bench_pgp_steady(base, &backup->keys, &job->recipe, plain, &trial->nanoseconds[0],
+                                err));
+    }
 
-    const double seconds = (double)trial->nanoseconds[0] / (double)RU_SECOND;
+    const double seconds = backup_seconds(trial);
     const double working = seconds / (double)trial->size;
     const double sending = job->ratio / (double)backup->link;
     backup->least_seconds = fmin(backup->least_seconds, fmax(working, sending));

@@ -83,15 +83,20 @@ static rsautl_status encrypt(writing *w, const rsautl_encrypt_options *options, 
     return rsautl_sink_finish(w->plain, err);
 }
 
+static void end_writing(const writing *w)
+{
+    rsautl_sink_free(w->plain);
+    rsautl_sink_free(w->out);
+    rsautl_source_free(w->in);
+    rsautl_encryptor_free(w->encryptor);
+}
+
 rsautl_status bench_encrypt(bench *b, const rsautl_encrypt_options *options, ru_span plain,
                             rsautl_error *err)
 {
     writing w = {0};
     const rsautl_status status = encrypt(&w, options, plain, &b->sealed, err);
-    rsautl_sink_free(w.plain);
-    rsautl_sink_free(w.out);
-    rsautl_source_free(w.in);
-    rsautl_encryptor_free(w.encryptor);
+    end_writing(&w);
     return status;
 }
 
@@ -115,18 +120,48 @@ size_t bench_pgp_room(size_t length)
     return length + length / 64 + 4 * RU_KIB;
 }
 
+static rsautl_encrypt_options options_of(const bench_job *job, const bench_keys *keys,
+                                         const bench_recipe *recipe)
+{
+    return (rsautl_encrypt_options){.recipients = keys->public_part,
+                                    .format = RSAUTL_FORMAT_PGP,
+                                    .mode = recipe->mode,
+                                    .ciphers = &recipe->cipher->id,
+                                    .cipher_count = 1,
+                                    .compression = recipe->zlib,
+                                    .zstd = recipe->zstd,
+                                    .pool = job->pool};
+}
+
+static rsautl_status write_twice(writing *w, const rsautl_encrypt_options *options, ru_span plain,
+                                 uint64_t *nanoseconds, rsautl_error *err)
+{
+    RU_TRY(rsautl_encryptor_new(options, &w->encryptor, err));
+    RU_TRY(rsautl_callback_sink(NULL, NULL, &w->out, err));
+    RU_TRY(rsautl_encryptor_open(w->encryptor, w->out, RSAUTL_LENGTH_UNKNOWN, &w->plain, err));
+    RU_TRY(rsautl_sink_write(w->plain, plain.data, plain.length, err));
+    const uint64_t started = ru_now();
+    RU_TRY(rsautl_sink_write(w->plain, plain.data, plain.length, err));
+    *nanoseconds = ru_now() - started;
+    return RSAUTL_OK;
+}
+
+rsautl_status bench_pgp_steady(const bench_job *job, const bench_keys *keys,
+                               const bench_recipe *recipe, ru_span plain, uint64_t *nanoseconds,
+                               rsautl_error *err)
+{
+    const rsautl_encrypt_options options = options_of(job, keys, recipe);
+    writing w = {0};
+    const rsautl_status status = write_twice(&w, &options, plain, nanoseconds, err);
+    end_writing(&w);
+    return status;
+}
+
 rsautl_status bench_pgp_round_trip(bench *b, const bench_job *job, const bench_keys *keys,
                                    const bench_recipe *recipe, bench_trial *trial, size_t row,
                                    rsautl_error *err)
 {
-    const rsautl_encrypt_options there = {.recipients = keys->public_part,
-                                          .format = RSAUTL_FORMAT_PGP,
-                                          .mode = recipe->mode,
-                                          .ciphers = &recipe->cipher->id,
-                                          .cipher_count = 1,
-                                          .compression = recipe->zlib,
-                                          .zstd = recipe->zstd,
-                                          .pool = job->pool};
+    const rsautl_encrypt_options there = options_of(job, keys, recipe);
     const rsautl_decrypt_options back = {.keys = keys->private_part,
                                          .mode = recipe->mode,
                                          .zstd = recipe->zstd != 0,

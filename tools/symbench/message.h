@@ -49,6 +49,14 @@ RSAUTL_MUST_CHECK rsautl_status bench_pgp_round_trip(bench *b, const bench_job *
                                                      const bench_recipe *recipe, bench_trial *trial,
                                                      size_t row, rsautl_error *err);
 
+/*
+ * Gives the time that `plain` takes in the middle of a long message, where every thread is at work
+ * and has its memory. It must be long enough to fill the encryptor's buffers.
+ */
+RSAUTL_MUST_CHECK rsautl_status bench_pgp_steady(const bench_job *job, const bench_keys *keys,
+                                                 const bench_recipe *recipe, ru_span plain,
+                                                 uint64_t *nanoseconds, rsautl_error *err);
+
 static inline const char *bench_mode_name(rsautl_mode mode)
 {
     return mode == RSAUTL_MODE_OCB ? "ocb" : "cfb";

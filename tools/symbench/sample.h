@@ -9,7 +9,7 @@ typedef struct bench_origin {
     bool is_folder;
     uint64_t bytes;    /* of the file, or of a tar archive of the folder */
     uint64_t files;    /* the regular ones */
-    uint64_t left_out; /* files and folders that cannot be read, and /proc and /sys */
+    uint64_t left_out; /* what cannot be read or lies too deep, and /proc and /sys */
 } bench_origin;
 
 /*
