@@ -12,7 +12,7 @@ two_modes() {
 }
 
 check "the bare answer comes first, keeps aes256 behind a slow link, and its commands work"
-quietly symbench --cipher camellia256,aes256,cast5 --runs 2 --size 1M --link 1K --raw raw.csv >answer
+quietly symbench --cipher aes256,twofish,cast5 --runs 2 --size 1M --link 1K --raw raw.csv >answer
 sed '/^OpenPGP ciphers/q' answer >lead
 contains 'backup of 1.05 MB' lead
 contains '^  rsaencmt .* --zstd.* --cipher aes256 ' lead
@@ -30,7 +30,7 @@ contains '####' answer
 awk '$3 == "encrypt" { print $5 }' answer | sort -c -g -r -s || fail "not ranked"
 awk '$3 == "encrypt" && ($4 * $5 < 1.03 || $4 * $5 > 1.07) { exit 1 }' answer ||
     fail "the times do not fit the rates"
-equal "$(values raw.csv 2)" "aes256 camellia256 cast5"
+equal "$(values raw.csv 2)" "aes256 cast5 twofish"
 lacks '^(none|zstd|zlib)' answer
 
 check "one run is all noise, and a 64-bit block is never recommended"
@@ -145,8 +145,8 @@ for arguments in nonsense 'ciphers --cipher rot13' 'ciphers --cipher idea --mode
     # shellcheck disable=SC2086
     exits 2 symbench $arguments
 done
-exits 4 symbench --plot missing/plot.svg
-exits 4 symbench --raw missing/raw.csv
+exits 4 symbench --size 1K --plot missing/plot.svg
+exits 4 symbench --size 1K --raw missing/raw.csv
 exits 4 symbench ciphers --cipher aes --mode ocb --size 1K --runs 1 >/dev/full
 for suite in '' backup ciphers gpg io keygen rsa primes; do
     quietly symbench $suite --help >help.txt
