@@ -94,7 +94,7 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
                                .stray_hint = "name the input with -i",
                                .input = &self->input_path,
                                .habits = habits};
-    RSAUTL_TRY(cli_report_start(&syntax, CLI_REST_FILES, argc, argv, err));
+    RSAUTL_TRY(cli_report_start(&syntax, argc, argv, err));
     RSAUTL_TRY(cli_parse(&syntax, argc, argv, NULL, err));
     if (self->verify && self->output_path != NULL) {
         return CLI_FAIL_USAGE(err, "--verify writes nothing, so it takes no -o");

@@ -118,9 +118,10 @@ static rsautl_status parse(job *self, bool threaded, int argc, char **argv, rsau
                                .examples = threaded ? EXAMPLES("rsaencmt") : EXAMPLES("rsaenc"),
                                .stray_hint = "name the input with -i, or a command after --",
                                .input = &self->input_path,
-                               .habits = habits};
+                               .habits = habits,
+                               .takes_command = true};
     cli_operands operands;
-    RSAUTL_TRY(cli_report_start(&syntax, CLI_REST_COMMAND, argc, argv, err));
+    RSAUTL_TRY(cli_report_start(&syntax, argc, argv, err));
     RSAUTL_TRY(cli_parse(&syntax, argc, argv, &operands, err));
     if (operands.has_dashes && operands.count == 0) {
         return CLI_FAIL_USAGE(err, "no command follows --");

@@ -264,8 +264,7 @@ static rsautl_status apply(const parser *p, const cli_syntax *syntax, int code, 
     return rsautl_about(name, status, err);
 }
 
-void cli_scan(const cli_syntax *syntax, cli_rest rest, int argc, char **argv, cli_visitor *visit,
-              void *context)
+void cli_scan(const cli_syntax *syntax, int argc, char **argv, cli_visitor *visit, void *context)
 {
     parser p;
     start_parser(&p, syntax);
@@ -278,7 +277,7 @@ void cli_scan(const cli_syntax *syntax, cli_rest rest, int argc, char **argv, cl
             visit(context, found != NULL ? found->option->name : NULL, optarg);
         }
     }
-    for (; at < argc && rest == CLI_REST_FILES; at++) {
+    for (; at < argc && !syntax->takes_command; at++) {
         visit(context, NULL, argv[at]);
     }
 }

@@ -38,6 +38,7 @@ typedef struct cli_syntax {
     const char *stray_hint;
     const char **input; /* if set, one such word is allowed all the same, in place of this -i */
     const cli_habit *habits; /* or NULL */
+    bool takes_command;      /* the words after "--" are a command, and not files */
 } cli_syntax;
 
 /* The words that are no options, in their order. They point into argv, and NULL follows them. */
@@ -54,20 +55,13 @@ typedef struct cli_operands {
 RSAUTL_MUST_CHECK rsautl_status cli_parse(const cli_syntax *syntax, int argc, char **argv,
                                           cli_operands *operands, rsautl_error *err);
 
-/* What the words after "--" are. */
-typedef enum cli_rest {
-    CLI_REST_FILES,
-    CLI_REST_COMMAND
-} cli_rest;
-
 /*
  * Calls `visit` with the name and the argument of each option that has one, and with NULL and each
  * operand outside a command. It passes over errors and applies nothing, so it can run before
  * cli_parse.
  */
 typedef void cli_visitor(void *context, const char *name, const char *text);
-void cli_scan(const cli_syntax *syntax, cli_rest rest, int argc, char **argv, cli_visitor *visit,
-              void *context);
+void cli_scan(const cli_syntax *syntax, int argc, char **argv, cli_visitor *visit, void *context);
 
 /* Takes `word` in place of -i. It is wrong usage, with `hint`, if there is an input already. */
 RSAUTL_MUST_CHECK rsautl_status cli_take_input(const char **input, const char *word,

@@ -105,16 +105,15 @@ static rsautl_status prepare_file(const char *path, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-rsautl_status cli_report_start(const cli_syntax *syntax, cli_rest rest, int argc, char **argv,
-                               rsautl_error *err)
+rsautl_status cli_report_start(const cli_syntax *syntax, int argc, char **argv, rsautl_error *err)
 {
     search found = {0};
     cli_progress_start(&report.clock, NULL, 0);
-    cli_scan(syntax, rest, argc, argv, find_path, &found);
+    cli_scan(syntax, argc, argv, find_path, &found);
     if (found.path == NULL) {
         return RSAUTL_OK;
     }
-    cli_scan(syntax, rest, argc, argv, find_other_use, &found);
+    cli_scan(syntax, argc, argv, find_other_use, &found);
     if (found.is_taken || cli_same_file(found.path, "/dev/stdin")) {
         return refuse(found.path, "the report would replace a file that this run uses", err);
     }

@@ -16,8 +16,8 @@ extern const cli_option cli_report_options[];
  * refuses a file that cannot be written, that is encrypted, or that the command line names for
  * something else. From then on a fatal signal writes a report as well.
  */
-RSAUTL_MUST_CHECK rsautl_status cli_report_start(const cli_syntax *syntax, cli_rest rest, int argc,
-                                                 char **argv, rsautl_error *err);
+RSAUTL_MUST_CHECK rsautl_status cli_report_start(const cli_syntax *syntax, int argc, char **argv,
+                                                 rsautl_error *err);
 
 /* {0} describes a run that got nowhere. */
 typedef struct cli_facts {

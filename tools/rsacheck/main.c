@@ -83,7 +83,7 @@ static rsautl_status parse(run *self, int argc, char **argv, rsautl_error *err)
                                 {"Speed", cli_jobs_options, &asked->threads},
                                 {0}};
     const cli_syntax syntax = {.usage = usage, .groups = groups, .examples = examples};
-    RSAUTL_TRY(cli_report_start(&syntax, CLI_REST_FILES, argc, argv, err));
+    RSAUTL_TRY(cli_report_start(&syntax, argc, argv, err));
     RSAUTL_TRY(cli_parse(&syntax, argc, argv, &self->files, err));
     return check_request(asked, &self->files, err);
 }

@@ -118,7 +118,7 @@ rsautl_status parse_options(session *self, int argc, char **argv, rsautl_error *
                     "  rsarecrypt -k private.pem -i delivery.zip.gpg --list\n"
                     "  rsarecrypt --rotate -k old.pem -r new.pem -r escrow.pub backups/*.gpg\n",
         .habits = habits};
-    RU_TRY(cli_report_start(&syntax, CLI_REST_FILES, argc, argv, err));
+    RU_TRY(cli_report_start(&syntax, argc, argv, err));
     RU_TRY(cli_parse(&syntax, argc, argv, &self->operands, err));
     if (self->rotate) {
         return check_rotation(self, err);
