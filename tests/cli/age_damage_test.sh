@@ -1,24 +1,14 @@
 #!/usr/bin/env bash
 # What is left of an age file that is padded, cut off or damaged.
 . "$(dirname "$0")/lib.sh"
+. "$ROOT/tests/cli/padding_lib.sh"
 KEY=$FIXTURES/frozen/age.sec
 
 check "zeros after the end cost no data, wherever they begin"
 for length in 0 100 65535 65536 600000; do
     noise $length >plain
     rsaenc -k "$KEY" -i plain -o sealed
-    end=$(size_of sealed)
-    for zeros in 1 2 700000; do
-        cp sealed padded
-        truncate -s +$zeros padded
-        exits 1 rsadecmt -k "$KEY" -i padded >restored
-        said " $zeros bytes of zeros after the end of the message, which is at offset $end\$"
-        same plain restored
-    done
-    printf x >>padded
-    dd if=padded status=none | exits 1 rsadec -k "$KEY" >restored
-    said "trailing data after the end of the message, which is at offset $end\$"
-    same plain restored
+    survives_padding "$KEY" sealed plain 1 2 700000
 done
 
 check "a cut is named, and the chunks before it are given"

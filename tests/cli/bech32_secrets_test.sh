@@ -5,6 +5,4 @@
 needs_valgrind
 
 check "valgrind's only finding is the planted branch on the secret"
-exits 42 valgrind -q --error-exitcode=42 "$AIDS/bech32_secrets" >/dev/null
-[ "$(head -n 1 .stderr)" = "planting a leak" ] || fail "$(cat .stderr)"
-said "Conditional jump or move depends on uninitialised"
+leaks_only_as_planted "$AIDS/bech32_secrets"

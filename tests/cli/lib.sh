@@ -113,6 +113,13 @@ needs_valgrind() {
     cc -E - <<<'#include <valgrind/memcheck.h>' >/dev/null || skip "valgrind's headers are missing"
 }
 
+# leaks_only_as_planted PROGRAM: valgrind's first finding is the branch that it plants at its end.
+leaks_only_as_planted() {
+    exits 42 valgrind -q --error-exitcode=42 "$1" >/dev/null
+    [ "$(head -n 1 "$WORK/.stderr")" = "planting a leak" ] || fail "$(cat "$WORK/.stderr")"
+    said "Conditional jump or move depends on uninitialised"
+}
+
 # exits STATUS COMMAND...: keeps the command's standard error for `said`.
 exits() {
     wanted_status=$1

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # A message that padding follows, as on a tape or a disk, gives all its data and says where it ends.
 . "$(dirname "$0")/lib.sh"
+. "$ROOT/tests/cli/padding_lib.sh"
 
 KEY=$FIXTURES/wholesale/test1024.der
 SIGNER=$FIXTURES/pgp/cv25519
@@ -12,18 +13,7 @@ for length in 0 100 70001; do
         check "$length bytes with $options"
         # shellcheck disable=SC2086
         rsaenc -s -k "$KEY" $options -i plain -o message
-        end=$(size_of message)
-        for zeros in 1 300000; do
-            cp message padded
-            truncate -s +$zeros padded
-            exits 1 rsadecmt -k "$KEY" -i padded >restored
-            said " $zeros bytes of zeros after the end of the message, which is at offset $end\$"
-            same plain restored
-        done
-        printf x >>padded
-        exits 1 rsadec -k "$KEY" <padded >restored
-        said "trailing data after the end of the message, which is at offset $end\$"
-        same plain restored
+        survives_padding "$KEY" message plain 1 300000
     done
 done
 
@@ -37,7 +27,7 @@ same plain restored
 check "a second message is other data, and -o still waits for exit status 0"
 cat message message >padded
 exits 1 rsadec -k "$KEY" -i padded -o output
-said "trailing data .* offset $end\$"
+said "trailing data .* offset $(size_of message)\$"
 absent output
 
 check "padding does not vouch for a message that another key signed"

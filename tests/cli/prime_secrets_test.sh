@@ -6,6 +6,4 @@
 needs_valgrind
 
 check "valgrind's only finding is the planted branch on a prime"
-exits 42 valgrind -q --error-exitcode=42 "$AIDS/prime_secrets" >/dev/null
-[ "$(head -n 1 .stderr)" = "planting a leak" ] || fail "$(cat .stderr)"
-said "Conditional jump or move depends on uninitialised"
+leaks_only_as_planted "$AIDS/prime_secrets"

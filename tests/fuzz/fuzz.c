@@ -53,16 +53,7 @@ rsautl_status fuzz_drain(rsautl_source *source, unsigned classes, ru_buffer *out
     return RSAUTL_OK;
 }
 
-static rsautl_status give_passphrase(void *context, const char *subject, unsigned attempt,
-                                     rsautl_passphrase *out, bool *given, rsautl_error *error)
-{
-    (void)context, (void)subject, (void)error;
-    *out = (rsautl_passphrase){sizeof FUZZ_PASSPHRASE - 1, FUZZ_PASSPHRASE};
-    *given = attempt == 0;
-    return RSAUTL_OK;
-}
-
-const rsautl_ui fuzz_ui = {.passphrase = give_passphrase};
+const rsautl_ui fuzz_ui = TEST_UI(FUZZ_PASSPHRASE);
 
 rsautl_keys *fuzz_keys(rsautl_key_part part, const char *const *fixtures)
 {

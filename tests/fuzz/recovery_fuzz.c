@@ -47,24 +47,20 @@ static void edit(ru_buffer *file, edit_kind kind, size_t offset, ru_span bytes)
 /* A forged recovery file can say anything, but reading and repairing must agree on what it says. */
 static void use_forged(ru_span data, ru_span forged)
 {
-    test_file file = test_file_new(data);
-    test_file recovery = test_file_new(forged);
+    const test_pair files = test_pair_new(data, forged);
     ru_buffer read = {0};
-    (void)fuzz_passed(test_read_mended(&file, &recovery, RSAUTL_MEND_WHAT_CAN_BE, &read),
-                      FUZZ_DATA);
+    (void)fuzz_passed(test_read_mended(&files, RSAUTL_MEND_WHAT_CAN_BE, &read), FUZZ_DATA);
     read.length = 0;
-    const bool exact =
-        fuzz_passed(test_read_mended(&file, &recovery, RSAUTL_MEND_EXACTLY, &read), FUZZ_DATA);
+    const bool exact = fuzz_passed(test_read_mended(&files, RSAUTL_MEND_EXACTLY, &read), FUZZ_DATA);
     rsautl_scrub_result result = {0};
     const rsautl_scrub_options repair = {.repair = true, .cut_surplus = true};
-    const bool scrubbed = fuzz_passed(test_scrub(&file, &recovery, &repair, &result), FUZZ_DATA);
+    const bool scrubbed = fuzz_passed(test_scrub(&files, &repair, &result), FUZZ_DATA);
     require(exact == (scrubbed && result.lost + result.unchecked == 0));
-    ru_buffer now = test_file_content(&file);
-    require(!exact || ru_span_equal(ru_buffer_span(&now), ru_buffer_span(&read)));
-    ru_buffer_free(&now);
+    if (exact) {
+        test_assert_holds(&files, ru_buffer_span(&read));
+    }
     ru_buffer_free(&read);
-    test_file_free(&file);
-    test_file_free(&recovery);
+    test_pair_free(&files);
 }
 
 void fuzz_one(ru_span input)

@@ -1,34 +1,43 @@
 #include "support/recovery.h"
 
 #include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-test_file test_file_new(ru_span content)
+#include "rsautl/file.h"
+
+static test_file file_new(ru_span content)
 {
-    test_file file = {.fd = memfd_create("test", MFD_CLOEXEC)};
-    require(file.fd >= 0);
-    require(content.length == 0 ||
-            write(file.fd, content.data, content.length) == (ssize_t)content.length);
+    test_file file = {.fd = test_file_with(content)};
     snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.fd);
     return file;
 }
 
-ru_buffer test_file_content(const test_file *file)
+test_pair test_pair_new(ru_span file, ru_span recovery)
+{
+    return (test_pair){file_new(file), file_new(recovery)};
+}
+
+void test_pair_free(const test_pair *files)
+{
+    close(files->file.fd);
+    close(files->recovery.fd);
+}
+
+static ru_buffer content_of(const test_pair *files)
 {
     ru_buffer content = {0};
-    const off_t length = lseek(file->fd, 0, SEEK_END);
-    require(length >= 0);
-    if (length > 0) {
-        uint8_t *room = ru_buffer_extend(&content, (size_t)length);
-        require(room != NULL && pread(file->fd, room, (size_t)length, 0) == length);
-    }
+    rsautl_source *source = NULL;
+    assert_ok(rsautl_file_source(files->file.path, &source, &err));
+    assert_ok(test_drain(source, &content));
+    rsautl_source_free(source);
     return content;
 }
 
-void test_file_free(test_file *file)
+void test_assert_holds(const test_pair *files, ru_span wanted)
 {
-    close(file->fd);
+    ru_buffer content = content_of(files);
+    test_assert_same(ru_buffer_span(&content), wanted);
+    ru_buffer_free(&content);
 }
 
 static ru_buffer make(ru_span data, unsigned percent, const ru_geometry *geometry, uint64_t seed)
@@ -62,22 +71,21 @@ ru_buffer test_small_groups(ru_span data, const ru_geometry *geometry)
     return make(data, RSAUTL_RECOVERY_PERCENT_DEFAULT, geometry, data.length);
 }
 
-rsautl_status test_scrub(const test_file *file, const test_file *recovery,
-                         const rsautl_scrub_options *options, rsautl_scrub_result *result)
+rsautl_status test_scrub(const test_pair *files, const rsautl_scrub_options *options,
+                         rsautl_scrub_result *result)
 {
     rsautl_recovery *pair = NULL;
-    RU_TRY(rsautl_recovery_open(file->path, recovery->path, &pair, &err));
+    RU_TRY(rsautl_recovery_open(files->file.path, files->recovery.path, &pair, &err));
     const rsautl_status status = rsautl_recovery_scrub(pair, options, result, &err);
     rsautl_recovery_free(pair);
     return status;
 }
 
-rsautl_status test_read_mended(const test_file *file, const test_file *recovery,
-                               rsautl_mending mending, ru_buffer *out)
+rsautl_status test_read_mended(const test_pair *files, rsautl_mending mending, ru_buffer *out)
 {
     rsautl_recovery *pair = NULL;
     rsautl_source *source = NULL;
-    RU_TRY(rsautl_recovery_open(file->path, recovery->path, &pair, &err));
+    RU_TRY(rsautl_recovery_open(files->file.path, files->recovery.path, &pair, &err));
     rsautl_status status = rsautl_recovery_source(pair, mending, NULL, &source, &err);
     if (status == RSAUTL_OK) {
         status = test_drain(source, out);
@@ -99,33 +107,31 @@ static void assert_no_worse(ru_span original, ru_span damaged, ru_span now)
     }
 }
 
-bool test_comes_back(ru_span original, ru_span damaged, ru_span recovery_file)
+bool test_comes_back(ru_span original, ru_span damaged, ru_span recovery)
 {
-    test_file file = test_file_new(damaged);
-    test_file recovery = test_file_new(recovery_file);
+    const test_pair files = test_pair_new(damaged, recovery);
 
     rsautl_scrub_result found = {0};
-    rsautl_status status = test_scrub(&file, &recovery, &(rsautl_scrub_options){0}, &found);
+    rsautl_status status = test_scrub(&files, &(rsautl_scrub_options){0}, &found);
     require(status == RSAUTL_OK || status == RSAUTL_ERR_DATA);
     const bool mendable = status == RSAUTL_OK && found.lost + found.unchecked == 0;
 
     ru_buffer read = {0};
-    status = test_read_mended(&file, &recovery, RSAUTL_MEND_EXACTLY, &read);
+    status = test_read_mended(&files, RSAUTL_MEND_EXACTLY, &read);
     require(status == (mendable ? RSAUTL_OK : RSAUTL_ERR_DATA));
     require(ru_span_starts_with(original, ru_buffer_span(&read)));
     require(!mendable || read.length == original.length);
 
     rsautl_scrub_result repaired = {0};
-    status = test_scrub(&file, &recovery, &(rsautl_scrub_options){.repair = true}, &repaired);
+    status = test_scrub(&files, &(rsautl_scrub_options){.repair = true}, &repaired);
     require(mendable == (status == RSAUTL_OK && repaired.lost + repaired.unchecked == 0));
     require(repaired.mendable == found.mendable);
-    ru_buffer now = test_file_content(&file);
+    ru_buffer now = content_of(&files);
     assert_no_worse(original, damaged, ru_buffer_span(&now));
     require(!mendable || ru_span_equal(ru_buffer_span(&now), original));
 
     ru_buffer_free(&now);
     ru_buffer_free(&read);
-    test_file_free(&file);
-    test_file_free(&recovery);
+    test_pair_free(&files);
     return mendable;
 }

@@ -10,9 +10,16 @@ typedef struct test_file {
     char path[32];
 } test_file;
 
-test_file test_file_new(ru_span content);
-ru_buffer test_file_content(const test_file *file);
-void test_file_free(test_file *file);
+typedef struct test_pair {
+    test_file file;
+    test_file recovery;
+} test_pair;
+
+test_pair test_pair_new(ru_span file, ru_span recovery);
+void test_pair_free(const test_pair *files);
+
+/* The protected file now has this content. */
+void test_assert_holds(const test_pair *files, ru_span wanted);
 
 /* The recovery file for `data`, which is written to the sink in seeded pieces. */
 ru_buffer test_recovery_file(ru_span data, unsigned percent, uint64_t seed);
@@ -21,12 +28,11 @@ ru_buffer test_recovery_file(ru_span data, unsigned percent, uint64_t seed);
 ru_buffer test_small_groups(ru_span data, const ru_geometry *geometry);
 
 /* Opens the pair afresh and scrubs it. */
-rsautl_status test_scrub(const test_file *file, const test_file *recovery,
-                         const rsautl_scrub_options *options, rsautl_scrub_result *result);
+rsautl_status test_scrub(const test_pair *files, const rsautl_scrub_options *options,
+                         rsautl_scrub_result *result);
 
 /* Opens the pair afresh and appends what the mending source gives. */
-rsautl_status test_read_mended(const test_file *file, const test_file *recovery,
-                               rsautl_mending mending, ru_buffer *out);
+rsautl_status test_read_mended(const test_pair *files, rsautl_mending mending, ru_buffer *out);
 
 /*
  * Checks, reads and repairs a damaged copy of `original`, and says whether it came back. The three

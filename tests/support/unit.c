@@ -1,6 +1,8 @@
 #include "support/unit.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "stream/fd.h"
 
@@ -64,4 +66,26 @@ ru_buffer test_fixture(const char *path)
     ru_buffer content = {0};
     assert_ok(ru_read_file(full_path, 64 * RU_MIB, &content, &err));
     return content;
+}
+
+int test_file_with(ru_span content)
+{
+    const int fd = memfd_create("test", MFD_CLOEXEC);
+    require(fd >= 0);
+    require(content.length == 0 ||
+            pwrite(fd, content.data, content.length, 0) == (ssize_t)content.length);
+    return fd;
+}
+
+rsautl_status test_offer_passphrase(void *list, const char *subject, unsigned attempt,
+                                    rsautl_passphrase *out, bool *given, rsautl_error *error)
+{
+    (void)subject, (void)error;
+    const char *text = ((const char **)list)[attempt];
+    *given = text != NULL;
+    if (*given) {
+        out->length = strlen(text);
+        memcpy(out->bytes, text, out->length);
+    }
+    return RSAUTL_OK;
 }

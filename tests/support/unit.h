@@ -11,6 +11,7 @@
 #include <cmocka.h>
 
 #include "base/buffer.h"
+#include "rsautl/ui.h"
 
 /* For calls to fill, and for the assertions to show. Main thread only. */
 extern rsautl_error err;
@@ -39,5 +40,19 @@ ru_buffer test_random_buffer(test_rng *rng, size_t length);
 
 /* A file under tests/fixtures. */
 ru_buffer test_fixture(const char *path);
+
+/* A descriptor at the start of a new, unnamed file with this content. */
+int test_file_with(ru_span content);
+
+/* A rsautl_ui that offers these passphrases, one for each attempt. */
+#define TEST_UI(...)                                                                               \
+    {                                                                                              \
+        .passphrase = test_offer_passphrase, .context = (const char *[])                           \
+        {                                                                                          \
+            __VA_ARGS__, NULL                                                                      \
+        }                                                                                          \
+    }
+rsautl_status test_offer_passphrase(void *list, const char *subject, unsigned attempt,
+                                    rsautl_passphrase *out, bool *given, rsautl_error *error);
 
 #endif

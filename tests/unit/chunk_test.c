@@ -3,7 +3,6 @@
  * the same chunks. Runs under ThreadSanitizer.
  */
 #include <stdio.h>
-#include <unistd.h>
 
 #include "chunk/chunk.h"
 #include "stream/fd.h"
@@ -49,11 +48,7 @@ static rsautl_source *source_of(size_t kind, ru_span data)
     } else if (kind % 3 == 1) {
         source = test_pieces(data, TEST_STALLS, 1 + data.length / 10, kind);
     } else {
-        FILE *file = tmpfile();
-        require(file != NULL &&
-                pwrite(fileno(file), data.data, data.length, 0) == (ssize_t)data.length);
-        assert_ok(ru_owned_fd_source(dup(fileno(file)), "file", &source, &err));
-        fclose(file);
+        assert_ok(ru_owned_fd_source(test_file_with(data), "file", &source, &err));
     }
     return source;
 }

@@ -60,16 +60,13 @@ static void every_mix_of_calls_gives_the_same_bytes(void **state)
 static void a_region_follows_the_reading(void **state)
 {
     (void)state;
-    FILE *file = tmpfile();
-    require(file != NULL);
     test_rng rng = {3};
     ru_buffer data = test_random_buffer(&rng, 200000);
-    require(pwrite(fileno(file), data.data, data.length, 0) == (ssize_t)data.length);
 
     rsautl_source *source = NULL;
     ru_span lent;
     ru_region region;
-    assert_ok(rsautl_fd_source(fileno(file), "file", &source, &err));
+    assert_ok(ru_owned_fd_source(test_file_with(ru_buffer_span(&data)), "file", &source, &err));
     assert_ok(ru_source_next(source, 10, &lent, &err));
     assert_int_equal(rsautl_source_length(source), data.length - 10);
     require(ru_source_region(source, &region));
@@ -85,7 +82,6 @@ static void a_region_follows_the_reading(void **state)
     test_assert_same(lent, (ru_span){data.data + 150010, 50});
     rsautl_source_free(source);
     ru_buffer_free(&data);
-    fclose(file);
 }
 
 static void a_failed_copy_cannot_be_finished(void **state)

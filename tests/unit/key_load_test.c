@@ -8,18 +8,9 @@
 
 #include "key/key.h"
 
-static rsautl_status give_passphrase(void *context, const char *subject, unsigned attempt,
-                                     rsautl_passphrase *out, bool *given, rsautl_error *error)
-{
-    (void)context, (void)subject, (void)error;
-    *out = (rsautl_passphrase){1, "x"};
-    *given = attempt == 0;
-    return RSAUTL_OK;
-}
-
 static rsautl_status parse(ru_span file, ru_key **key)
 {
-    static const rsautl_ui ui = {.passphrase = give_passphrase};
+    const rsautl_ui ui = TEST_UI("x");
     return ru_key_parse(file, "file", RSAUTL_KEY_PUBLIC, &ui, key, &err);
 }
 

@@ -5,8 +5,10 @@
 #include "rsautl/file.h"
 #include "support/unit.h"
 
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names. */
 int __real_close(int fd);
 int __wrap_close(int fd);
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 static bool close_fails;
 

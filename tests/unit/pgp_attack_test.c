@@ -146,21 +146,12 @@ static void the_quick_check_is_ignored_behind_a_public_key(void **state)
     assert_ok(trial_decrypt());
 }
 
-static rsautl_status give_passphrase(void *context, const char *subject, unsigned attempt,
-                                     rsautl_passphrase *out, bool *given, rsautl_error *error)
-{
-    (void)subject;
-    (void)error;
-    *out = *(const rsautl_passphrase *)context;
-    *given = attempt == 0;
-    return RSAUTL_OK;
-}
-
 static void the_quick_check_is_ignored_behind_an_ocb_passphrase_packet(void **state)
 {
     (void)state;
-    rsautl_passphrase passphrase = {6, "sesame"};
-    const rsautl_ui ui = {.passphrase = give_passphrase, .context = &passphrase};
+    const rsautl_passphrase passphrase = {6, "sesame"};
+    const rsautl_ui ui = TEST_UI("sesame");
+    const rsautl_ui wrong = TEST_UI("sesam");
     ru_pgp_layer layer = {.suite = {ru_cipher_by_id(RSAUTL_CIPHER_AES256), &ru_pgp_ocb}};
     memcpy(layer.key, forged_session.bytes, sizeof layer.key);
     ru_pgp_derived derived;
@@ -172,27 +163,15 @@ static void the_quick_check_is_ignored_behind_an_ocb_passphrase_packet(void **st
     forge_prepend(&message, ru_buffer_span(&other));
     options = (rsautl_decrypt_options){.ui = &ui};
     assert_ok(trial_decrypt());
-    passphrase.length--;
+    options.ui = &wrong;
     assert_fails(trial_decrypt(), RSAUTL_ERR_KEY, "wrong passphrase");
-}
-
-static rsautl_status give_a_wrong_one_first(void *context, const char *subject, unsigned attempt,
-                                            rsautl_passphrase *out, bool *given,
-                                            rsautl_error *error)
-{
-    (void)context;
-    (void)subject;
-    (void)error;
-    *out = (rsautl_passphrase){5 + attempt, "sesame"};
-    *given = attempt < 2;
-    return RSAUTL_OK;
 }
 
 /* In this file of gpg's, nothing but the data can tell whether a passphrase is right. */
 static void a_wrong_passphrase_or_key_does_not_stop_the_right_one(void **state)
 {
     (void)state;
-    const rsautl_ui ui = {.passphrase = give_a_wrong_one_first};
+    const rsautl_ui ui = TEST_UI("sesam", "sesame");
     options.ui = &ui;
     ru_buffer_free(&message);
     message = test_fixture("pgp-messages/passphrase.gpg");

@@ -343,21 +343,11 @@ static void version_6_refuses_a_wrong_count_of_bits(void **state)
     assert_fails(choose(cert, NULL), RSAUTL_ERR_KEY, "malformed");
 }
 
-static rsautl_status give_passphrase(void *context, const char *subject, unsigned attempt,
-                                     rsautl_passphrase *out, bool *given, rsautl_error *error)
-{
-    (void)subject;
-    (void)error;
-    *out = attempt == 0 ? (rsautl_passphrase){0} : *(const rsautl_passphrase *)context;
-    *given = attempt < 2;
-    return RSAUTL_OK;
-}
-
 static void a_lock_under_aead_covers_the_public_key(void **state)
 {
     (void)state;
     rsautl_passphrase passphrase = {6, "sesame"};
-    const rsautl_ui ui = {.passphrase = give_passphrase, .context = &passphrase};
+    const rsautl_ui ui = TEST_UI("", "sesame");
     EVP_PKEY *pkey = EVP_PKEY_Q_keygen(NULL, NULL, "ED25519");
     ru_key *primary = NULL;
     ru_buffer cert = {0};

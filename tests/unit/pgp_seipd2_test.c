@@ -4,18 +4,7 @@
 
 static test_rng rng = {16};
 
-static rsautl_status give_sesame(void *context, const char *subject, unsigned attempt,
-                                 rsautl_passphrase *out, bool *given, rsautl_error *error)
-{
-    (void)context;
-    (void)subject;
-    (void)error;
-    *out = (rsautl_passphrase){6, "sesame"};
-    *given = attempt == 0;
-    return RSAUTL_OK;
-}
-
-static const rsautl_ui ui = {.passphrase = give_sesame};
+static const rsautl_ui ui = TEST_UI("sesame");
 
 /* The message becomes a whole layer for the passphrase, with chunks of 64 << chunk_code bytes. */
 static void encrypt(unsigned aead, unsigned chunk_code)

@@ -8,11 +8,25 @@ typedef struct trial {
     ru_buffer recovery;
 } trial;
 
-static trial trial_new(test_rng *rng, size_t length, unsigned percent)
+/* A random file and a copy of it to damage. The caller adds the recovery file. */
+static trial trial_start(test_rng *rng, size_t length)
 {
     trial self = {.original = test_random_buffer(rng, length)};
     ru_buffer_put_span(&self.damaged, ru_buffer_span(&self.original));
+    return self;
+}
+
+static trial trial_new(test_rng *rng, size_t length, unsigned percent)
+{
+    trial self = trial_start(rng, length);
     self.recovery = test_recovery_file(ru_buffer_span(&self.original), percent, test_random(rng));
+    return self;
+}
+
+static trial trial_of_small_groups(test_rng *rng, size_t length, const ru_geometry *geometry)
+{
+    trial self = trial_start(rng, length);
+    self.recovery = test_small_groups(ru_buffer_span(&self.original), geometry);
     return self;
 }
 
@@ -55,6 +69,11 @@ static void spoil_run_and_recovery(test_rng *rng, trial *self, size_t run, bool 
         spoil(rng, &self->damaged, test_random_below(rng, self->original.length - run + 1), run);
     }
     spoil_recovery_sector(rng, self);
+}
+
+static test_pair files_of(const trial *self)
+{
+    return test_pair_new(ru_buffer_span(&self->damaged), ru_buffer_span(&self->recovery));
 }
 
 static bool comes_back(const trial *self)
@@ -142,14 +161,6 @@ static void any_damage_leaves_the_file_no_worse(void **state)
     require(mended > rounds / 10 && mended < rounds - rounds / 10);
 }
 
-static trial trial_of_small_groups(test_rng *rng, size_t length, const ru_geometry *geometry)
-{
-    trial self = {.original = test_random_buffer(rng, length)};
-    ru_buffer_put_span(&self.damaged, ru_buffer_span(&self.original));
-    self.recovery = test_small_groups(ru_buffer_span(&self.original), geometry);
-    return self;
-}
-
 static void runs_are_mended_across_groups(void **state)
 {
     (void)state;
@@ -192,24 +203,20 @@ static void a_cut_recovery_file_still_serves_its_groups(void **state)
     trial self = trial_of_small_groups(&rng, 15 * RU_SECTOR, &geometry);
     self.recovery.length = 8 * RU_SECTOR;
     spoil_sector(&rng, &self.damaged, 3);
-    test_file file = test_file_new(ru_buffer_span(&self.damaged));
-    test_file recovery = test_file_new(ru_buffer_span(&self.recovery));
+    const test_pair files = files_of(&self);
     ru_buffer read = {0};
-    assert_ok(test_read_mended(&file, &recovery, RSAUTL_MEND_WHAT_CAN_BE, &read));
+    assert_ok(test_read_mended(&files, RSAUTL_MEND_WHAT_CAN_BE, &read));
     test_assert_same(ru_buffer_span(&read), ru_buffer_span(&self.original));
     rsautl_scrub_result result;
     const rsautl_scrub_options repair = {.repair = true, .cut_surplus = true};
-    assert_ok(test_scrub(&file, &recovery, &repair, &result));
+    assert_ok(test_scrub(&files, &repair, &result));
     require(result.recovery_damaged && result.unchecked == 5 * RU_SECTOR && result.surplus == 0);
-    ru_buffer now = test_file_content(&file);
-    test_assert_same(ru_buffer_span(&now), ru_buffer_span(&self.original));
+    test_assert_holds(&files, ru_buffer_span(&self.original));
     /* A file that is cut at the same place must not pass for a whole one. */
     self.damaged.length = 10 * RU_SECTOR;
     require(!comes_back(&self));
-    ru_buffer_free(&now);
     ru_buffer_free(&read);
-    test_file_free(&file);
-    test_file_free(&recovery);
+    test_pair_free(&files);
     trial_free(&self);
 }
 
@@ -226,12 +233,11 @@ static void ranges_are_read_through_the_mending(void **state)
     for (size_t sector = 0; sector * RU_SECTOR < sealed.length; sector += 9) {
         spoil_sector(&rng, &sealed, sector);
     }
-    test_file file = test_file_new(ru_buffer_span(&sealed));
-    test_file recovery = test_file_new(ru_buffer_span(&parity));
+    const test_pair files = test_pair_new(ru_buffer_span(&sealed), ru_buffer_span(&parity));
     rsautl_recovery *pair = NULL;
     rsautl_source *mended = NULL;
     rsautl_seekable *seekable = NULL;
-    assert_ok(rsautl_recovery_open(file.path, recovery.path, &pair, &err));
+    assert_ok(rsautl_recovery_open(files.file.path, files.recovery.path, &pair, &err));
     assert_ok(rsautl_recovery_source(pair, RSAUTL_MEND_EXACTLY, NULL, &mended, &err));
     assert_ok(
         rsautl_seekable_open(&(rsautl_decrypt_options){.keys = key}, mended, &seekable, &err));
@@ -245,8 +251,7 @@ static void ranges_are_read_through_the_mending(void **state)
     rsautl_seekable_free(seekable);
     rsautl_source_free(mended);
     rsautl_recovery_free(pair);
-    test_file_free(&file);
-    test_file_free(&recovery);
+    test_pair_free(&files);
     ru_buffer_free(&parity);
     ru_buffer_free(&sealed);
     ru_buffer_free(&plain);
@@ -310,22 +315,19 @@ static void every_size_has_parity_for_the_promised_run(void **state)
 static void assert_left_alone(ru_span new_file, ru_span old_file, unsigned percent)
 {
     ru_buffer old_recovery = test_recovery_file(old_file, percent, 0);
-    test_file file = test_file_new(new_file);
-    test_file recovery = test_file_new(ru_buffer_span(&old_recovery));
+    const test_pair files = test_pair_new(new_file, ru_buffer_span(&old_recovery));
     const rsautl_scrub_options options = {.repair = true, .cut_surplus = true};
-    assert_fails(test_scrub(&file, &recovery, &options, &(rsautl_scrub_result){0}), RSAUTL_ERR_DATA,
+    assert_fails(test_scrub(&files, &options, &(rsautl_scrub_result){0}), RSAUTL_ERR_DATA,
                  "belongs to another file");
-    ru_buffer now = test_file_content(&file);
-    test_assert_same(ru_buffer_span(&now), new_file);
-    now.length = 0;
-    assert_fails(test_read_mended(&file, &recovery, RSAUTL_MEND_EXACTLY, &now), RSAUTL_ERR_DATA,
+    test_assert_holds(&files, new_file);
+    ru_buffer now = {0};
+    assert_fails(test_read_mended(&files, RSAUTL_MEND_EXACTLY, &now), RSAUTL_ERR_DATA,
                  "belongs to another file");
-    assert_ok(test_read_mended(&file, &recovery, RSAUTL_MEND_WHAT_CAN_BE, &now));
+    assert_ok(test_read_mended(&files, RSAUTL_MEND_WHAT_CAN_BE, &now));
     test_assert_same(ru_buffer_span(&now), new_file);
     ru_buffer_free(&now);
     ru_buffer_free(&old_recovery);
-    test_file_free(&file);
-    test_file_free(&recovery);
+    test_pair_free(&files);
 }
 
 static void an_earlier_file_is_never_brought_back(void **state)
@@ -371,13 +373,11 @@ static void heavy_damage_is_not_taken_for_another_file(void **state)
     trial self = trial_new(&rng, RU_MIB, 5);
     test_random_fill(&rng, self.damaged.data, RU_MIB - RU_SECTOR);
     for (size_t round = 0; round < 2; round++) {
-        test_file file = test_file_new(ru_buffer_span(&self.damaged));
-        test_file recovery = test_file_new(ru_buffer_span(&self.recovery));
-        assert_ok(test_scrub(&file, &recovery, &(rsautl_scrub_options){0}, &result));
+        const test_pair files = files_of(&self);
+        assert_ok(test_scrub(&files, &(rsautl_scrub_options){0}, &result));
         assert_int_equal(result.lost, round == 0 ? RU_MIB - RU_SECTOR : RU_MIB);
         memset(self.damaged.data, 0, RU_MIB);
-        test_file_free(&file);
-        test_file_free(&recovery);
+        test_pair_free(&files);
     }
     trial_free(&self);
 
@@ -404,16 +404,12 @@ static void unseen_damage_leads_to_no_wrong_repair(void **state)
     require(ru_checksum(self.damaged.data, RU_SECTOR) ==
             ru_checksum(self.original.data, RU_SECTOR));
     spoil_sector(&rng, &self.damaged, 7);
-    test_file file = test_file_new(ru_buffer_span(&self.damaged));
-    test_file recovery = test_file_new(ru_buffer_span(&self.recovery));
+    const test_pair files = files_of(&self);
     rsautl_scrub_result result;
-    assert_ok(test_scrub(&file, &recovery, &(rsautl_scrub_options){.repair = true}, &result));
+    assert_ok(test_scrub(&files, &(rsautl_scrub_options){.repair = true}, &result));
     assert_int_equal(result.lost, RU_SECTOR);
-    ru_buffer now = test_file_content(&file);
-    test_assert_same(ru_buffer_span(&now), ru_buffer_span(&self.damaged));
-    ru_buffer_free(&now);
-    test_file_free(&file);
-    test_file_free(&recovery);
+    test_assert_holds(&files, ru_buffer_span(&self.damaged));
+    test_pair_free(&files);
     trial_free(&self);
 }
 
@@ -425,15 +421,14 @@ static void a_newer_version_is_named(void **state)
     uint8_t *index = self.recovery.data;
     index[8] = 2;
     ru_store_be(index + RU_SECTOR - 8, ru_checksum(index, RU_SECTOR - 8), 8);
-    test_file file = test_file_new(ru_buffer_span(&self.original));
-    test_file recovery = test_file_new((ru_span){index, RU_SECTOR});
+    const test_pair files =
+        test_pair_new(ru_buffer_span(&self.original), (ru_span){index, RU_SECTOR});
     rsautl_recovery *pair = NULL;
-    assert_fails(rsautl_recovery_open(file.path, recovery.path, &pair, &err), RSAUTL_ERR_DATA,
-                 "version 2");
-    assert_fails(rsautl_recovery_open(recovery.path, file.path, &pair, &err), RSAUTL_ERR_DATA,
-                 "is not a recovery file");
-    test_file_free(&file);
-    test_file_free(&recovery);
+    assert_fails(rsautl_recovery_open(files.file.path, files.recovery.path, &pair, &err),
+                 RSAUTL_ERR_DATA, "version 2");
+    assert_fails(rsautl_recovery_open(files.recovery.path, files.file.path, &pair, &err),
+                 RSAUTL_ERR_DATA, "is not a recovery file");
+    test_pair_free(&files);
     trial_free(&self);
 }
 
