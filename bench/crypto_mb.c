@@ -5,6 +5,8 @@
  * the bare CRT operations of Intel's crypto_mb and of OpenSSL. All three get the same key and the
  * same blocks, and every result is compared with the right one. crypto_mb.sh builds and runs it.
  */
+#include <alloca.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -22,6 +24,8 @@
 #define LANES 8
 #define BLOCK_MAX (4096 / 8)
 #define ROUNDS_MAX 1000
+#define CACHE_LINE 64
+#define STACK_ALIGNMENT 16
 
 /*
  * The contenders take short turns, so that a change in the machine's speed meets them all. A round
@@ -49,6 +53,7 @@ typedef struct contest {
     int64u crt[RU_COUNT(crt_names)][BLOCK_MAX / 2 / sizeof(int64u)]; /* little-endian */
     const mbx_RSA_Method *method;
     int8u *scratch;
+    size_t stack_offset; /* where in a cache line crypto_mb's stack begins */
     uint8_t payloads[TURN_BLOCKS * BLOCK_MAX];
     uint8_t padded[TURN_BLOCKS * BLOCK_MAX];
     uint8_t blocks[TURN_BLOCKS * BLOCK_MAX];
@@ -73,6 +78,9 @@ static void decrypt_ours(const contest *c, size_t count, uint8_t *out)
 
 static void decrypt_crypto_mb(const contest *c, size_t count, uint8_t *out)
 {
+    const uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+    volatile char *const gap = alloca(1 + (frame - c->stack_offset) % CACHE_LINE);
+    *gap = 0;
     for (size_t first = 0; first < count; first += LANES) {
         const int8u *from[LANES];
         int8u *to[LANES];
@@ -185,6 +193,26 @@ static double take_turn(const contest *c, const struct contender *who)
     return seconds / (double)who->blocks;
 }
 
+/*
+ * crypto_mb keeps vectors on a stack that it does not align. That can cost it a third of its speed,
+ * so it gets the offset that suits it best.
+ */
+static void choose_stack_offset(contest *c)
+{
+    const struct contender one_vector = {.decrypt = decrypt_crypto_mb, .blocks = LANES};
+    double least = HUGE_VAL;
+    size_t best = 0;
+    for (size_t trial = 0; trial < 64; trial++) {
+        c->stack_offset = trial * STACK_ALIGNMENT % CACHE_LINE;
+        const double seconds = take_turn(c, &one_vector);
+        if (seconds < least) {
+            least = seconds;
+            best = c->stack_offset;
+        }
+    }
+    c->stack_offset = best;
+}
+
 static int compare(const void *a, const void *b)
 {
     const double x = *(const double *)a, y = *(const double *)b;
@@ -241,6 +269,7 @@ int main(int argc, char **argv)
     printf("%5s  %-10s %9s %9s %16s\n", "bits", "", "blocks/s", "we are", "quartiles");
     for (int i = 2; i < argc; i++) {
         set_up(&c, number(argv[i], 8 * BLOCK_MAX));
+        choose_stack_offset(&c);
         race(&c, rounds);
         tear_down(&c);
     }

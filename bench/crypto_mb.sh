@@ -5,7 +5,7 @@
 #   BUILD       the folder of a finished build (build)
 #   CRYPTO_MB   a folder with crypto_mb's include and lib. By default, Intel's packages are
 #               installed from PyPI into build-peers/crypto_mb.
-#   RUNS        the number of rounds (21)
+#   RUNS        the number of rounds (11)
 # shellcheck source-path=SCRIPTDIR/..
 set -eu
 
@@ -31,4 +31,4 @@ trap 'exit 130' INT TERM
 
 sed -n 's/^model name[[:space:]]*: //p' /proc/cpuinfo | head -n 1
 last_cpu=$(sed -n 's/^Cpus_allowed_list:.*[^0-9]//p' /proc/self/status)
-taskset -c "$last_cpu" "$work/crypto_mb" "${RUNS:-21}" "$@"
+taskset -c "$last_cpu" "$work/crypto_mb" "${RUNS:-11}" "$@"
