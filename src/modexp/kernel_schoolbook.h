@@ -1,6 +1,9 @@
 /*
  * Montgomery products, limb by limb. The product and the reduction each add at most `limbs` terms
  * to a column, so up to MAX_DEPTH limbs it is enough to relax the columns between the two.
+ *
+ * Each row of a product ends one block of columns above the row before, and clears that block
+ * first.
  */
 
 INLINE void schoolbook_reduce(const ru_montgomery *m, vec *out, vec *t)
@@ -46,6 +49,7 @@ KERNEL void schoolbook_square(const ru_montgomery *m, vec *out, const vec *a)
             add_square_row(t, a, i, limbs, 1);
         }
     } else {
+        /* The rows reach neither the lowest block of columns nor the highest. */
         clear_block(t);
         if (limbs > BLOCK) {
             set_first_row(t + BLOCK, a, a + BLOCK, limbs - BLOCK);
