@@ -59,12 +59,17 @@ typedef struct ru_chunk_format {
     /* Bounds the batches in use, counting each as twice its input. 0 leaves it to the threads. */
     size_t memory;
 
-    /* For the writer: as fast as AES in hardware, with chunks of at most 64 KiB. */
+    /* As fast as AES in hardware, so that a pipe costs more than the steps do. */
     bool fast;
     /* These two concern the reader. */
     bool verified; /* each chunk has its own check, so those before a failed read are still given */
     bool patient;  /* small batches are costly, so one waits RU_PATIENCE for more input */
 
+    /*
+     * Sees each batch on the stream's own thread, before the steps and while its input is in the
+     * cache. It may be NULL, and must be unless the first step is.
+     */
+    rsautl_status (*preview)(void *context, ru_batch *batch, rsautl_error *err);
     /*
      * The steps of a batch, any of which may be NULL. The first runs on any worker, beside other
      * batches, and takes either a chunk or a batch at a time. `state` belongs to that worker and

@@ -7,6 +7,13 @@
 #define PAGE (4 * RU_KIB)
 #define PIECE_SIZE (64 * RU_KIB)
 
+/*
+ * A pipe costs more than a fast cipher does, and its far end needs a CPU too. So with few threads,
+ * such a format works on the thread that read the data, in batches that fit the cache.
+ */
+#define FEW_THREADS 2
+#define LOCAL_BATCH_SIZE (128 * RU_KIB)
+
 rsautl_status ru_slot_read(ru_slot *slot, size_t from, size_t length, ru_span *out,
                            rsautl_error *err)
 {
@@ -114,6 +121,14 @@ rsautl_status ru_queue_start(ru_queue *queue, const ru_chunk_format *format, voi
         ru_wipe(context, format->context_size);
     }
     const size_t batch_size = ru_max(format->chunk_size * format->batch_chunks, 1);
+    if (format->fast && rsautl_pool_threads(pool) <= FEW_THREADS &&
+        format->chunk_size <= LOCAL_BATCH_SIZE) {
+        queue->local_size = ru_div_up(LOCAL_BATCH_SIZE, format->chunk_size) * format->chunk_size +
+                            format->lookahead;
+    }
+    /* A single thread is faster with local batches, which take fewer system calls. */
+    queue->defers =
+        is_parallel(format) && format->measure == NULL && (pool != NULL || queue->local_size == 0);
     /* Rounded up, so that the tags of a batch do not cost a slot, which may be one of two. */
     const size_t affordable =
         format->memory > 0 ? ru_div_up(format->memory / 2, batch_size) : SIZE_MAX;
@@ -165,9 +180,17 @@ size_t ru_queue_whole_chunks(const ru_queue *queue)
     return (length - ru_min(length, queue->format.lookahead)) / queue->format.chunk_size;
 }
 
-bool ru_queue_defers(const ru_queue *queue)
+size_t ru_queue_wanted(const ru_queue *queue)
 {
-    return queue->format.measure == NULL && is_parallel(&queue->format);
+    const size_t held = ru_slot_length(queue->filling);
+    const size_t missing = ru_queue_missing(queue);
+    return held < queue->local_size ? ru_min(queue->local_size - held, missing) : missing;
+}
+
+bool ru_queue_runs_locally(const ru_queue *queue)
+{
+    return queue->local_size > 0 && queue->filling != NULL &&
+           ru_slot_length(queue->filling) >= queue->local_size;
 }
 
 /* A buffer grows in leaps up to a full batch, so that a short message does not pay for one. */
@@ -243,6 +266,9 @@ rsautl_status ru_queue_submit(ru_queue *queue, ru_submission how, rsautl_error *
                         .output = batch->output,
                         .scratch = batch->scratch};
     batch->output.length = batch->scratch.length = 0;
+    if (queue->format.preview != NULL) {
+        RU_TRY(queue->format.preview(queue->context, batch, err));
+    }
     if (!batch->last) {
         RU_TRY(keep_carry(queue, queue->history + length, err));
     }

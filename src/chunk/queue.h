@@ -19,11 +19,13 @@ typedef struct ru_queue {
     ru_chunk_format format;
     void *context;
     ru_pipeline *pipeline;
-    bool keeps_going; /* past a damaged chunk, leaving each one's ru_chunk in `scratch` */
-    ru_slot *filling; /* the slot that takes input, or NULL */
-    uint64_t index;   /* of its first chunk */
-    size_t history;   /* the length of its history */
-    ru_buffer carry;  /* what the next slot starts with */
+    bool keeps_going;  /* past a damaged chunk, leaving each one's ru_chunk in `scratch` */
+    bool defers;       /* the workers read a regular file themselves */
+    size_t local_size; /* what a batch holds when it is run on the thread that read it, or 0 */
+    ru_slot *filling;  /* the slot that takes input, or NULL */
+    uint64_t index;    /* of its first chunk */
+    size_t history;    /* the length of its history */
+    ru_buffer carry;   /* what the next slot starts with */
 } ru_queue;
 
 typedef enum ru_submission {
@@ -47,9 +49,12 @@ RSAUTL_MUST_CHECK rsautl_status ru_queue_claim(ru_queue *queue, rsautl_error *er
 size_t ru_queue_missing(const ru_queue *queue);
 size_t ru_queue_whole_chunks(const ru_queue *queue);
 
-/* Whether reading a file may be left to the workers, which takes a parallel step and fixed sizes.
+/*
+ * How much to read into `filling` from a stream. That is less than it lacks if the batch is to be
+ * submitted early and run on this thread, which is due once ru_queue_runs_locally.
  */
-bool ru_queue_defers(const ru_queue *queue);
+size_t ru_queue_wanted(const ru_queue *queue);
+bool ru_queue_runs_locally(const ru_queue *queue);
 
 /* Makes room for `more` bytes in `filling`. */
 RSAUTL_MUST_CHECK rsautl_status ru_queue_reserve(ru_queue *queue, size_t more, rsautl_error *err);

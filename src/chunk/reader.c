@@ -8,8 +8,9 @@ typedef struct reader {
     rsautl_source source;
     rsautl_source *in;
     ru_queue queue;
-    uint64_t due;            /* when a patient format stops waiting for the rest of a batch */
-    bool exhausted;          /* no more batches will be submitted */
+    uint64_t due;     /* when a patient format stops waiting for the rest of a batch */
+    bool ran_locally; /* a batch's output is in the cache, so it is given before more is read */
+    bool exhausted;   /* no more batches will be submitted */
     rsautl_error read_error; /* why not, which is reported after the batches before it */
     uint64_t position;       /* in `in`, after the batches that have been taken */
     uint64_t overhead;       /* ru_source_overhead at that position */
@@ -47,7 +48,7 @@ static rsautl_status read_once(reader *self, rsautl_error *err)
     if (missing == 0) {
         return RSAUTL_OK;
     }
-    if (ru_queue_defers(queue)) {
+    if (queue->defers) {
         RU_TRY(ru_source_defer(self->in, slot->bytes.length, missing, &slot->extents, err));
     }
     if (slot->extents.count > 0) {
@@ -57,12 +58,16 @@ static rsautl_status read_once(reader *self, rsautl_error *err)
         self->due = 0;
     }
     size_t length = 0;
-    RU_TRY(ru_queue_read(queue, self->in, missing, &length, err));
+    RU_TRY(ru_queue_read(queue, self->in,
+                         queue->format.measure == NULL ? ru_queue_wanted(queue) : missing, &length,
+                         err));
     if (queue->format.patient && self->due == 0) {
         self->due = ru_now() + RU_PATIENCE;
     }
     self->exhausted = length == 0;
+    self->ran_locally = length < missing && ru_queue_runs_locally(queue);
     return self->exhausted     ? ru_queue_submit(queue, RU_SUBMIT_LAST, err)
+           : self->ran_locally ? ru_queue_submit(queue, RU_SUBMIT_EARLY, err)
            : length == missing ? submit_if_full(self, &missing, err)
                                : RSAUTL_OK;
 }
@@ -70,7 +75,8 @@ static rsautl_status read_once(reader *self, rsautl_error *err)
 /* Keeps the pipeline full, and waits until `deadline` only while it has nothing to give. */
 static rsautl_status fill_pipeline(reader *self, uint64_t deadline, rsautl_error *err)
 {
-    while (!self->exhausted) {
+    self->ran_locally = self->ran_locally && !is_idle(self);
+    while (!self->exhausted && !self->ran_locally) {
         RU_TRY(ru_queue_claim(&self->queue, err));
         if (self->queue.filling == NULL) {
             break;
@@ -227,6 +233,9 @@ rsautl_status ru_chunk_reader(const ru_chunk_format *format, void *context, rsau
     self->in = in;
     self->position = rsautl_source_position(in);
     self->overhead = ru_source_overhead(in);
+    /* Any other input leaves a CPU free for the workers. */
+    ru_chunk_format adjusted = *format;
+    adjusted.fast = format->fast && (pool == NULL || in->is_pipe);
     return ru_source_deliver(&self->source,
-                             ru_queue_start(&self->queue, format, context, pool, err), source);
+                             ru_queue_start(&self->queue, &adjusted, context, pool, err), source);
 }

@@ -1,18 +1,13 @@
 #include "chunk/queue.h"
 
-/*
- * A pipe costs more than a fast cipher does, and its far end needs a CPU too. So with few threads,
- * such a format works on the thread that read the data, in batches that fit the cache.
- */
-#define FEW_THREADS 2
-#define LOCAL_BATCH_SIZE (128 * RU_KIB)
+/* The most parts that one system call reads. */
+#define PIECES_MAX 16
 
 typedef struct writer {
     rsautl_sink sink;
     rsautl_sink *out;
     ru_queue queue;
     uint64_t position;
-    bool local;
 } writer;
 
 static rsautl_status write_oldest(writer *self, rsautl_error *err)
@@ -70,32 +65,67 @@ static rsautl_status writer_write(rsautl_sink *sink, ru_span data, rsautl_error 
     return RSAUTL_OK;
 }
 
-static rsautl_status read_once(writer *self, rsautl_source *source, size_t limit, size_t *length,
+/* As `advance`, for bytes that have been read from a stream. */
+static rsautl_status advance_read(writer *self, size_t length, rsautl_error *err)
+{
+    RU_TRY(advance(self, length, err));
+    return ru_queue_runs_locally(&self->queue) ? ru_queue_submit(&self->queue, RU_SUBMIT_EARLY, err)
+                                               : RSAUTL_OK;
+}
+
+static rsautl_status read_once(writer *self, rsautl_source *source, size_t *length,
                                rsautl_error *err)
 {
     RU_TRY(claim(self, err));
-    const ru_queue *queue = &self->queue;
-    const size_t held = queue->filling->bytes.length;
-    const size_t enough = LOCAL_BATCH_SIZE + queue->format.lookahead;
-    const bool local = self->local && held < enough;
-    RU_TRY(ru_queue_read(&self->queue, source,
-                         ru_min(limit, local ? enough - held : ru_queue_missing(queue)), length,
-                         err));
-    RU_TRY(advance(self, *length, err));
-    return self->local && queue->filling != NULL && queue->filling->bytes.length >= enough
-               ? ru_queue_submit(&self->queue, RU_SUBMIT_EARLY, err)
-               : RSAUTL_OK;
+    RU_TRY(ru_queue_read(&self->queue, source, ru_queue_wanted(&self->queue), length, err));
+    return advance_read(self, *length, err);
 }
 
-/* Leaves up to `limit` bytes of a regular file for a worker to read. */
-static rsautl_status defer_once(writer *self, ru_region *file, size_t limit, size_t *length,
-                                rsautl_error *err)
+/* What is left of a pull. */
+typedef struct parts {
+    uint64_t left;
+    size_t period;
+    uint8_t separator;
+} parts;
+
+static size_t rest_of_part(const parts *rest)
+{
+    return (size_t)((rest->left - 1) % rest->period) + 1;
+}
+
+/* Counts bytes of a part as taken, and says whether a separator comes next. */
+static bool take_from_part(parts *rest, size_t length)
+{
+    rest->left -= length;
+    return rest->left > 0 && rest->left % rest->period == 0;
+}
+
+/* Reads around the separators in one call, since each read of a full pipe wakes its writer. */
+static rsautl_status read_parts(writer *self, rsautl_source *source, parts *rest, rsautl_error *err)
 {
     RU_TRY(claim(self, err));
-    ru_slot *slot = self->queue.filling;
-    *length = ru_min(limit, ru_queue_missing(&self->queue));
-    ru_extents_add(&slot->extents, file, slot->bytes.length, *length);
-    return advance(self, *length, err);
+    const size_t room = ru_clamp(ru_queue_wanted(&self->queue), rest->left + PIECES_MAX);
+    RU_TRY(ru_queue_reserve(&self->queue, room, err));
+    ru_buffer *bytes = &self->queue.filling->bytes;
+    uint8_t *start = bytes->data + bytes->length;
+    struct iovec pieces[PIECES_MAX];
+    size_t count = 0;
+    size_t used = 0;
+    bool owes_separator = false;
+    while (rest->left > 0 && used < room && count < PIECES_MAX) {
+        const size_t length = ru_min(rest_of_part(rest), room - used);
+        pieces[count++] = (struct iovec){start + used, length};
+        used += length;
+        owes_separator = take_from_part(rest, length);
+        if (owes_separator && used < room) {
+            start[used++] = rest->separator;
+            owes_separator = false;
+        }
+    }
+    RU_TRY(ru_source_fill_pieces(source, pieces, count, err));
+    bytes->length += used;
+    RU_TRY(advance_read(self, used, err));
+    return writer_write(&self->sink, (ru_span){&rest->separator, owes_separator}, err);
 }
 
 /* Afterwards nothing refers to a file any more. */
@@ -114,37 +144,45 @@ static rsautl_status finish_deferred(writer *self, rsautl_error *err)
     return write_pending(self, err);
 }
 
-static rsautl_status pull(writer *self, rsautl_source *source, uint64_t left, size_t period,
-                          uint8_t separator, rsautl_error *err)
+/* Leaves the parts in a regular file for the workers to read. */
+static rsautl_status defer_parts(writer *self, rsautl_source *source, ru_region *file, parts *rest,
+                                 rsautl_error *err)
 {
-    ru_region file;
-    const bool defers = ru_queue_defers(&self->queue) && ru_source_region(source, &file);
     uint64_t deferred = 0; /* and not yet skipped in the source, which takes a system call */
-    while (left > 0) {
-        size_t length = (size_t)((left - 1) % period) + 1;
-        RU_TRY(defers ? defer_once(self, &file, length, &length, err)
-                      : read_once(self, source, length, &length, err));
-        if (length == 0) {
-            return RU_FAIL_SHRANK(err, NULL);
-        }
-        left -= length;
-        deferred += defers ? length : 0;
-        if (deferred > 0 && (left == 0 || self->queue.filling == NULL)) {
+    while (rest->left > 0) {
+        RU_TRY(claim(self, err));
+        ru_slot *slot = self->queue.filling;
+        const size_t length = ru_min(rest_of_part(rest), ru_queue_missing(&self->queue));
+        ru_extents_add(&slot->extents, file, slot->bytes.length, length);
+        RU_TRY(advance(self, length, err));
+        const bool owes_separator = take_from_part(rest, length);
+        deferred += length;
+        if (rest->left == 0 || self->queue.filling == NULL) {
             RU_TRY(ru_source_skip(source, deferred, err));
             deferred = 0;
         }
-        if (left > 0 && left % period == 0) {
-            RU_TRY(writer_write(&self->sink, (ru_span){&separator, 1}, err));
-        }
+        RU_TRY(writer_write(&self->sink, (ru_span){&rest->separator, owes_separator}, err));
     }
-    return defers ? finish_deferred(self, err) : RSAUTL_OK;
+    return finish_deferred(self, err);
+}
+
+static rsautl_status pull(writer *self, rsautl_source *source, parts *rest, rsautl_error *err)
+{
+    ru_region file;
+    if (self->queue.defers && ru_source_region(source, &file)) {
+        return defer_parts(self, source, &file, rest, err);
+    }
+    while (rest->left > 0) {
+        RU_TRY(read_parts(self, source, rest, err));
+    }
+    return RSAUTL_OK;
 }
 
 rsautl_status ru_chunk_writer_pull(rsautl_sink *sink, rsautl_source *source, uint64_t length,
                                    size_t period, uint8_t separator, rsautl_error *err)
 {
     writer *self = (writer *)sink;
-    const rsautl_status status = pull(self, source, length, period, separator, err);
+    const rsautl_status status = pull(self, source, &(parts){length, period, separator}, err);
     if (status != RSAUTL_OK) {
         ru_queue_clear(&self->queue); /* stops the workers that read the source */
     }
@@ -160,7 +198,7 @@ static rsautl_status writer_absorb(rsautl_sink *sink, rsautl_source *source, boo
                                     err);
     }
     size_t length = 0;
-    RU_TRY(read_once((writer *)sink, source, SIZE_MAX, &length, err));
+    RU_TRY(read_once((writer *)sink, source, &length, err));
     *ended = length == 0;
     return RSAUTL_OK;
 }
@@ -213,7 +251,6 @@ rsautl_status ru_chunk_writer(const ru_chunk_format *format, void *context, rsau
         return RU_FAIL_MEMORY(err);
     }
     self->out = out;
-    self->local = format->fast && rsautl_pool_threads(pool) <= FEW_THREADS;
     return ru_sink_deliver(&self->sink, ru_queue_start(&self->queue, format, context, pool, err),
                            sink);
 }

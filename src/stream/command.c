@@ -24,12 +24,19 @@ static rsautl_status await_result(command_source *self, rsautl_error *err)
     return ru_about(self->name, status, err);
 }
 
+static rsautl_status command_scatter(rsautl_source *source, const struct iovec *pieces,
+                                     size_t count, size_t *length, rsautl_error *err)
+{
+    command_source *self = (command_source *)source;
+    RU_TRY(ru_source_scatter(self->output, pieces, count, length, err));
+    RU_TRY(ru_source_accept(self->output, pieces, *length, *length, err));
+    return *length > 0 ? RSAUTL_OK : await_result(self, err);
+}
+
 static rsautl_status command_read(rsautl_source *source, uint8_t *buffer, size_t capacity,
                                   size_t *length, rsautl_error *err)
 {
-    command_source *self = (command_source *)source;
-    RU_TRY(rsautl_source_read(self->output, buffer, capacity, length, err));
-    return *length > 0 ? RSAUTL_OK : await_result(self, err);
+    return command_scatter(source, &(struct iovec){buffer, capacity}, 1, length, err);
 }
 
 static bool command_wait(rsautl_source *source, uint64_t deadline)
@@ -49,8 +56,11 @@ static void command_clear(rsautl_source *source)
     ru_command_clear(&self->command);
 }
 
-static const ru_source_ops command_ops = {
-    .read = command_read, .wait = command_wait, .queued = command_queued, .clear = command_clear};
+static const ru_source_ops command_ops = {.read = command_read,
+                                          .scatter = command_scatter,
+                                          .wait = command_wait,
+                                          .queued = command_queued,
+                                          .clear = command_clear};
 
 static rsautl_status start(command_source *self, char *const argv[], rsautl_error *err)
 {

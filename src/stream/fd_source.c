@@ -12,7 +12,6 @@ typedef struct fd_source {
     int fd;
     bool owns_fd;
     bool regular;
-    bool is_pipe;
     bool true_size; /* the file holds as much as it claims, which those in /proc and /sys do not */
     off_t size;     /* the largest that a regular file has been seen to have */
     off_t start;    /* where a file or a block device stood when the source was made */
@@ -34,12 +33,13 @@ static rsautl_status check_size(fd_source *self, bool at_end, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-static rsautl_status fd_read(rsautl_source *source, uint8_t *buffer, size_t capacity,
-                             size_t *length, rsautl_error *err)
+static rsautl_status fd_scatter(rsautl_source *source, const struct iovec *pieces, size_t count,
+                                size_t *length, rsautl_error *err)
 {
     fd_source *self = (fd_source *)source;
     for (;;) {
-        const ssize_t got = read(self->fd, buffer, capacity);
+        const ssize_t got = count == 1 ? read(self->fd, pieces->iov_base, pieces->iov_len)
+                                       : readv(self->fd, pieces, (int)count);
         if (got >= 0) {
             *length = (size_t)got;
             return self->regular ? check_size(self, got == 0, err) : RSAUTL_OK;
@@ -48,6 +48,12 @@ static rsautl_status fd_read(rsautl_source *source, uint8_t *buffer, size_t capa
             return RU_FAIL_ERRNO(err, self->name, "cannot read");
         }
     }
+}
+
+static rsautl_status fd_read(rsautl_source *source, uint8_t *buffer, size_t capacity,
+                             size_t *length, rsautl_error *err)
+{
+    return fd_scatter(source, &(struct iovec){buffer, capacity}, 1, length, err);
 }
 
 static bool fd_wait(rsautl_source *source, uint64_t deadline)
@@ -59,7 +65,7 @@ static bool fd_wait(rsautl_source *source, uint64_t deadline)
 static size_t fd_queued(const rsautl_source *source)
 {
     const fd_source *self = (const fd_source *)source;
-    return self->is_pipe ? ru_pipe_queued(self->fd) : 0;
+    return source->is_pipe ? ru_pipe_queued(self->fd) : 0;
 }
 
 static bool fd_region(const rsautl_source *source, ru_region *region)
@@ -123,6 +129,7 @@ static void fd_clear(rsautl_source *source)
 rsautl_status rsautl_fd_source(int fd, const char *name, rsautl_source **source, rsautl_error *err)
 {
     static const ru_source_ops ops = {.read = fd_read,
+                                      .scatter = fd_scatter,
                                       .wait = fd_wait,
                                       .queued = fd_queued,
                                       .region = fd_region,
@@ -149,8 +156,8 @@ rsautl_status rsautl_fd_source(int fd, const char *name, rsautl_source **source,
     memcpy(made->name, name, name_size);
     made->start = made->regular || S_ISBLK(status.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
     made->source.rewindable = made->start >= 0;
-    made->is_pipe = S_ISFIFO(status.st_mode);
-    if (made->is_pipe) {
+    made->source.is_pipe = S_ISFIFO(status.st_mode);
+    if (made->source.is_pipe) {
         ru_pipe_enlarge(fd);
     }
     *source = &made->source;

@@ -66,14 +66,20 @@ static void advance(rsautl_source *source, uint64_t length)
     }
 }
 
-static rsautl_status call_read(rsautl_source *source, uint8_t *buffer, size_t capacity,
-                               size_t *length, rsautl_error *err)
+static rsautl_status wait_checking(rsautl_source *source, rsautl_error *err)
 {
-    *length = 0;
     while (source->check != NULL && source->ops->wait != NULL &&
            !source->ops->wait(source, ru_now() + CHECK_INTERVAL)) {
         RU_TRY(source->check(source->check_context, err));
     }
+    return RSAUTL_OK;
+}
+
+static rsautl_status call_read(rsautl_source *source, uint8_t *buffer, size_t capacity,
+                               size_t *length, rsautl_error *err)
+{
+    *length = 0;
+    RU_TRY(wait_checking(source, err));
     RU_TRY(source->ops->read(source, buffer, capacity, length, err));
     source->ended = *length == 0;
     return RSAUTL_OK;
@@ -211,6 +217,59 @@ rsautl_status ru_source_fill(rsautl_source *source, void *buffer, size_t capacit
     for (size_t got = 1; got > 0 && *length < capacity; *length += got) {
         RU_TRY(
             rsautl_source_read(source, (uint8_t *)buffer + *length, capacity - *length, &got, err));
+    }
+    return RSAUTL_OK;
+}
+
+bool ru_source_can_scatter(const rsautl_source *source)
+{
+    return source->ops->scatter != NULL && source->unread.length == 0 && !source->ended;
+}
+
+rsautl_status ru_source_scatter(rsautl_source *source, const struct iovec *pieces, size_t count,
+                                size_t *length, rsautl_error *err)
+{
+    *length = 0;
+    RU_TRY(earlier_error(source, err));
+    RU_TRY(remember(source, wait_checking(source, err), err));
+    RU_TRY(remember(source, source->ops->scatter(source, pieces, count, length, err), err));
+    source->ended = *length == 0;
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_source_accept(rsautl_source *source, const struct iovec *pieces, size_t used,
+                               size_t length, rsautl_error *err)
+{
+    advance(source, used);
+    if (used == length) {
+        return RSAUTL_OK;
+    }
+    RU_TRY(remember(source, stage(source, length - used, err), err));
+    for (size_t at = 0; used < length; at += pieces++->iov_len) {
+        const size_t end = ru_min(at + pieces->iov_len, length);
+        if (used < end) {
+            memcpy(source->staging.data + source->unread.length,
+                   (const uint8_t *)pieces->iov_base + (used - at), end - used);
+            source->unread.length += end - used;
+            used = end;
+        }
+    }
+    return RSAUTL_OK;
+}
+
+rsautl_status ru_source_fill_pieces(rsautl_source *source, struct iovec *pieces, size_t count,
+                                    rsautl_error *err)
+{
+    for (size_t got = 0; (count = ru_pieces_advance(&pieces, count, got)) > 0;) {
+        if (ru_source_can_scatter(source)) {
+            RU_TRY(ru_source_scatter(source, pieces, count, &got, err));
+            advance(source, got);
+        } else {
+            RU_TRY(rsautl_source_read(source, pieces->iov_base, pieces->iov_len, &got, err));
+        }
+        if (got == 0) {
+            return RU_FAIL_SHRANK(err, NULL);
+        }
     }
     return RSAUTL_OK;
 }

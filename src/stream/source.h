@@ -19,6 +19,9 @@ typedef struct ru_source_ops {
     /* As rsautl_source_read. */
     rsautl_status (*read)(rsautl_source *source, uint8_t *buffer, size_t capacity, size_t *length,
                           rsautl_error *err);
+    /* Like `read`, into several pieces in turn. It is called only if ru_source_can_scatter. */
+    rsautl_status (*scatter)(rsautl_source *source, const struct iovec *pieces, size_t count,
+                             size_t *length, rsautl_error *err);
     /* As ru_source_wait. */
     bool (*wait)(rsautl_source *source, uint64_t deadline);
     /* Bytes that `read` is sure to give without waiting. */
@@ -48,6 +51,7 @@ struct rsautl_source {
     uint64_t position;
     bool ended;
     bool rewindable;
+    bool is_pipe; /* or it only strips the framing of one */
     rsautl_source *owned;
     const rsautl_source *encoded; /* set by a kind that only strips the framing of this source */
     rsautl_progress_fn observer;
@@ -93,6 +97,24 @@ void ru_source_consume(rsautl_source *source, size_t length);
 /* Reads `capacity` bytes, fewer only at the end. */
 RSAUTL_MUST_CHECK rsautl_status ru_source_fill(rsautl_source *source, void *buffer, size_t capacity,
                                                size_t *length, rsautl_error *err);
+
+/* Whether the kind can read into several pieces at once, and no bytes are buffered before them. */
+bool ru_source_can_scatter(const rsautl_source *source);
+
+/*
+ * If ru_source_can_scatter: reads once, into the pieces in turn, and gives 0 bytes only at the end.
+ * The next call must be ru_source_accept.
+ */
+RSAUTL_MUST_CHECK rsautl_status ru_source_scatter(rsautl_source *source, const struct iovec *pieces,
+                                                  size_t count, size_t *length, rsautl_error *err);
+
+/* Consumes the first `used` of the `length` bytes in the pieces, and keeps the rest to read. */
+RSAUTL_MUST_CHECK rsautl_status ru_source_accept(rsautl_source *source, const struct iovec *pieces,
+                                                 size_t used, size_t length, rsautl_error *err);
+
+/* Fills the pieces, which it modifies, with bytes that the source has said are there. */
+RSAUTL_MUST_CHECK rsautl_status ru_source_fill_pieces(rsautl_source *source, struct iovec *pieces,
+                                                      size_t count, rsautl_error *err);
 
 /* Reads to the end and drops the data, so that all checks run. */
 RSAUTL_MUST_CHECK rsautl_status ru_source_drain(rsautl_source *source, rsautl_error *err);

@@ -1,6 +1,6 @@
 /*
- * Gives a file bad sectors. BAD_SECTORS="PATH OFFSET LENGTH" makes a pread of the file fail with
- * EIO if it touches those bytes, until a pwrite has reached their last one.
+ * Gives a file bad sectors. BAD_SECTORS="PATH OFFSET LENGTH" makes a pread or a readv of the file
+ * fail with EIO if it touches those bytes, until a pwrite has reached their last one.
  *
  * With DYING_WRITE=N the program is killed in the middle of its Nth pwrite, as by a power cut.
  */
@@ -46,19 +46,26 @@ static bool touches_bad_bytes(int fd, size_t length, off_t offset)
 /* The labels give these the names that the calls have with 64-bit offsets. */
 ssize_t bad_pread(int fd, void *buffer, size_t length, off_t offset) __asm__("pread64");
 ssize_t bad_preadv(int fd, const struct iovec *pieces, int count, off_t offset) __asm__("preadv64");
+ssize_t bad_readv(int fd, const struct iovec *pieces, int count) __asm__("readv");
 ssize_t bad_pwrite(int fd, void *data, size_t length, off_t offset) __asm__("pwrite64");
 
+/* An offset of -1 stands for the file's own. */
 ssize_t bad_preadv(int fd, const struct iovec *pieces, int count, off_t offset)
 {
     size_t length = 0;
     for (int i = 0; i < count; i++) {
         length += pieces[i].iov_len;
     }
-    if (touches_bad_bytes(fd, length, offset)) {
+    if (touches_bad_bytes(fd, length, offset < 0 ? lseek(fd, 0, SEEK_CUR) : offset)) {
         errno = EIO;
         return -1;
     }
     return preadv2(fd, pieces, count, offset, 0);
+}
+
+ssize_t bad_readv(int fd, const struct iovec *pieces, int count)
+{
+    return bad_preadv(fd, pieces, count, -1);
 }
 
 ssize_t bad_pread(int fd, void *buffer, size_t length, off_t offset)

@@ -163,6 +163,7 @@ WRAP(int, mkostemp64, (char *a, int b), (a, b), EMFILE, -1)
 WRAP(FILE *, fopen64, (const char *a, const char *b), (a, b), EMFILE, NULL)
 
 WRAP(ssize_t, read, (int a, void *b, size_t c), (a, b, c), EIO, -1)
+WRAP(ssize_t, readv, (int a, const struct iovec *b, int c), (a, b, c), EIO, -1)
 WRAP(ssize_t, preadv64, (int a, const struct iovec *b, int c, off64_t d), (a, b, c, d), EIO, -1)
 WRAP(ssize_t, pread64, (int a, void *b, size_t c, off64_t d), (a, b, c, d), ENOMEM, -1)
 WRAP(off64_t, lseek64, (int a, off64_t b, int c), (a, b, c), EIO, -1)

@@ -53,8 +53,12 @@ done
 check "a sector that cannot be read counts as damage"
 (
     export BAD_SECTORS="whole 1003520 4096" LD_PRELOAD=$AIDS/bad_sectors_preload.so
-    exits 4 rsadec -k "$KEY" --verify -i whole
+    exits 4 rsadecmt -j 2 -k "$KEY" --verify -i whole
     said 'whole: .*Input/output error .*near offset 983[0-9]{3}'
+    said 'hint: .*--salvage'
+    # One thread reads two chunks at a time.
+    exits 4 rsadec -k "$KEY" --verify -i whole
+    said 'whole: .*Input/output error .*after offset 9(17|83)[0-9]{3}'
     said 'hint: .*--salvage'
     salvaged plain 65536 -k "$KEY" -i whole
 )

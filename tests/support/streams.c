@@ -37,6 +37,30 @@ static rsautl_status read_piece(rsautl_source *source, uint8_t *buffer, size_t c
     return RSAUTL_OK;
 }
 
+static rsautl_status scatter_piece(rsautl_source *source, const struct iovec *rooms, size_t count,
+                                   size_t *length, rsautl_error *error)
+{
+    (void)error;
+    pieces *self = (pieces *)source;
+    ru_span piece = take_piece(self, SIZE_MAX);
+    *length = 0;
+    for (size_t i = 0; i < count && piece.length > 0; i++) {
+        const size_t part = ru_min(piece.length, rooms[i].iov_len);
+        memcpy(rooms[i].iov_base, piece.data, part);
+        piece = ru_span_after(piece, part);
+        *length += part;
+    }
+    self->rest = (ru_span){piece.data, piece.length + self->rest.length};
+    return RSAUTL_OK;
+}
+
+static size_t promise_some(const rsautl_source *source)
+{
+    const pieces *self = (const pieces *)source;
+    test_rng copy = self->rng;
+    return ru_min(self->rest.length, test_random_below(&copy, 8 * self->largest));
+}
+
 static bool stall_at_random(rsautl_source *source, uint64_t deadline)
 {
     (void)deadline;
@@ -53,7 +77,10 @@ rsautl_source *test_pieces(ru_span data, test_delivery delivery, size_t largest,
     static const ru_source_ops ops[] = {
         [TEST_LENDS] = {.next = lend_piece, .clear = clear_pieces},
         [TEST_READS] = {.read = read_piece},
-        [TEST_STALLS] = {.read = read_piece, .wait = stall_at_random},
+        [TEST_STALLS] = {.read = read_piece,
+                         .scatter = scatter_piece,
+                         .wait = stall_at_random,
+                         .queued = promise_some},
     };
     pieces *made = ru_source_new(&ops[delivery], sizeof *made);
     require(made != NULL);

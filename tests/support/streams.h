@@ -10,7 +10,7 @@
 typedef enum test_delivery {
     TEST_LENDS, /* from a buffer that is freed at the next call, so that a late use is caught */
     TEST_READS,
-    TEST_STALLS /* reads, and says at random that more is not in sight */
+    TEST_STALLS /* is like a pipe: says at random what is queued, or that nothing is in sight */
 } test_delivery;
 
 /* Gives `data`, which it borrows, in seeded pieces of 1 to `largest` bytes. */

@@ -223,6 +223,7 @@ static void foreign_chunks_and_parts_are_read(void **state)
         {0, 0, 0, 831 * 64 + 8 - 16}, {0, 0, 12, 2 * BATCH},   {10, 13, 13, 3 * BATCH},
         {10, 4, 19, 10 * BATCH},      {13, 15, 17, 5 * BATCH}, {16, 14, 18, 10 * BATCH},
         {21, 16, 16, 3 * BATCH},      {-1, 0, 12, 2 * BATCH},  {-1, 4, 19, 6 * BATCH},
+        {10, 16, 16, 9 * BATCH},      {10, 15, 16, 9 * BATCH}, {10, 16, 17, 9 * BATCH},
     };
     test_rng rng = {2};
     for (size_t i = 0; i < RU_COUNT(cases); i++) {
@@ -384,6 +385,36 @@ static void a_file_that_changes_gives_a_message_or_an_error(void **state)
     }
 }
 
+static size_t promise_too_much(const rsautl_source *source)
+{
+    return rsautl_source_position(source) == 0 ? 2 * CHUNK : 0;
+}
+
+/* Another reader of the same pipe can take the bytes that were counted on to end the packet. */
+static void a_broken_promise_gives_a_message_or_an_error(void **state)
+{
+    (void)state;
+    const rsautl_encrypt_options options = writing(RSAUTL_MODE_OCB, 1);
+    size_t errors = 0;
+    for (size_t length = CHUNK - 10; length < CHUNK + 40; length++) {
+        rsautl_source *source = test_pieces(plain(length), TEST_READS, CHUNK, length);
+        ru_source_ops ops = *source->ops;
+        ops.queued = promise_too_much;
+        source->ops = &ops;
+        const writer message = start_writing(&options);
+        if (rsautl_copy(source, message.sink, &err) == RSAUTL_OK &&
+            rsautl_sink_finish(message.sink, &err) == RSAUTL_OK) {
+            expect_plain(NULL, FEED_WHOLE, length);
+        } else {
+            require(strstr(err.message, "shrank") != NULL);
+            errors++;
+        }
+        abandon(message);
+        rsautl_source_free(source);
+    }
+    assert_in_range(errors, 5, 30);
+}
+
 /*
  * A part of each packet waits until it is full, so a pause holds back up to three chunks' worth.
  * The pipe stays open and empty, so a reader that waited for more would hang.
@@ -429,6 +460,7 @@ int main(void)
         cmocka_unit_test(a_flip_or_a_cut_never_gives_other_plaintext),
         cmocka_unit_test(the_chunks_before_a_fault_are_given),
         cmocka_unit_test(a_file_that_changes_gives_a_message_or_an_error),
+        cmocka_unit_test(a_broken_promise_gives_a_message_or_an_error),
         cmocka_unit_test(a_pause_holds_no_whole_part_back),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

@@ -9,6 +9,13 @@ static void clear_cipher(void *state)
     ru_cipher_free(((ru_pgp_aead_state *)state)->cipher);
 }
 
+static bool is_fast(const ru_pgp_layer *layer)
+{
+    const rsautl_cipher cipher = layer->suite.cipher->id;
+    return cipher >= RSAUTL_CIPHER_AES128 && cipher <= RSAUTL_CIPHER_AES256 &&
+           layer->suite.mode != &ru_pgp_eax && layer->suite.mode != &ru_pgp_seipd2_eax;
+}
+
 static rsautl_status encrypt_chunk(const void *context, void *state, ru_chunk *chunk,
                                    rsautl_error *err)
 {
@@ -36,13 +43,11 @@ rsautl_status ru_pgp_aead_sink(const ru_pgp_layer *layer, rsautl_pool *pool, siz
                                rsautl_sink *out, rsautl_sink **sink, rsautl_error *err)
 {
     const size_t size = ru_pgp_chunk_size(layer);
-    const rsautl_cipher cipher = layer->suite.cipher->id;
     const ru_chunk_format format = {.chunk_size = size,
                                     .batch_chunks = ru_div_up(RU_PGP_BATCH_SIZE, size),
                                     .expansion = 2 * TAG_SIZE,
                                     .memory = memory,
-                                    .fast = cipher >= RSAUTL_CIPHER_AES128 &&
-                                            cipher <= RSAUTL_CIPHER_AES256,
+                                    .fast = is_fast(layer),
                                     .process_chunk = encrypt_chunk,
                                     .context_size = sizeof *layer,
                                     .state_size = sizeof(ru_pgp_aead_state),
@@ -134,6 +139,7 @@ static ru_chunk_format decrypting(const ru_pgp_sealed *sealed, size_t memory)
                              .batch_chunks = ru_div_up(RU_PGP_BATCH_SIZE, size),
                              .lookahead = TAG_SIZE + 1,
                              .memory = memory,
+                             .fast = is_fast(&sealed->layer),
                              .verified = true,
                              .process_chunk = decrypt_chunk,
                              .process_piece = decrypt_piece,

@@ -1,5 +1,10 @@
 #include "format/pgp/message/body.h"
 
+#include "format/pgp/message/layout.h"
+
+/* The most parts that one system call reads. */
+#define PARTS_MAX 10
+
 /* Reads the length that follows a partial one. False when `bytes` is too short for it. */
 static bool read_part(ru_span bytes, ru_pgp_header *part, size_t *used)
 {
@@ -155,6 +160,7 @@ rsautl_status ru_pgp_body_skip(ru_pgp_body *body, rsautl_error *err)
 typedef struct body_source {
     rsautl_source source;
     ru_pgp_body body;
+    bool irregular;    /* a part did not have the length of layout.h */
     bool cannot_defer; /* it has failed once, and each try costs system calls */
 } body_source;
 
@@ -163,10 +169,53 @@ static rsautl_status source_next(rsautl_source *source, ru_span *out, rsautl_err
     return ru_pgp_body_next(&((body_source *)source)->body, SIZE_MAX, out, err);
 }
 
+/*
+ * Reads several parts in one call, on the guess that they are as long as we and gpg make them. The
+ * data goes to the buffer and the lengths beside it. What follows a wrong guess stays in the input.
+ */
+static rsautl_status read_parts(body_source *self, uint8_t *buffer, size_t capacity, size_t *length,
+                                rsautl_error *err)
+{
+    ru_pgp_body *body = &self->body;
+    uint8_t lengths[PARTS_MAX];
+    struct iovec pieces[2 * PARTS_MAX];
+    size_t count = 0;
+    for (size_t at = 0, size = body->part.length; at < capacity && count < RU_COUNT(pieces);
+         at += size, size = RU_PGP_PART_SIZE) {
+        pieces[count++] = (struct iovec){buffer + at, ru_min(size, capacity - at)};
+        if (size <= capacity - at) {
+            pieces[count] = (struct iovec){&lengths[count / 2], 1};
+            count++;
+        }
+    }
+    size_t got = 0;
+    RU_TRY(ru_source_scatter(body->in, pieces, count, &got, err));
+    size_t used = 0;
+    for (size_t i = 0; used < got && !self->irregular; i += 2) {
+        const size_t data = ru_min(pieces[i].iov_len, got - used);
+        body->part.length -= (uint32_t)data;
+        *length += data;
+        used += data;
+        self->irregular = used < got && lengths[i / 2] != RU_PGP_PART_LENGTH;
+        if (used < got && !self->irregular) {
+            body->part.length = RU_PGP_PART_SIZE;
+            used++;
+        }
+    }
+    RU_TRY(ru_source_accept(body->in, pieces, used, got, err));
+    return got == 0 ? RU_PGP_FAIL_CUT(err) : RSAUTL_OK;
+}
+
 static rsautl_status source_read(rsautl_source *source, uint8_t *buffer, size_t capacity,
                                  size_t *length, rsautl_error *err)
 {
-    return ru_pgp_body_read(&((body_source *)source)->body, buffer, capacity, length, err);
+    body_source *self = (body_source *)source;
+    ru_pgp_body *body = &self->body;
+    *length = 0;
+    return body->part.extent == RU_PGP_PARTIAL && body->part.length > 0 && !self->irregular &&
+                   ru_source_can_scatter(body->in)
+               ? read_parts(self, buffer, capacity, length, err)
+               : ru_pgp_body_read(body, buffer, capacity, length, err);
 }
 
 /* Finds the parts by reading only their lengths. Many small ones are faster to read in one go. */
@@ -220,6 +269,7 @@ rsautl_status ru_pgp_body_source(const ru_pgp_body *body, rsautl_source **source
     }
     self->body = *body;
     self->source.encoded = body->in;
+    self->source.is_pipe = body->in->is_pipe;
     *source = &self->source;
     return RSAUTL_OK;
 }

@@ -56,9 +56,9 @@ static rsautl_status run_cipher(ru_cipher *cipher, ru_batch *batch, rsautl_error
     return ru_cipher_update(cipher, batch->output.data, batch->input, err);
 }
 
-/* Hashes a batch's plaintext, and after the last one writes the code. */
-static rsautl_status hash(cfb_stream *self, const ru_batch *batch, ru_span plain,
-                          uint8_t code[CODE_SIZE], rsautl_error *err)
+/* Hashes a batch's plaintext, and after the last one writes the CODE_SIZE bytes of the code. */
+static rsautl_status hash(cfb_stream *self, const ru_batch *batch, ru_span plain, uint8_t *code,
+                          rsautl_error *err)
 {
     if (self->hash == NULL) {
         RU_TRY(ru_pgp_hash_start(RU_PGP_SHA1, &self->hash, err));
@@ -72,24 +72,24 @@ static rsautl_status hash(cfb_stream *self, const ru_batch *batch, ru_span plain
     return ru_pgp_hash_end(self->hash, code + CODE_HEADER.length, err);
 }
 
+/* Leaves the code in the `scratch` of the last batch. */
+static rsautl_status hash_input(void *context, ru_batch *batch, rsautl_error *err)
+{
+    uint8_t *code = batch->last ? ru_buffer_extend(&batch->scratch, CODE_SIZE) : NULL;
+    RU_TRY(ru_buffer_check(&batch->scratch, err));
+    return hash(context, batch, batch->input, code, err);
+}
+
 static rsautl_status encrypt_batch(void *context, ru_batch *batch, rsautl_error *err)
 {
     cfb_stream *self = context;
     if (self->cipher == NULL) {
         RU_TRY(start(&self->layer, RU_ENCRYPT, &self->cipher, (ru_span){0}, err));
     }
-    return run_cipher(self->cipher, batch, err);
-}
-
-/* After the last batch no worker uses the cipher, so the code can be encrypted here. */
-static rsautl_status append_code(void *context, ru_batch *batch, ru_span *output, rsautl_error *err)
-{
-    cfb_stream *self = context;
-    uint8_t *code = batch->output.data + batch->output.length;
-    RU_TRY(hash(self, batch, batch->input, code, err));
-    output->length += batch->last ? CODE_SIZE : 0;
-    return batch->last ? ru_cipher_update(self->cipher, code, (ru_span){code, CODE_SIZE}, err)
-                       : RSAUTL_OK;
+    RU_TRY(run_cipher(self->cipher, batch, err));
+    const ru_span code = ru_buffer_span(&batch->scratch);
+    batch->output.length += code.length;
+    return ru_cipher_update(self->cipher, batch->output.data + batch->input.length, code, err);
 }
 
 static rsautl_status open_sink(ru_pgp_layer *layer, rsautl_pool *pool, size_t memory,
@@ -103,8 +103,8 @@ static rsautl_status open_sink(ru_pgp_layer *layer, rsautl_pool *pool, size_t me
     const ru_chunk_format format = {.chunk_size = 1,
                                     .batch_chunks = RU_PGP_BATCH_SIZE,
                                     .memory = memory,
+                                    .preview = hash_input,
                                     .process_in_order = encrypt_batch,
-                                    .collect = append_code,
                                     .context_size = sizeof(cfb_stream),
                                     .clear_context = clear_stream};
     rsautl_sink *made = NULL;

@@ -9,12 +9,10 @@
  * bytes. Which of them depends on its buffers, so we write none.
  */
 #define SHORT_TAIL ((size_t)16)
-/* Always held, so that there are bytes to lengthen the packet with and some left after them. */
+/* Always left for the last part, to lengthen the packet with and to have some after that. */
 #define RESERVE (2 * SHORT_TAIL)
 #define FIRST_PART_LOG 9 /* the format allows no smaller first part */
 #define FIRST_PART_MIN ((size_t)1 << FIRST_PART_LOG)
-/* What is read after the parts that the chunk writer has pulled. Less would go through a buffer. */
-#define PULL_REST (4 * RU_KIB)
 
 _Static_assert(RU_PGP_PART_SIZE + RESERVE + SHORT_TAIL + RU_PGP_HEADER_MAX + 1 <= RU_PGP_TAIL_MAX,
                "the tail is within what the mark promises");
@@ -51,25 +49,40 @@ static rsautl_status start_part(packet_sink *self, unsigned log, size_t *missing
     return RSAUTL_OK;
 }
 
+static bool has_part(const packet_sink *self, ru_span data)
+{
+    return self->held.length + data.length >= RU_PGP_PART_SIZE + RESERVE;
+}
+
 /* Several parts go out in one write, so that their lengths cost no system calls. */
-static rsautl_status packet_write(rsautl_sink *sink, ru_span data, rsautl_error *err)
+static rsautl_status write_parts(packet_sink *self, ru_span *data, rsautl_error *err)
 {
     static const uint8_t length = RU_PGP_PART_LENGTH;
+    ru_span spans[RU_SINK_SPANS_MAX];
+    size_t count = 0;
+    while (has_part(self, *data) && count + 3 <= RU_SINK_SPANS_MAX) {
+        const size_t missing = RU_PGP_PART_SIZE - self->held.length;
+        spans[count++] = (ru_span){&length, 1};
+        spans[count++] = ru_buffer_span(&self->held);
+        spans[count++] = (ru_span){data->data, missing};
+        *data = ru_span_after(*data, missing);
+        self->held.length = 0;
+    }
+    return ru_sink_write_spans(self->out, spans, count, err);
+}
+
+static rsautl_status packet_write(rsautl_sink *sink, ru_span data, rsautl_error *err)
+{
     packet_sink *self = (packet_sink *)sink;
-    while (self->held.length + data.length >= RU_PGP_PART_SIZE + RESERVE) {
-        size_t missing = 0;
-        ru_span spans[RU_SINK_SPANS_MAX];
-        RU_TRY(start_part(self, RU_PGP_PART_LOG, &missing, err));
-        size_t count = 0;
-        for (bool more = true; more; missing = RU_PGP_PART_SIZE) {
-            spans[count++] = (ru_span){data.data, missing};
-            data = ru_span_after(data, missing);
-            more = self->held.length == 0 && data.length >= RU_PGP_PART_SIZE + RESERVE &&
-                   count + 2 <= RU_SINK_SPANS_MAX;
-            spans[count] = (ru_span){&length, 1};
-            count += more;
+    while (has_part(self, data)) {
+        if (self->started && self->held.length <= RU_PGP_PART_SIZE) {
+            RU_TRY(write_parts(self, &data, err));
+            continue;
         }
-        RU_TRY(ru_sink_write_spans(self->out, spans, count, err));
+        size_t missing = 0;
+        RU_TRY(start_part(self, RU_PGP_PART_LOG, &missing, err));
+        RU_TRY(rsautl_sink_write(self->out, data.data, missing, err));
+        data = ru_span_after(data, missing);
     }
     ru_buffer_put_span(&self->held, data);
     return ru_buffer_check(&self->held, err);
@@ -84,13 +97,8 @@ static rsautl_status pull_parts(packet_sink *self, rsautl_source *source, uint64
         RU_TRY(start_part(self, RU_PGP_PART_LOG, &missing, err));
         count--;
     }
-    RU_TRY(ru_chunk_writer_pull(self->out, source, missing + count * RU_PGP_PART_SIZE,
-                                RU_PGP_PART_SIZE, RU_PGP_PART_LENGTH, err));
-    uint8_t *room = ru_buffer_extend(&self->held, PULL_REST);
-    size_t got = 0;
-    RU_TRY(ru_buffer_check(&self->held, err));
-    RU_TRY(ru_source_fill(source, room, PULL_REST, &got, err));
-    return got == PULL_REST ? RSAUTL_OK : RU_FAIL_SHRANK(err, NULL);
+    return ru_chunk_writer_pull(self->out, source, missing + count * RU_PGP_PART_SIZE,
+                                RU_PGP_PART_SIZE, RU_PGP_PART_LENGTH, err);
 }
 
 static rsautl_status packet_absorb(rsautl_sink *sink, rsautl_source *source, bool *ended,
@@ -101,9 +109,9 @@ static rsautl_status packet_absorb(rsautl_sink *sink, rsautl_source *source, boo
         ru_region region;
         const uint64_t length =
             ru_source_region(source, &region) ? region.length : ru_source_queued(source);
-        if (length >= RU_PGP_PART_SIZE + PULL_REST) {
+        if (length >= RU_PGP_PART_SIZE + RESERVE) {
             return pull_parts(self, source,
-                              (self->held.length + length - PULL_REST) / RU_PGP_PART_SIZE, err);
+                              (self->held.length + length - RESERVE) / RU_PGP_PART_SIZE, err);
         }
     }
     ru_span data;
@@ -147,6 +155,10 @@ static rsautl_status lengthen(packet_sink *self, rsautl_error *err)
     if (!self->started && self->held.length < FIRST_PART_MIN + RESERVE) {
         /* Too short for parts, which can be behind very many recipients. */
         return ru_pgp_layer_lengthen(self->out, err);
+    }
+    if (self->held.length < RESERVE) {
+        /* The source had promised these bytes when the last parts were pulled from it. */
+        return RU_FAIL_SHRANK(err, NULL);
     }
     if (!self->started) {
         RU_TRY(start_part(self, FIRST_PART_LOG, &missing, err));
