@@ -177,12 +177,13 @@ static rsautl_status read_parts(body_source *self, uint8_t *buffer, size_t capac
                                 rsautl_error *err)
 {
     ru_pgp_body *body = &self->body;
-    uint8_t lengths[PARTS_MAX];
-    struct iovec pieces[2 * PARTS_MAX];
+    uint8_t lengths[PARTS_MAX] = {0};
+    struct iovec pieces[2 * PARTS_MAX] = {0};
     size_t count = 0;
     for (size_t at = 0, size = body->part.length; at < capacity && count < RU_COUNT(pieces);
          at += size, size = RU_PGP_PART_SIZE) {
-        pieces[count++] = (struct iovec){buffer + at, ru_min(size, capacity - at)};
+        pieces[count].iov_base = buffer + at;
+        pieces[count++].iov_len = ru_min(size, capacity - at);
         if (size <= capacity - at) {
             pieces[count] = (struct iovec){&lengths[count / 2], 1};
             count++;
