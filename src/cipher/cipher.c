@@ -30,7 +30,7 @@ static rsautl_status open_keyed(const ru_cipher_info *info, ru_cipher_mode mode,
     if (code == 0) {
         code = gcry_cipher_setkey(*handle, key, info->key_size);
     }
-    /* A weak key that is allowed is set, and reported all the same. */
+    /* libgcrypt sets a weak key that we have allowed, but still returns this error for it. */
     *weak = gcry_err_code(code) == GPG_ERR_WEAK_KEY;
     if (code != 0 && !*weak) {
         return RU_FAIL(err, RSAUTL_ERR_SYSTEM, "libgcrypt cannot set up %s: %s", info->name,

@@ -27,6 +27,11 @@ const ru_cipher_info *ru_cipher_by_id(unsigned id);
 /* Letter case and hyphens do not matter, and "aes" is aes128, as for gpg. */
 const ru_cipher_info *ru_cipher_by_name(const char *name);
 
+static inline bool ru_cipher_is_aes(unsigned id)
+{
+    return id >= RSAUTL_CIPHER_AES128 && id <= RSAUTL_CIPHER_AES256;
+}
+
 /* False for NULL, and for a cipher that libgcrypt withholds: in FIPS mode it has only AES. */
 bool ru_cipher_available(const ru_cipher_info *info);
 

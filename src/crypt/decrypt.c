@@ -1,4 +1,4 @@
-/* Tells the formats apart and opens the one found. Once one is chosen there is no falling back. */
+/* Detects the format of a file and opens it. If that fails, no other format is tried. */
 #include "crypt/decrypt.h"
 
 #include "compress/zstd.h"
@@ -19,7 +19,7 @@ static bool is_accepted(const rsautl_decrypt_options *options, const ru_format *
             (format->info.features & RSAUTL_FEATURE_MODE) != 0);
 }
 
-/* Says what can be said about a file that no format has recognised. */
+/* Gives the most helpful error for a file that no format has recognised. */
 static rsautl_status refuse_unknown(const rsautl_decrypt_options *options, rsautl_source *in,
                                     rsautl_error *err)
 {
@@ -28,7 +28,8 @@ static rsautl_status refuse_unknown(const rsautl_decrypt_options *options, rsaut
     RU_TRY(ru_refuse_foreign(start, err));
     const ru_format *wanted = NULL;
     for (const ru_format *const *format = ru_formats; *format != NULL; format++) {
-        if (is_accepted(options, *format) && (*format)->looks_random && ru_looks_random(start)) {
+        if (is_accepted(options, *format) && (*format)->detect_by_key != NULL &&
+            ru_looks_random(start)) {
             const char *name = (*format)->info.name;
             rsautl_error_set(err, RSAUTL_ERR_KEY, "",
                              "is an %s file for another key, or no encrypted file of ours", name);
@@ -44,7 +45,7 @@ static rsautl_status refuse_unknown(const rsautl_decrypt_options *options, rsaut
     return RU_FAIL(err, RSAUTL_ERR_DATA, "is not in the %s format", wanted->info.name);
 }
 
-static rsautl_status open_detected(const rsautl_decrypt_options *options, bool by_trial,
+static rsautl_status open_detected(const rsautl_decrypt_options *options, bool by_key,
                                    rsautl_source *in, ru_open_fn *open, void *result,
                                    rsautl_error *err)
 {
@@ -55,29 +56,32 @@ static rsautl_status open_detected(const rsautl_decrypt_options *options, bool b
                        start.length == 0 ? "empty" : "only a few bytes long");
     }
     for (const ru_format *const *format = ru_formats; *format != NULL; format++) {
-        const void *match = NULL;
-        RU_TRY((*format)->detect(by_trial ? options->keys : NULL, in, &match, err));
-        if (match != NULL && !is_accepted(options, *format)) {
+        bool found = false;
+        if ((*format)->detect != NULL) {
+            RU_TRY((*format)->detect(in, &found, err));
+        } else if (by_key) {
+            RU_TRY((*format)->detect_by_key(options->keys, in, &found, err));
+        }
+        if (found && !is_accepted(options, *format)) {
             return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "leave out -f and --mode to accept it",
                                 "is in the %s format, which is not the one asked for",
                                 (*format)->info.name);
         }
-        if (match != NULL) {
-            return open(*format, options, match, in, result, err);
+        if (found) {
+            return open(*format, options, in, result, err);
         }
     }
     return refuse_unknown(options, in, err);
 }
 
 static rsautl_status open_source(const ru_format *format, const rsautl_decrypt_options *options,
-                                 const void *match, rsautl_source *in, void *plain,
-                                 rsautl_error *err)
+                                 rsautl_source *in, void *plain, rsautl_error *err)
 {
     if (!options->zstd) {
-        return format->open_source(options, match, in, plain, err);
+        return format->open_source(options, in, plain, err);
     }
     rsautl_source *compressed = NULL;
-    RU_TRY(format->open_source(options, match, in, &compressed, err));
+    RU_TRY(format->open_source(options, in, &compressed, err));
     const rsautl_status status = ru_zstd_source(options->pool, compressed, plain, err);
     if (status == RSAUTL_OK) {
         ru_source_adopt(*(rsautl_source **)plain, compressed);
@@ -87,8 +91,8 @@ static rsautl_status open_source(const ru_format *format, const rsautl_decrypt_o
     return status;
 }
 
-/* Whether the keys open the start of `in` as they are. Nothing is consumed. */
-static rsautl_status try_keys(rsautl_keys *keys, bool by_trial, rsautl_source *in, bool *opens,
+/* Tells whether the keys that are unlocked so far open the start of `in`. It consumes nothing. */
+static rsautl_status try_keys(rsautl_keys *keys, bool by_key, rsautl_source *in, bool *opens,
                               rsautl_error *err)
 {
     ru_span start;
@@ -99,20 +103,20 @@ static rsautl_status try_keys(rsautl_keys *keys, bool by_trial, rsautl_source *i
     const rsautl_decrypt_options trial = {.keys = keys, .backend = RSAUTL_BACKEND_OPENSSL};
     rsautl_error ignored;
     *opens =
-        open_detected(&trial, by_trial, copy, open_source, (void *)&plain, &ignored) == RSAUTL_OK;
+        open_detected(&trial, by_key, copy, open_source, (void *)&plain, &ignored) == RSAUTL_OK;
     rsautl_source_free(plain);
     rsautl_source_free(copy);
     return RSAUTL_OK;
 }
 
 /* Unlocks one key after another until those at hand open `in`, or none is left. */
-static rsautl_status unlock_as_needed(rsautl_keys *keys, bool by_trial, rsautl_source *in,
+static rsautl_status unlock_as_needed(rsautl_keys *keys, bool by_key, rsautl_source *in,
                                       rsautl_error *err)
 {
     bool opens = false;
     while (!opens && ru_keys_has_untried(keys)) {
         if (ru_keys_has_usable(keys)) {
-            RU_TRY(try_keys(keys, by_trial, in, &opens, err));
+            RU_TRY(try_keys(keys, by_key, in, &opens, err));
         }
         if (!opens) {
             RU_TRY(ru_keys_unlock_next(keys, err));
@@ -121,7 +125,7 @@ static rsautl_status unlock_as_needed(rsautl_keys *keys, bool by_trial, rsautl_s
     return RSAUTL_OK;
 }
 
-static rsautl_status detect(const rsautl_decrypt_options *options, bool by_trial, rsautl_source *in,
+static rsautl_status detect(const rsautl_decrypt_options *options, bool by_key, rsautl_source *in,
                             ru_open_fn *open, void *result, rsautl_error *err)
 {
     const ru_format *wanted = ru_format_by_id(options->format);
@@ -132,8 +136,8 @@ static rsautl_status detect(const rsautl_decrypt_options *options, bool by_trial
         return RU_FAIL(err, RSAUTL_ERR_KEY, "a signature is required, but no signer is given");
     }
     RU_TRY(rsautl_backend_check(options->backend, err));
-    RU_TRY(unlock_as_needed(options->keys, by_trial, in, err));
-    const rsautl_status status = open_detected(options, by_trial, in, open, result, err);
+    RU_TRY(unlock_as_needed(options->keys, by_key, in, err));
+    const rsautl_status status = open_detected(options, by_key, in, open, result, err);
     const rsautl_error *locked = ru_keys_unlock_failure(options->keys);
     /* The key that stayed locked may be the one that is needed. */
     if (locked != NULL && (status == RSAUTL_ERR_KEY ||
@@ -150,8 +154,8 @@ rsautl_status ru_decrypt_detect(const rsautl_decrypt_options *options, rsautl_so
     return detect(options, true, in, open, result, err);
 }
 
-rsautl_status ru_decrypt_detect_by_sight(const rsautl_decrypt_options *options, rsautl_source *in,
-                                         ru_open_fn *open, void *result, rsautl_error *err)
+rsautl_status ru_decrypt_detect_by_header(const rsautl_decrypt_options *options, rsautl_source *in,
+                                          ru_open_fn *open, void *result, rsautl_error *err)
 {
     return detect(options, false, in, open, result, err);
 }

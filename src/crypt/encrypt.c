@@ -1,7 +1,6 @@
 /* Chooses the format to write, and checks the options against it. */
 #include "crypt/encrypt.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "compress/compress.h"
@@ -110,7 +109,10 @@ static rsautl_status check_features(const rsautl_encrypt_options *options, const
     return RSAUTL_ERR_USAGE;
 }
 
-/* A bare key that selects a format yields only to a format that was asked for by name. */
+/*
+ * Each recipient must suit the format. A bare key that selects another one, as an SSH key selects
+ * age, is accepted only if the options name the format.
+ */
 static rsautl_status check_recipients(const rsautl_encrypt_options *options,
                                       const ru_format *format, rsautl_error *err)
 {
@@ -170,6 +172,10 @@ static rsautl_status prepare(rsautl_encryptor *self, const rsautl_encrypt_option
     }
     RU_TRY(check_features(options, self->format, err));
     RU_TRY(check_recipients(options, self->format, err));
+    if (options->passphrase != NULL && options->passphrase->length == 0) {
+        return RU_FAIL(err, RSAUTL_ERR_KEY, "the passphrase is empty");
+    }
+    RU_TRY(rsautl_backend_check(options->backend, err));
     return self->format->encryptor_new(options, &self->summary, &self->state, err);
 }
 

@@ -1,6 +1,7 @@
 #include "crypt/foreign.h"
 
 #include "base/pem.h"
+#include "base/text.h"
 
 typedef struct foreign_kind {
     size_t offset;
@@ -14,7 +15,7 @@ typedef struct foreign_kind {
 #define OPEN_WITH_ENC "open it with: openssl enc -d"
 #define UNPACK "it needs no decrypting; if it holds an encrypted file, unpack that first"
 
-/* Version 1 starts with random bytes, so a magic number is at least three bytes long. */
+/* Each magic number has at least three bytes, so that a random-looking rsa1 file rarely matches. */
 static const foreign_kind kinds[] = {
     {0, "Salted__", "an openssl enc file", OPEN_WITH_ENC},
     {0, "U2FsdGVkX1", "an openssl enc file", OPEN_WITH_ENC " -a"},
@@ -67,7 +68,7 @@ rsautl_status ru_refuse_foreign(ru_span start, rsautl_error *err)
     }
     for (size_t i = 0; i < RU_COUNT(kinds); i++) {
         const foreign_kind *kind = &kinds[i];
-        const ru_span magic = {(const uint8_t *)kind->magic, strlen(kind->magic)};
+        const ru_span magic = ru_span_of(kind->magic);
         if (start.length > kind->offset &&
             ru_span_starts_with(ru_span_after(start, kind->offset), magic)) {
             return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, kind->hint,

@@ -1,4 +1,4 @@
-/* Naming files that are not ours. */
+/* Recognising the files of other programs, so that an error can say what they are. */
 #ifndef RU_CRYPT_FOREIGN_H
 #define RU_CRYPT_FOREIGN_H
 

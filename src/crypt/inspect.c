@@ -7,10 +7,8 @@
 #include "stream/trailing.h"
 
 static rsautl_status inspect_as(const ru_format *format, const rsautl_decrypt_options *options,
-                                const void *match, rsautl_source *in, void *to_end,
-                                rsautl_error *err)
+                                rsautl_source *in, void *to_end, rsautl_error *err)
 {
-    (void)match;
     return format->inspect(in, *(const bool *)to_end, options->ui, options->summary, err);
 }
 
@@ -24,11 +22,11 @@ rsautl_status rsautl_inspect(rsautl_source *in, rsautl_inspection how, const rsa
     bool to_end = how == RSAUTL_INSPECT_ALL;
     const rsautl_decrypt_options options = {.ui = ui, .summary = summary};
     const rsautl_status status = ru_decrypt_detect(&options, in, inspect_as, &to_end, err);
-    /* Random bytes match no format, or now and then the first few bytes of one. */
+    /* An rsa1 file matches no other format, except that its first few bytes may do so by chance. */
     const bool was_misled = status == RSAUTL_ERR_DATA && rsautl_source_position(in) > 0 &&
                             looks_random && summary->format == RSAUTL_FORMAT_AUTO;
     for (const ru_format *const *format = ru_formats; *format != NULL; format++) {
-        if ((*format)->looks_random && (status == RSAUTL_ERR_KEY || was_misled)) {
+        if ((*format)->detect_by_key != NULL && (status == RSAUTL_ERR_KEY || was_misled)) {
             return (*format)->inspect(in, to_end, ui, summary, err);
         }
     }

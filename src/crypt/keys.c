@@ -7,7 +7,8 @@
 #include "base/text.h"
 #include "crypt/formats.h"
 #include "key/mlkem.h"
-#include "stream/fd.h"
+#include "rsautl/file.h"
+#include "stream/source.h"
 
 rsautl_status rsautl_keys_new(rsautl_key_part part, rsautl_keys **keys, rsautl_error *err)
 {
@@ -139,7 +140,7 @@ static rsautl_status add(rsautl_keys *keys, ru_span file, const char *name, cons
     return RSAUTL_OK;
 }
 
-/* A file that is locked as a whole does not show what it holds. */
+/* A file that needs a passphrase counts as secret, since we cannot see what it holds. */
 static rsautl_status may_be_secret(ru_span file, bool *is_secret, rsautl_error *err)
 {
     const ru_key_loader *loader = loader_for(file);
@@ -206,7 +207,7 @@ rsautl_status rsautl_keys_add_file(rsautl_keys *keys, const char *path, const rs
     return status;
 }
 
-/* We do not read a key that is saved as UTF-16, but it is somebody's key all the same. */
+/* Drops the zero bytes of UTF-16. We cannot use such a key, but must still not overwrite it. */
 static void narrow_utf16(ru_buffer *text)
 {
     size_t length = 0;

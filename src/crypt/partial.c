@@ -12,10 +12,8 @@ typedef struct opening {
 } opening;
 
 static rsautl_status open_format(const ru_format *format, const rsautl_decrypt_options *options,
-                                 const void *match, rsautl_source *in, void *result,
-                                 rsautl_error *err)
+                                 rsautl_source *in, void *result, rsautl_error *err)
 {
-    (void)match;
     opening *self = result;
     if (format->open_view == NULL) {
         return RU_FAIL_WHOLE_ONLY(err, "the %s format is verified only at its end",
@@ -97,7 +95,10 @@ typedef struct salvage {
     uint8_t zeros[ZEROS_SIZE];
 } salvage;
 
-/* Reads on to the end of a gap. Damage or padding that nothing follows is not worth zeros. */
+/*
+ * Finds the end of a gap and reports it. If the file is cut off there, the gap is reported with an
+ * unknown length and is not filled with zeros.
+ */
 static rsautl_status measure_gap(salvage *self, ru_piece *piece, rsautl_error *err)
 {
     rsautl_loss loss = {.offset = self->offset};

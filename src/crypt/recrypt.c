@@ -75,7 +75,9 @@ static rsautl_status open_encrypting(const ru_recrypt *job, uint64_t length, rsa
     return status;
 }
 
-/* Encrypts `data` to `out`, which is new, or with NULL there only reads it. */
+/*
+ * Encrypts `data` to `out`, which must be empty so far. If `out` is NULL, it only reads the data.
+ */
 static rsautl_status pass_on(ru_recrypt *job, rsautl_source *data, uint64_t length, bool is_whole,
                              rsautl_sink *out, rsautl_error *err)
 {

@@ -46,9 +46,12 @@ static rsautl_status encrypt_nothing(rsautl_encryptor *encryptor, ru_buffer *fil
     return status;
 }
 
-/* A new key that is locked or of no use then shows before a large file has been written. */
-static rsautl_status rehearse(rsautl_encryptor *encryptor, const rsautl_decrypt_options *proof,
-                              rsautl_error *err)
+/*
+ * Encrypts and decrypts an empty file, so that a new key that is locked or unusable is found before
+ * a large file has been written.
+ */
+static rsautl_status try_round_trip(rsautl_encryptor *encryptor,
+                                    const rsautl_decrypt_options *proof, rsautl_error *err)
 {
     ru_buffer file = {0};
     rsautl_source *in = NULL;
@@ -71,7 +74,8 @@ static rsautl_status prepare(const ru_rotator *rotator, target *made, rsautl_err
         rsautl_error_hint(err, "a rotated file keeps its format, so give recipients of that one");
     }
     RU_TRY(status);
-    return rotator->proof != NULL ? rehearse(made->encryptor, rotator->proof, err) : RSAUTL_OK;
+    return rotator->proof != NULL ? try_round_trip(made->encryptor, rotator->proof, err)
+                                  : RSAUTL_OK;
 }
 
 static rsautl_status find_target(job *self, rsautl_format format, rsautl_error *err)
@@ -95,9 +99,8 @@ static rsautl_status find_target(job *self, rsautl_format format, rsautl_error *
 }
 
 static rsautl_status run_job(const ru_format *format, const rsautl_decrypt_options *options,
-                             const void *match, rsautl_source *in, void *context, rsautl_error *err)
+                             rsautl_source *in, void *context, rsautl_error *err)
 {
-    (void)match;
     job *self = context;
     if (format->rotate == NULL) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_DATA,
@@ -110,7 +113,7 @@ static rsautl_status run_job(const ru_format *format, const rsautl_decrypt_optio
     if (self->out != NULL) {
         return format->rotate(encryptor, options, in, self->out, self->answer, err);
     }
-    /* Nothing in a file tells one passphrase from another. */
+    /* A file does not show which passphrase it has, so it never counts as rotated to one. */
     return self->rotator->to->passphrase == NULL
                ? format->is_rotated(encryptor, options, in, self->answer, err)
                : RSAUTL_OK;
@@ -122,8 +125,11 @@ rsautl_status ru_is_rotated(ru_rotator *rotator, rsautl_source *in, bool *is_rot
     *is_rotated = false;
     job self = {.rotator = rotator, .answer = is_rotated};
     const bool can_rewind = ru_source_can_rewind(in);
-    const rsautl_status status = ru_decrypt_detect_by_sight(rotator->from, in, run_job, &self, err);
-    /* A file that looks random cannot be rotated, but the error should call it by its name. */
+    const rsautl_status status =
+        ru_decrypt_detect_by_header(rotator->from, in, run_job, &self, err);
+    /*
+     * An rsa1 file cannot be rotated, but try the keys on it so that the error can name its format.
+     */
     if (status == RSAUTL_OK || status == RSAUTL_ERR_SYSTEM || !can_rewind ||
         ru_source_rewind(in, &(rsautl_error){0}) != RSAUTL_OK) {
         return status;
@@ -136,7 +142,7 @@ rsautl_status ru_rotate(ru_rotator *rotator, rsautl_source *in, rsautl_sink *out
 {
     job self = {.rotator = rotator, .out = out};
     self.answer = again;
-    return ru_decrypt_detect_by_sight(rotator->from, in, run_job, &self, err);
+    return ru_decrypt_detect_by_header(rotator->from, in, run_job, &self, err);
 }
 
 void ru_rotator_clear(ru_rotator *rotator)

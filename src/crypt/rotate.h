@@ -6,8 +6,8 @@
 
 /* Set the first three fields and zero the rest. They must outlive it. */
 typedef struct ru_rotator {
-    const rsautl_decrypt_options *from;
-    /* Only the recipients, the passphrase and the means count, since the rest stays as it is. */
+    const rsautl_decrypt_options *from; /* without signers, since the content is not read */
+    /* The new recipients or passphrase. Each file keeps its own ciphers, mode and armor. */
     const rsautl_encrypt_options *to;
     /* What must open the new files, or NULL. It is tried on an empty file in each format first. */
     const rsautl_decrypt_options *proof;

@@ -22,7 +22,7 @@ static rsautl_status replay_passphrase(void *context, const char *subject, unsig
 {
     replay *self = context;
     if (self->is_second_pass) {
-        /* The latest answer comes first, since that is one that worked. */
+        /* The answers are replayed from last to first, because the last one worked. */
         const size_t count = self->answers.length / sizeof *out;
         *given = attempt < count;
         if (*given) {

@@ -15,8 +15,8 @@ typedef struct ru_format {
     bool (*is_default_for)(const rsautl_keys *recipients);
     /*
      * Prepares the keys and fills *summary. The options ask only for features that `info` lists,
-     * and they have a recipient or a passphrase. The caller frees an *encryptor that is set, also
-     * after a failure.
+     * and they have a recipient or a passphrase that is not empty. The caller frees an *encryptor
+     * that is set, also after a failure.
      */
     rsautl_status (*encryptor_new)(const rsautl_encrypt_options *options, rsautl_summary *summary,
                                    void **encryptor, rsautl_error *err);
@@ -25,17 +25,16 @@ typedef struct ru_format {
                                rsautl_sink **plain, rsautl_error *err);
     void (*encryptor_free)(void *encryptor);
 
-    /* Nothing tells its files from random bytes but the right key. */
-    bool looks_random;
     /*
-     * Peeks at `in`, and sets *match to something other than NULL if it is in this format. That
-     * pointer is handed to `open_source`. `keys` may be NULL.
+     * A format has one of these two, which peek at `in`. The second is for a format whose files
+     * look like random bytes, so that only the right key can recognise them. `keys` may be NULL.
      */
-    rsautl_status (*detect)(const rsautl_keys *keys, rsautl_source *in, const void **match,
-                            rsautl_error *err);
+    rsautl_status (*detect)(rsautl_source *in, bool *found, rsautl_error *err);
+    rsautl_status (*detect_by_key)(const rsautl_keys *keys, rsautl_source *in, bool *found,
+                                   rsautl_error *err);
     /* As rsautl_decrypt_open. */
-    rsautl_status (*open_source)(const rsautl_decrypt_options *options, const void *match,
-                                 rsautl_source *in, rsautl_source **plain, rsautl_error *err);
+    rsautl_status (*open_source)(const rsautl_decrypt_options *options, rsautl_source *in,
+                                 rsautl_source **plain, rsautl_error *err);
     /*
      * Puts a view of the plaintext on the view of the file, whose start `in` reads for this call.
      * When `salvaging`, the names of the recipients may be damaged. NULL if the format has no
@@ -44,9 +43,9 @@ typedef struct ru_format {
     rsautl_status (*open_view)(const rsautl_decrypt_options *options, rsautl_source *in,
                                bool salvaging, ru_view **top, rsautl_error *err);
     /*
-     * As rsautl_inspect, for a file that `detect` has recognised without keys, or that
-     * `looks_random`. It sets the summary's format once that is beyond doubt, even if it then
-     * fails.
+     * As rsautl_inspect, for a file that `detect` has recognised, or that looks random if the
+     * format has `detect_by_key`. It sets the summary's format once that is beyond doubt, even if
+     * it then fails.
      */
     rsautl_status (*inspect)(rsautl_source *in, bool to_end, const rsautl_ui *ui,
                              rsautl_summary *summary, rsautl_error *err);

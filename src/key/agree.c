@@ -1,44 +1,22 @@
 #include "key/agree.h"
 
-#include <openssl/core_names.h>
-#include <openssl/err.h>
-#include <openssl/evp.h>
+#include "key/import.h"
 
 const ru_curve ru_x25519 = {"X25519", NULL, RU_X25519_SIZE, RU_X25519_SIZE};
-const ru_curve ru_x448 = {"X448", NULL, RU_X448_SIZE, RU_X448_SIZE};
 const ru_curve ru_p256 = {"EC", "P-256", RU_P256_POINT_SIZE, 32};
-
-/* OpenSSL fails in the same way for a bad point and for lack of memory, so errno tells which. */
-static rsautl_status check_memory(rsautl_error *err)
-{
-    const bool ran_out = errno == ENOMEM;
-    ERR_clear_error();
-    return ran_out ? RU_FAIL_MEMORY(err) : RSAUTL_OK;
-}
 
 static rsautl_status refuse_point(const ru_curve *curve, rsautl_error *err)
 {
-    RU_TRY(check_memory(err));
+    RU_TRY(ru_check_memory(err));
     return RU_FAIL(err, RSAUTL_ERR_KEY, "the public key is no usable point of %s",
                    curve->group != NULL ? curve->group : curve->type);
 }
 
 static EVP_PKEY *import_public(const ru_curve *curve, ru_span point)
 {
-    if (curve->group == NULL) {
-        return EVP_PKEY_new_raw_public_key_ex(NULL, curve->type, NULL, point.data, point.length);
-    }
-    EVP_PKEY *pkey = NULL;
-    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_name(NULL, curve->type, NULL);
-    if (context == NULL || EVP_PKEY_paramgen_init(context) != 1 ||
-        EVP_PKEY_CTX_set_group_name(context, curve->group) != 1 ||
-        EVP_PKEY_paramgen(context, &pkey) != 1 ||
-        EVP_PKEY_set1_encoded_public_key(pkey, point.data, point.length) != 1) {
-        EVP_PKEY_free(pkey);
-        pkey = NULL;
-    }
-    EVP_PKEY_CTX_free(context);
-    return pkey;
+    return curve->group != NULL
+               ? ru_pkey_import_ec(curve->group, point, NULL)
+               : EVP_PKEY_new_raw_public_key_ex(NULL, curve->type, NULL, point.data, point.length);
 }
 
 static EVP_PKEY *import_private(const ru_curve *curve, const uint8_t *private_key)
@@ -56,18 +34,23 @@ static bool export_public(const ru_curve *curve, const EVP_PKEY *pkey, uint8_t *
            length == curve->public_size;
 }
 
-/* OpenSSL checks that the peer is on the curve, and refuses a secret that is all zeros. */
-static bool derive(const ru_curve *curve, EVP_PKEY *own, ru_span peer, uint8_t *shared)
+bool ru_agree_pkeys(EVP_PKEY *own, EVP_PKEY *peer, uint8_t *shared, size_t *length)
+{
+    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(NULL, own, NULL);
+    const bool agreed = peer != NULL && context != NULL && EVP_PKEY_derive_init(context) == 1 &&
+                        EVP_PKEY_derive_set_peer(context, peer) == 1 &&
+                        EVP_PKEY_derive(context, shared, length) == 1;
+    EVP_PKEY_CTX_free(context);
+    return agreed;
+}
+
+static bool derive(const ru_curve *curve, EVP_PKEY *own, ru_span point, uint8_t *shared)
 {
     size_t length = curve->secret_size;
-    EVP_PKEY *other = import_public(curve, peer);
-    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(NULL, own, NULL);
-    const bool derived = other != NULL && context != NULL && EVP_PKEY_derive_init(context) == 1 &&
-                         EVP_PKEY_derive_set_peer(context, other) == 1 &&
-                         EVP_PKEY_derive(context, shared, &length) == 1;
-    EVP_PKEY_CTX_free(context);
-    EVP_PKEY_free(other);
-    return derived;
+    EVP_PKEY *peer = import_public(curve, point);
+    const bool agreed = ru_agree_pkeys(own, peer, shared, &length);
+    EVP_PKEY_free(peer);
+    return agreed;
 }
 
 rsautl_status ru_curve_public(const ru_curve *curve, const uint8_t *private_key,
@@ -88,7 +71,7 @@ rsautl_status ru_agree(const ru_curve *curve, const uint8_t *private_key, ru_spa
     }
     errno = 0;
     *agreed = derive(curve, own, peer, shared);
-    const rsautl_status status = *agreed ? RSAUTL_OK : check_memory(err);
+    const rsautl_status status = *agreed ? RSAUTL_OK : ru_check_memory(err);
     EVP_PKEY_free(own);
     return status;
 }

@@ -1,13 +1,21 @@
-/* Diffie-Hellman on elliptic curves, from OpenSSL, with keys as plain bytes. */
+/* Diffie-Hellman on elliptic curves, from OpenSSL. */
 #ifndef RU_KEY_AGREE_H
 #define RU_KEY_AGREE_H
+
+#include <openssl/evp.h>
 
 #include "base/bytes.h"
 #include "base/error.h"
 
 #define RU_X25519_SIZE 32
-#define RU_X448_SIZE 56
 #define RU_P256_POINT_SIZE 65 /* uncompressed */
+
+/*
+ * Computes the shared secret. *length gives the room in `shared`, and gets the secret's size. False
+ * if `peer` is NULL, is not on the curve or has a small order. The calls below do the same with
+ * keys that are plain bytes.
+ */
+bool ru_agree_pkeys(EVP_PKEY *own, EVP_PKEY *peer, uint8_t *shared, size_t *length);
 
 typedef struct ru_curve {
     const char *type;   /* OpenSSL's name for the type of key */
@@ -17,9 +25,7 @@ typedef struct ru_curve {
 } ru_curve;
 
 extern const ru_curve ru_x25519;
-extern const ru_curve ru_x448;
-/* Only for the sender's side. It reads compressed points too, and the secret is the x of a point.
- */
+/* P-256 serves only the sender. A point may be compressed, and the secret is an x coordinate. */
 extern const ru_curve ru_p256;
 
 RSAUTL_MUST_CHECK rsautl_status ru_curve_public(const ru_curve *curve, const uint8_t *private_key,

@@ -30,7 +30,9 @@ static rsautl_status spend_on_scrypt(const SCRYPT_PARAMS *scrypt, uint64_t *spen
     const uint64_t n = value_of(scrypt->costParameter);
     const uint64_t r = value_of(scrypt->blockSize);
     const uint64_t p = value_of(scrypt->parallelizationParameter);
-    /* Without a key to fill this only checks the numbers, so their product is small after it. */
+    /*
+     * With no output, this call only checks the numbers. Once it passes, n * r * p cannot overflow.
+     */
     if (EVP_PBE_scrypt(NULL, 0, NULL, 0, n, r, p, 0, NULL, 0) != 1) {
         return RU_FAIL(err, RSAUTL_ERR_KEY,
                        "its passphrase takes more memory for scrypt than OpenSSL allows");

@@ -1,4 +1,4 @@
-/* A key file states what its passphrase costs to try, and could ask for years. */
+/* Limits the work of trying a passphrase, since a key file could ask for years of hashing. */
 #ifndef RU_KEY_COST_H
 #define RU_KEY_COST_H
 

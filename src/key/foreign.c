@@ -1,6 +1,7 @@
 #include "key/foreign.h"
 
 #include "base/pem.h"
+#include "base/text.h"
 
 /* In place of an offset: the mark may stand anywhere in the text before the first NUL. */
 #define IN_TEXT SIZE_MAX
@@ -61,7 +62,7 @@ const ru_foreign_key *ru_foreign_key_detect(ru_span file)
                           file.length > 0 ? strnlen((const char *)file.data, file.length) : 0};
     for (size_t i = 0; i < RU_COUNT(kinds); i++) {
         const size_t offset = kinds[i].offset;
-        const ru_span mark = {(const uint8_t *)kinds[i].mark, strlen(kinds[i].mark)};
+        const ru_span mark = ru_span_of(kinds[i].mark);
         if (offset == IN_TEXT
                 ? contains(text, kinds[i].mark) && contains(text, kinds[i].second_mark)
                 : offset < file.length && ru_span_starts_with(ru_span_after(file, offset), mark)) {

@@ -4,7 +4,7 @@
 
 #include "base/ct.h"
 #include "base/memory.h"
-#include "key/key.h"
+#include "key/numbers.h"
 #include "key/parts.h"
 #include "prime/number.h"
 #include "prime/secret.h"

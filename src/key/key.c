@@ -8,21 +8,20 @@
 
 #include "base/memory.h"
 #include "base/ui.h"
+#include "key/import.h"
 
 #define RSA_BITS_ADVISED 2048
 
-static int import_as_rsa(const OSSL_PARAM numbers[], void *plain)
+static int import_as_rsa(const OSSL_PARAM numbers[], void *result)
 {
-    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_name(NULL, "RSA", NULL);
-    OSSL_PARAM *copy = OSSL_PARAM_merge(numbers, NULL); /* shallow, to lose the const */
-    const int done = context != NULL && copy != NULL && EVP_PKEY_fromdata_init(context) > 0 &&
-                     EVP_PKEY_fromdata(context, plain, OSSL_KEYMGMT_SELECT_KEYPAIR, copy) > 0;
+    EVP_PKEY **pkey = result;
+    OSSL_PARAM *copy = OSSL_PARAM_merge(numbers, NULL); /* a shallow copy that is not const */
+    *pkey = copy != NULL ? ru_pkey_import("RSA", OSSL_KEYMGMT_SELECT_KEYPAIR, copy) : NULL;
     OSSL_PARAM_free(copy);
-    EVP_PKEY_CTX_free(context);
-    return done;
+    return *pkey != NULL;
 }
 
-/* OpenSSL only signs with a key that is typed RSA-PSS, but its numbers are an RSA key's. */
+/* OpenSSL will not encrypt with a key of the type RSA-PSS, so that is converted to plain RSA. */
 static rsautl_status take_pkey(ru_key *key, EVP_PKEY *pkey, rsautl_error *err)
 {
     if (EVP_PKEY_is_a(pkey, "RSA-PSS")) {
@@ -135,11 +134,17 @@ rsautl_status ru_key_from_pkey(EVP_PKEY *pkey, const char *name, ru_key **key, r
     return RSAUTL_OK;
 }
 
+void ru_warn_if_weak_rsa(size_t bits, const char *name, const rsautl_ui *ui)
+{
+    if (bits < RSA_BITS_ADVISED) {
+        ru_warn(ui, name, "a key of %zu bits is weak; use %d bits or more", bits, RSA_BITS_ADVISED);
+    }
+}
+
 void ru_key_warn_if_weak(const ru_key *key, const rsautl_ui *ui)
 {
-    if (key->kind == RU_KEY_RSA && key->bits < RSA_BITS_ADVISED) {
-        ru_warn(ui, key->name, "a key of %zu bits is weak; use %d bits or more", key->bits,
-                RSA_BITS_ADVISED);
+    if (key->kind == RU_KEY_RSA) {
+        ru_warn_if_weak_rsa(key->bits, key->name, ui);
     }
 }
 

@@ -46,6 +46,8 @@ RSAUTL_MUST_CHECK rsautl_status ru_key_needs_passphrase(ru_span file, bool *need
 RSAUTL_MUST_CHECK rsautl_status ru_key_from_pkey(EVP_PKEY *pkey, const char *name, ru_key **key,
                                                  rsautl_error *err);
 
+/* Both warn of an RSA key of fewer than 2048 bits. */
+void ru_warn_if_weak_rsa(size_t bits, const char *name, const rsautl_ui *ui);
 void ru_key_warn_if_weak(const ru_key *key, const rsautl_ui *ui);
 
 void ru_key_free(ru_key *key);

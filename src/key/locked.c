@@ -16,7 +16,7 @@ typedef struct lock {
     ru_key_contents *contents;
 } lock;
 
-/* One passphrase on its way through a file. PKCS#12 tells an empty one from NULL, which is none. */
+/* The trial of one passphrase on a file. For PKCS#12 an empty passphrase differs from NULL. */
 typedef struct attempt {
     const char *passphrase;
     int length;
@@ -38,7 +38,7 @@ static bool recognise(const ru_key_blob *blob, lock *found)
     return found->pkcs8 != NULL || found->pkcs12 != NULL;
 }
 
-static void forget(const lock *found)
+static void clear_lock(const lock *found)
 {
     X509_SIG_free(found->pkcs8);
     PKCS12_free(found->pkcs12);
@@ -48,7 +48,7 @@ bool ru_key_is_locked(const ru_key_blob *blob)
 {
     lock found = {0};
     const bool is_locked = recognise(blob, &found);
-    forget(&found);
+    clear_lock(&found);
     return is_locked;
 }
 
@@ -174,7 +174,7 @@ static rsautl_status try_passphrase(void *context, ru_span passphrase, bool *ope
 
 static rsautl_status unlock(lock *found, const char *name, const rsautl_ui *ui, rsautl_error *err)
 {
-    /* PKCS#12 is often made without a passphrase, which has two spellings. */
+    /* PKCS#12 is often made without a passphrase, which is either an empty one or NULL. */
     const ru_span unset[] = {RU_SPAN_LITERAL(""), {NULL, 0}};
     bool opened = false;
     for (size_t i = 0; found->pkcs12 != NULL && !opened && i < RU_COUNT(unset); i++) {
@@ -190,7 +190,10 @@ rsautl_status ru_key_unlock(const ru_key_blob *blob, const char *name, const rsa
     if (!recognise(blob, &found)) {
         return RU_FAIL_MEMORY(err);
     }
-    /* Old files use RC2 or DES. That provider sees only the hashes of those started before it. */
+    /*
+     * Old files use RC2 or DES from the legacy provider. It finds only the hashes of providers that
+     * were started before it, so start the default one first.
+     */
     OSSL_PROVIDER_available(NULL, "default");
     OSSL_PROVIDER *legacy = OSSL_PROVIDER_try_load(NULL, "legacy", 1);
     const rsautl_status status = unlock(&found, name, ui, err);
@@ -199,6 +202,6 @@ rsautl_status ru_key_unlock(const ru_key_blob *blob, const char *name, const rsa
     } else if (status == RSAUTL_ERR_KEY && err->hint[0] == '\0') {
         rsautl_error_hint(err, "an old file may need OpenSSL's legacy provider, which is missing");
     }
-    forget(&found);
+    clear_lock(&found);
     return status;
 }

@@ -1,10 +1,7 @@
 #include "key/mlkem.h"
 
-#include <openssl/core_names.h>
-#include <openssl/err.h>
-#include <openssl/evp.h>
-
 #include "base/memory.h"
+#include "key/import.h"
 
 /* OSSL_PKEY_PARAM_ML_KEM_SEED, which the headers of OpenSSL 3.0 lack. */
 #define PARAM_SEED "seed"
@@ -17,19 +14,7 @@ const ru_mlkem ru_mlkem1024 = {"ML-KEM-1024", RU_MLKEM1024_PUBLIC_SIZE, MLKEM102
 
 rsautl_status ru_mlkem_check(const ru_mlkem *kem, rsautl_error *err)
 {
-    errno = 0;
-    EVP_KEM *found = EVP_KEM_fetch(NULL, kem->name, NULL);
-    if (found != NULL) {
-        EVP_KEM_free(found);
-        return RSAUTL_OK;
-    }
-    const bool ran_out = errno == ENOMEM;
-    ERR_clear_error();
-    return ran_out ? RU_FAIL_MEMORY(err)
-                   : RU_FAIL_HINT(err, RSAUTL_ERR_SYSTEM,
-                                  "run this program with OpenSSL 3.5 or later, as install.md shows",
-                                  "post-quantum keys need %s, which this OpenSSL (%s) lacks",
-                                  kem->name, OpenSSL_version(OPENSSL_VERSION_STRING));
+    return ru_check_algorithm(kem->name, "post-quantum", err);
 }
 
 /* Makes a context for the key whose parameter `name` is `bytes`. */
@@ -42,22 +27,15 @@ static rsautl_status import(const ru_mlkem *kem, const char *name, ru_span bytes
     memcpy(copy, bytes.data, length);
     OSSL_PARAM params[] = {OSSL_PARAM_octet_string(name, copy, length), OSSL_PARAM_END};
     errno = 0;
-    EVP_PKEY *pkey = NULL;
-    EVP_PKEY_CTX *importer = EVP_PKEY_CTX_new_from_name(NULL, kem->name, NULL);
-    if (length == bytes.length && importer != NULL && EVP_PKEY_fromdata_init(importer) == 1 &&
-        EVP_PKEY_fromdata(importer, &pkey, selection, params) == 1) {
-        *made = EVP_PKEY_CTX_new_from_pkey(NULL, pkey, NULL);
-    }
-    const bool ran_out = errno == ENOMEM;
+    EVP_PKEY *pkey = length == bytes.length ? ru_pkey_import(kem->name, selection, params) : NULL;
+    *made = pkey != NULL ? EVP_PKEY_CTX_new_from_pkey(NULL, pkey, NULL) : NULL;
     ru_wipe(copy, length);
-    EVP_PKEY_CTX_free(importer);
     EVP_PKEY_free(pkey);
     if (*made != NULL) {
         return RSAUTL_OK;
     }
-    ERR_clear_error();
-    return ran_out ? RU_FAIL_MEMORY(err)
-                   : RU_FAIL(err, RSAUTL_ERR_KEY, "the %s key is damaged", kem->name);
+    RU_TRY(ru_check_memory(err));
+    return RU_FAIL(err, RSAUTL_ERR_KEY, "the %s key is damaged", kem->name);
 }
 
 static rsautl_status import_private(const ru_mlkem *kem, ru_span key, EVP_PKEY_CTX **context,

@@ -111,9 +111,9 @@ static agreement compare_with_primes(numbers *key)
 }
 
 /*
- * The primes vouch for n, and either d or the primes' exponents vouch for e. All else follows from
- * those, so it is derived again if any of it is wrong. OpenSSL decrypts with such keys too: it
- * checks each result, and falls back on d.
+ * The primes confirm n, and either d or the CRT exponents confirm e. All other numbers follow from
+ * these, so they are derived again if one is wrong. OpenSSL decrypts with such keys too: it checks
+ * each result, and falls back on d.
  */
 static bool check_private(numbers *key, EVP_PKEY **pkey)
 {

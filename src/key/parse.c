@@ -1,4 +1,4 @@
-/* From a file's bytes to the one key that its owner means. */
+/* Parses a key file, and chooses one key where it holds several, as a certificate chain does. */
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
 
@@ -62,7 +62,7 @@ static rsautl_status take_blob(key_file *file, bool *taken, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-/* Which key it is does not matter: people mislabel them, and the DER tells. */
+/* Any label for a key will do, because files are often mislabelled and the DER gives the type. */
 static bool holds_key(const char *label)
 {
     const char *space = strrchr(label, ' ');
@@ -135,7 +135,7 @@ static rsautl_status inspect(const ru_pem_block *block, ru_span text, bool only_
     return RSAUTL_OK;
 }
 
-/* Unlike `collect` it goes on past damage, and it believes a label that says "private". */
+/* Unlike `collect`, this goes on past damage, and trusts a label that says "PRIVATE KEY". */
 static rsautl_status find_secret(ru_span text, bool only_locked, bool *found, rsautl_error *err)
 {
     *found = false;
@@ -184,7 +184,10 @@ static bool is_chain(const ru_key_contents *contents, const ru_key_item *item)
     return false;
 }
 
-/* 'openssl req -x509' makes anyone an authority, but one that is self-signed and for any use. */
+/*
+ * 'openssl req -x509' marks an ordinary certificate as an authority's too. Such a one is
+ * self-signed and allows any use, so it does not count here.
+ */
 static bool is_foreign_authority(const ru_key_item *item)
 {
     return is_authority(item) &&
@@ -220,7 +223,10 @@ static rsautl_status choose(const ru_key_contents *contents, rsautl_key_part par
                                                                : "public key");
 }
 
-/* Also for its public half: the certificate beside a locked key may be another key's. */
+/*
+ * A locked key is unlocked even if only its public half is wanted, because a certificate beside it
+ * may belong to another key.
+ */
 static rsautl_status unlock(key_file *file, const char *name, rsautl_key_part part,
                             const rsautl_ui *ui, rsautl_error *err)
 {

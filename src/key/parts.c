@@ -58,7 +58,9 @@ static bool derive_exponents(ru_rsa_parts *key)
     return derived;
 }
 
-/* By Fermat's little theorem: the steps of Euclid's algorithm would depend on the primes. */
+/*
+ * Inverts by Fermat's little theorem, since the steps of Euclid's algorithm would leak the primes.
+ */
 static bool invert(ru_rsa_parts *key, BIGNUM *out, const BIGNUM *value, const BIGNUM *prime)
 {
     BIGNUM *base = key->temporary[0];
@@ -68,7 +70,10 @@ static bool invert(ru_rsa_parts *key, BIGNUM *out, const BIGNUM *value, const BI
            BN_mod_exp_mont_consttime(out, base, exponent, prime, key->scratch, NULL);
 }
 
-/* RFC 8017: the second prime modulo the first, and then all earlier primes modulo the next. */
+/*
+ * As RFC 8017 defines them: the inverse of the second prime modulo the first, and for each further
+ * prime the inverse of the product of the earlier ones.
+ */
 static bool derive_coefficients(ru_rsa_parts *key)
 {
     BIGNUM *product = key->temporary[2];

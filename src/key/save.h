@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "key/key.h"
 
-/* Of PBKDF2-HMAC-SHA-256. OpenSSL's default is 2048. */
+/* The rounds of PBKDF2-HMAC-SHA-256 for a locked key. OpenSSL's default is 2048. */
 #define RU_KEY_SAVE_ROUNDS 600000
 
 /* PKCS #8 in PEM, under AES-256-CBC unless `passphrase` is NULL. */

@@ -38,8 +38,8 @@ typedef struct ru_key_loader {
 extern const ru_key_loader ru_bare_key_loader;
 
 /*
- * Signatures that stand apart from a message, over some parts in a row. One format provides them,
- * and another can use them without knowing it.
+ * Detached signatures over the concatenation of some parts. One format provides them, and another
+ * can use them without knowing which.
  */
 typedef struct ru_signature_ops {
     /* Chooses and unlocks the key that `sign` will use. `ui` is for warnings. */

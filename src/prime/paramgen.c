@@ -1,20 +1,13 @@
 #include "prime/paramgen.h"
 
-#include <openssl/evp.h>
-
+#include "base/hash.h"
 #include "base/random.h"
 #include "prime/number.h"
 
 static rsautl_status shake(ru_span first, ru_span second, uint8_t *out, size_t length,
                            rsautl_error *err)
 {
-    EVP_MD_CTX *hash = EVP_MD_CTX_new();
-    const bool hashed = hash != NULL && EVP_DigestInit_ex(hash, EVP_shake256(), NULL) &&
-                        EVP_DigestUpdate(hash, first.data, first.length) &&
-                        EVP_DigestUpdate(hash, second.data, second.length) &&
-                        EVP_DigestFinalXOF(hash, out, length);
-    EVP_MD_CTX_free(hash);
-    return hashed ? RSAUTL_OK : RU_FAIL_OPENSSL(err, "cannot hash the seed");
+    return ru_shake256((const ru_span[]){first, second}, 2, out, length, err);
 }
 
 static rsautl_status derive_key(const rsautl_prime_options *options, uint8_t *key,

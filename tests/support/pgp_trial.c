@@ -72,8 +72,8 @@ void trial_sign(rsautl_keys *by, ru_span data, rsautl_keys *addressee, bool one_
     assert_ok(ru_pgp_ring_recipient(ring, 0, NULL, &recipient, &err));
     assert_ok(ru_keys_as_ring(by, &ring, &err));
     assert_ok(ru_pgp_signer_init(&signer, ring, NULL, &err));
-    assert_ok(ru_pgp_hash_start(signer.hash, &hash, &err));
-    assert_ok(ru_pgp_hash_add(hash, data, &err));
+    assert_ok(ru_hash_start(ru_pgp_hash_md(signer.hash), &hash, &err));
+    assert_ok(ru_hash_add(hash, data, &err));
     ru_buffer front = {0};
     assert_ok(ru_pgp_sign(&signer, hash, (ru_span){0}, &recipient, 1, one_pass ? &message : &front,
                           &err));

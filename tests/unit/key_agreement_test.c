@@ -35,15 +35,14 @@ static void x25519_gives_the_known_secret(void **state)
 static void both_sides_agree_except_on_points_of_small_order(void **state)
 {
     (void)state;
-    const ru_curve *curves[] = {&ru_x25519, &ru_x448};
+    const ru_curve *curve = &ru_x25519;
     test_rng rng = {1};
-    for (size_t i = 0; i < RU_COUNT(curves); i++) {
-        const ru_curve *curve = curves[i];
-        uint8_t secret[RU_X448_SIZE];
-        uint8_t public_key[RU_X448_SIZE];
-        uint8_t ephemeral[RU_X448_SIZE];
-        uint8_t sent[RU_X448_SIZE];
-        uint8_t received[RU_X448_SIZE];
+    for (int round = 0; round < 4; round++) {
+        uint8_t secret[RU_X25519_SIZE];
+        uint8_t public_key[RU_X25519_SIZE];
+        uint8_t ephemeral[RU_X25519_SIZE];
+        uint8_t sent[RU_X25519_SIZE];
+        uint8_t received[RU_X25519_SIZE];
         const ru_span recipient = {public_key, curve->public_size};
         bool agreed = false;
         test_random_fill(&rng, secret, sizeof secret);

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "format/pgp/format.h"
 #include "format/pgp/message/packet_sink.h"
 #include "format/pgp/message/reader.h"
 #include "stream/fd.h"
@@ -141,12 +140,10 @@ static void long_cascades_come_back_from_every_source(void **state)
 /* Returns how many layers end on a chunk of 17 to 40 bytes, where lengthened ones land. */
 static size_t check_tails(void)
 {
-    const rsautl_decrypt_options options = {0};
-    const ru_pgp_ring *ring = NULL;
+    const rsautl_decrypt_options options = {.keys = key, .signers = key};
     ru_pgp_reader reader = {0};
     rsautl_source *in = source_of(FEED_WHOLE, ru_buffer_span(&sealed));
-    assert_ok(ru_keys_as_ring(key, &ring, &err));
-    assert_ok(ru_pgp_reader_start(&reader, &options, ring, ring, in, &err));
+    assert_ok(ru_pgp_reader_start(&reader, &options, in, &err));
     for (ru_span data = plain(1); data.length > 0;) {
         assert_ok(ru_pgp_body_next(&reader.literal, SIZE_MAX, &data, &err));
         assert_ok(ru_pgp_signatures_hash(&reader.signatures, data, &err));

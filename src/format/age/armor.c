@@ -179,6 +179,11 @@ static rsautl_status skip_begin_line(armor_source *self, rsautl_error *err)
 rsautl_status ru_age_armor_source(rsautl_source *in, rsautl_source **source, rsautl_error *err)
 {
     static const ru_source_ops ops = {.next = armor_next, .wait = armor_wait, .clear = armor_clear};
+    bool armored = false;
+    RU_TRY(ru_age_armor_detect(in, &armored, err));
+    if (!armored) {
+        return RSAUTL_OK;
+    }
     armor_source *self = ru_source_new(&ops, sizeof *self);
     if (self == NULL) {
         return RU_FAIL_MEMORY(err);

@@ -19,7 +19,7 @@ RSAUTL_MUST_CHECK rsautl_status ru_age_armor_detect(rsautl_source *in, bool *fou
 RSAUTL_MUST_CHECK rsautl_status ru_age_armor_sink(rsautl_pool *pool, rsautl_sink *out,
                                                   rsautl_sink **sink, rsautl_error *err);
 
-/* For an input that ru_age_armor_detect accepts. */
+/* Gives the binary file within `in`. If `in` has no armor, it leaves *source as it is. */
 RSAUTL_MUST_CHECK rsautl_status ru_age_armor_source(rsautl_source *in, rsautl_source **source,
                                                     rsautl_error *err);
 

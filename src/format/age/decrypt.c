@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "base/ui.h"
 #include "format/age/armor.h"
 #include "format/age/payload.h"
@@ -148,12 +147,9 @@ static void clear_opening(opening *self)
 static rsautl_status build(opening *self, const char *key_name, rsautl_source *in,
                            rsautl_source **top, rsautl_error *err)
 {
-    bool armored = false;
-    RU_TRY(ru_age_armor_detect(in, &armored, err));
-    if (armored) {
-        RU_TRY(ru_age_armor_source(in, top, err));
-        in = *top;
-    }
+    RU_TRY(ru_age_armor_source(in, top, err));
+    const bool armored = *top != NULL;
+    in = armored ? *top : in;
     RU_TRY(open_header(self, key_name, armored, in, err));
     rsautl_source *payload = NULL;
     RU_TRY(ru_age_payload_source(&self->search.file_key, self->options->pool, in, &payload, err));
@@ -193,7 +189,10 @@ rsautl_status ru_age_open_view(const rsautl_decrypt_options *options, rsautl_sou
     return status;
 }
 
-/* Only a tag marks the last chunk, so nearly any length could be that of a whole file. */
+/*
+ * Without the key we cannot tell the last chunk from the others, so this finds only a cut that
+ * leaves a chunk shorter than its tag.
+ */
 static rsautl_status check_payload_length(rsautl_source *in, rsautl_error *err)
 {
     const uint64_t start = rsautl_source_position(in);
@@ -212,17 +211,13 @@ rsautl_status ru_age_inspect(rsautl_source *in, bool to_end, const rsautl_ui *ui
                              rsautl_summary *summary, rsautl_error *err)
 {
     summary->format = RSAUTL_FORMAT_AGE;
-    bool armored = false;
     rsautl_source *dearmored = NULL;
-    RU_TRY(ru_age_armor_detect(in, &armored, err));
-    if (armored) {
-        RU_TRY(ru_age_armor_source(in, &dearmored, err));
-        in = dearmored;
-    }
+    RU_TRY(ru_age_armor_source(in, &dearmored, err));
+    in = dearmored != NULL ? dearmored : in;
     ru_age_header header = {0};
     rsautl_status status = ru_age_header_read(in, &header, err);
     if (status == RSAUTL_OK) {
-        ru_age_summarize(ru_age_has_scrypt(&header), armored, summary);
+        ru_age_summarize(ru_age_has_scrypt(&header), dearmored != NULL, summary);
         ru_age_note_recipients(&header, ui);
         status = to_end ? check_payload_length(in, err) : RSAUTL_OK;
     }

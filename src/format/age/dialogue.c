@@ -138,7 +138,7 @@ rsautl_status ru_age_dialogue_answer(const ru_age_dialogue *dialogue, rsautl_sou
 {
     session self = {.with = dialogue};
     rsautl_status status = converse(&self, in, out, err);
-    /* What the plugin says about a failure is worth more than how it then behaved. */
+    /* The plugin's own error message is more useful than any protocol error that follows it. */
     if (self.complaint[0] != '\0') {
         status = RU_FAIL(err, RSAUTL_ERR_KEY, "%s reports: %s", dialogue->program, self.complaint);
     } else if (status == RSAUTL_ERR_DATA) {

@@ -1,6 +1,5 @@
 #include "format/age/encrypt.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -18,19 +17,22 @@
 
 typedef struct encryptor {
     rsautl_encrypt_options options;
-    /* For the next file. The first pair is made at once, so that a bad recipient shows early. */
+    /*
+     * The file key and header for the next file. The first ones are made with the encryptor, so
+     * that a bad recipient is refused before any output is opened.
+     */
     ru_age_file_key file_key;
     ru_buffer header_text;
 } encryptor;
 
-/* A header in the making. */
+/* The state of a header while it is being built. */
 typedef struct draft {
     ru_age_header header;
     ru_age_key scratch;
     const char *first_name; /* of the first recipient's file */
     ru_buffer first_labels;
     ru_buffer labels;
-    rsautl_summary *summary; /* NULL after the first file, which has said all there is to say */
+    rsautl_summary *summary; /* NULL after the first file, so that nothing is reported twice */
 } draft;
 
 static bool is_too_small(const ru_key_entry *entry)
@@ -46,7 +48,7 @@ static const char *file_of(const ru_key_entry *entry)
                                              : "";
 }
 
-/* Such a key is passed over only if its file has another. */
+/* A key that is too small is skipped with a warning if its file has another, and else refused. */
 static rsautl_status pass_over(const encryptor *self, const ru_key *key, bool warns,
                                rsautl_error *err)
 {
@@ -164,10 +166,6 @@ rsautl_status ru_age_encryptor_new(const rsautl_encrypt_options *options, rsautl
         return RU_FAIL_HINT(err, RSAUTL_ERR_USAGE, "use -f pgp, or give only one of the two",
                             "the age format takes a passphrase or keys, but not both");
     }
-    if (options->passphrase != NULL && options->passphrase->length == 0) {
-        return RU_FAIL(err, RSAUTL_ERR_KEY, "the passphrase is empty");
-    }
-    RU_TRY(rsautl_backend_check(options->backend, err));
     encryptor *self = *made = calloc(1, sizeof *self);
     if (self == NULL) {
         return RU_FAIL_MEMORY(err);

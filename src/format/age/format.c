@@ -5,20 +5,9 @@
 #include "format/age/key_file.h"
 #include "format/age/rotate.h"
 
-static rsautl_status detect(const rsautl_keys *keys, rsautl_source *in, const void **match,
-                            rsautl_error *err)
+static rsautl_status open_source(const rsautl_decrypt_options *options, rsautl_source *in,
+                                 rsautl_source **plain, rsautl_error *err)
 {
-    (void)keys;
-    bool found = false;
-    RU_TRY(ru_age_detect(in, &found, err));
-    *match = found ? in : NULL;
-    return RSAUTL_OK;
-}
-
-static rsautl_status open_source(const rsautl_decrypt_options *options, const void *match,
-                                 rsautl_source *in, rsautl_source **plain, rsautl_error *err)
-{
-    (void)match;
     return ru_age_decrypt_open(options, NULL, in, plain, err);
 }
 
@@ -34,7 +23,7 @@ const ru_format ru_age_format = {
     .encryptor_new = ru_age_encryptor_new,
     .open_sink = ru_age_encryptor_open,
     .encryptor_free = ru_age_encryptor_free,
-    .detect = detect,
+    .detect = ru_age_detect,
     .open_source = open_source,
     .inspect = ru_age_inspect,
     .is_rotated = ru_age_is_rotated,

@@ -85,16 +85,3 @@ rsautl_status ru_hpke_dhkem_secret(ru_span agreed, ru_span points, uint8_t secre
                              .context = points};
     return derive(&from, "shared_secret", secret, RU_AGE_KEY_SIZE, err);
 }
-
-rsautl_status ru_hpke_hybrid_secret(const ru_span parts[5], uint8_t secret[RU_AGE_KEY_SIZE],
-                                    rsautl_error *err)
-{
-    EVP_MD_CTX *hash = EVP_MD_CTX_new();
-    bool done = hash != NULL && EVP_DigestInit_ex(hash, EVP_sha3_256(), NULL) == 1;
-    for (size_t i = 0; i < 5; i++) {
-        done = done && EVP_DigestUpdate(hash, parts[i].data, parts[i].length) == 1;
-    }
-    done = done && EVP_DigestFinal_ex(hash, secret, NULL) == 1;
-    EVP_MD_CTX_free(hash);
-    return done ? RSAUTL_OK : RU_FAIL_OPENSSL(err, "cannot combine the secrets");
-}

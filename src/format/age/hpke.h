@@ -21,12 +21,4 @@ RSAUTL_MUST_CHECK rsautl_status ru_hpke_dhkem_secret(ru_span agreed, ru_span poi
                                                      uint8_t secret[RU_AGE_KEY_SIZE],
                                                      rsautl_error *err);
 
-/*
- * The secret of a hybrid KEM: SHA3-256 of ML-KEM's secret, the curve's secret, the curve's share,
- * the recipient's point and the KEM's label.
- */
-RSAUTL_MUST_CHECK rsautl_status ru_hpke_hybrid_secret(const ru_span parts[5],
-                                                      uint8_t secret[RU_AGE_KEY_SIZE],
-                                                      rsautl_error *err);
-
 #endif

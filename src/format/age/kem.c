@@ -4,6 +4,7 @@
  *     hybrid recipient:  ML-KEM key (1184) | point         share:  ciphertext (1088) | point
  *     hint = the start of HMAC(info, share | the start of SHA-256(the recipient's point))
  */
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "format/age/hpke.h"
@@ -42,6 +43,7 @@ static ru_span point_of(const suite *with, const ru_age_key *key)
                          with->label != NULL ? RU_MLKEM768_PUBLIC_SIZE : 0);
 }
 
+/* Makes a hybrid's shared secret from those of ML-KEM and of the curve. */
 static rsautl_status combine(const suite *with, const ru_age_key *key, const ru_age_fields *fields,
                              exchange *x, rsautl_error *err)
 {
@@ -51,7 +53,7 @@ static rsautl_status combine(const suite *with, const ru_age_key *key, const ru_
         {fields->share + RU_MLKEM768_CIPHERTEXT_SIZE, with->curve->public_size},
         point_of(with, key),
         ru_span_of(with->label)};
-    return ru_hpke_hybrid_secret(parts, x->secret, err);
+    return ru_hash_parts(EVP_sha3_256(), parts, RU_COUNT(parts), x->secret, err);
 }
 
 static rsautl_status encapsulate_hybrid(const suite *with, const ru_age_key *key,
@@ -113,12 +115,7 @@ static rsautl_status seal(const ru_age_key *key, const ru_age_file_key *file_key
 
 static rsautl_status expand_identity(const uint8_t *secret, exchange *x, rsautl_error *err)
 {
-    EVP_MD_CTX *hash = EVP_MD_CTX_new();
-    const bool done = hash != NULL && EVP_DigestInit_ex(hash, EVP_shake256(), NULL) == 1 &&
-                      EVP_DigestUpdate(hash, secret, RU_AGE_SECRET_SIZE) == 1 &&
-                      EVP_DigestFinalXOF(hash, x->seeds, sizeof x->seeds) == 1;
-    EVP_MD_CTX_free(hash);
-    return done ? RSAUTL_OK : RU_FAIL_OPENSSL(err, "cannot expand the identity");
+    return ru_shake256(&(ru_span){secret, RU_AGE_SECRET_SIZE}, 1, x->seeds, sizeof x->seeds, err);
 }
 
 static rsautl_status receive(const ru_age_key *key, const ru_age_fields *fields, exchange *x,

@@ -1,7 +1,5 @@
 #include "format/age/key_file.h"
 
-#include <stdio.h>
-
 #include "base/text.h"
 #include "base/ui.h"
 #include "format/age/armor.h"
@@ -225,7 +223,7 @@ static rsautl_status load(rsautl_keys *keys, ru_span file, const char *name, con
     return status;
 }
 
-/* The bare loader already believes the label of an OpenSSH private key. */
+/* This looks only for age identities, since the bare loader recognises OpenSSH private keys. */
 static rsautl_status holds_secret(ru_span file, bool *found, rsautl_error *err)
 {
     (void)err;

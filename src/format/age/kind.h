@@ -23,7 +23,7 @@ typedef struct ru_age_search {
 
 /* The fields of a stanza of a native type: `TYPE [HINT] [SHARE]` and a body. */
 typedef struct ru_age_fields {
-    uint8_t hint[RU_AGE_HINT_SIZE];  /* tells the recipient that the stanza is meant for it */
+    uint8_t hint[RU_AGE_HINT_SIZE];  /* what the specification calls the tag: it names the key */
     uint8_t share[RU_AGE_SHARE_MAX]; /* the sender's half of the key exchange */
 } ru_age_fields;
 

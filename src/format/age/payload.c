@@ -1,6 +1,5 @@
 #include "format/age/payload.h"
 
-#include "base/memory.h"
 #include "base/random.h"
 
 #define BATCH_CHUNKS 8

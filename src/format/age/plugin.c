@@ -1,6 +1,5 @@
 #include "format/age/plugin.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -196,7 +195,10 @@ static rsautl_status unwrap(ru_age_key *key, ru_age_search *search, rsautl_error
     }
     const rsautl_status status = run(key, &dialogue, &request, err);
     ru_buffer_free(&request);
-    /* The MAC vouches for a file key, whatever else the plugin had to complain about. */
+    /*
+     * A file key counts even if the plugin also reported an error, since the header's MAC will
+     * check it.
+     */
     search->found = last->length > 0;
     if (search->found) {
         memcpy(search->file_key.bytes, last->data, RU_AGE_FILE_KEY_SIZE);

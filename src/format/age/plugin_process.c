@@ -1,4 +1,4 @@
-/* Starts a plugin, holds it to its time, and sees that it ends. */
+/* Runs a plugin's process with a time limit, and stops it afterwards. */
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -80,7 +80,7 @@ static rsautl_status transmit(void *context, const void *data, size_t length, rs
     return RSAUTL_OK;
 }
 
-/* The plugin's output has no proper end, since nothing is read after its `done`. */
+/* Nothing is read after the plugin's `done`, so the end of its output is always an error. */
 static rsautl_status receive(void *context, void *buffer, size_t capacity, size_t *length,
                              rsautl_error *err)
 {

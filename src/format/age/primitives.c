@@ -19,7 +19,7 @@ rsautl_status ru_age_hmac(ru_span key, ru_span message, uint8_t out[RU_AGE_KEY_S
     return mac != NULL ? RSAUTL_OK : RU_FAIL_OPENSSL(err, "cannot compute a MAC");
 }
 
-/* Looking a cipher up takes a lock, so only a new context is told which one it is. */
+/* Looking a cipher up takes a lock, so it is named only when the context is first made. */
 static bool run(EVP_CIPHER_CTX **cipher, const ru_age_cipher_key *key, bool encrypting, ru_span in,
                 uint8_t *out)
 {

@@ -5,7 +5,10 @@
 #include "format/age/encrypt.h"
 #include "format/age/native.h"
 
-/* Only the stanza of an SSH key names its recipient by a hint that is the same in every file. */
+/*
+ * Finds the key's stanza and marks it as claimed. Only the stanza of an SSH key shows its
+ * recipient, so no other key is ever found.
+ */
 static rsautl_status claim_stanza(ru_age_key *key, const ru_age_header *header, bool *is_claimed,
                                   bool *found, rsautl_error *err)
 {
@@ -49,13 +52,11 @@ rsautl_status ru_age_is_rotated(void *encryptor, const rsautl_decrypt_options *o
                                 rsautl_source *in, bool *is_rotated, rsautl_error *err)
 {
     (void)options;
-    bool armored = false;
     rsautl_source *dearmored = NULL;
-    RU_TRY(ru_age_armor_detect(in, &armored, err));
-    RU_TRY(armored ? ru_age_armor_source(in, &dearmored, err) : RSAUTL_OK);
+    RU_TRY(ru_age_armor_source(in, &dearmored, err));
     ru_age_header header = {0};
     ru_age_key scratch = {0};
-    rsautl_status status = ru_age_header_read(armored ? dearmored : in, &header, err);
+    rsautl_status status = ru_age_header_read(dearmored != NULL ? dearmored : in, &header, err);
     if (status == RSAUTL_OK) {
         status =
             names_only(ru_age_encryptor_recipients(encryptor), &header, &scratch, is_rotated, err);

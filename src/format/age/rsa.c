@@ -8,7 +8,7 @@
 
 static const ru_rsa_label label = {LABEL, sizeof LABEL - 1};
 
-/* One block is too few for a vector back end to pay off. */
+/* One RSA operation. It uses OpenSSL, since a vector back end does not pay off for one block. */
 typedef struct operation {
     ru_rsa *rsa;
     ru_rsa_worker *worker;

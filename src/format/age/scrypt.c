@@ -19,8 +19,8 @@ typedef struct parameters {
     ru_age_search *search;
 } parameters;
 
-static rsautl_status stretch(const parameters *with, ru_span passphrase, ru_age_cipher_key *key,
-                             rsautl_error *err)
+static rsautl_status derive_key(const parameters *with, ru_span passphrase, ru_age_cipher_key *key,
+                                rsautl_error *err)
 {
     const uint64_t n = (uint64_t)1 << with->log_n;
     if (EVP_PBE_scrypt((const char *)passphrase.data, passphrase.length, with->salt,
@@ -45,7 +45,7 @@ rsautl_status ru_age_scrypt_wrap(ru_span passphrase, const ru_age_file_key *file
     ru_age_add_word(stanza, (ru_span){with.salt + LABEL_SIZE, SALT_SIZE});
     ru_buffer_put_span(&stanza->words, ru_span_of(log_n));
     ru_age_cipher_key key = {0};
-    rsautl_status status = stretch(&with, passphrase, &key, err);
+    rsautl_status status = derive_key(&with, passphrase, &key, err);
     if (status == RSAUTL_OK) {
         status = ru_age_put_wrapped(&key, file_key, &stanza->body, err);
     }
@@ -82,7 +82,7 @@ static rsautl_status try_passphrase(void *context, ru_span passphrase, bool *ope
     const parameters *with = context;
     ru_age_search *search = with->search;
     ru_age_cipher_key key = {0};
-    rsautl_status status = stretch(with, passphrase, &key, err);
+    rsautl_status status = derive_key(with, passphrase, &key, err);
     if (status == RSAUTL_OK) {
         status = ru_age_unwrap(&key, search->header->stanzas[0].body.data, &search->file_key,
                                &search->found, err);

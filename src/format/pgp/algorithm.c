@@ -49,53 +49,19 @@ uint8_t ru_pgp_salt_size(ru_pgp_hash hash)
     return is_known(hash) ? hashes[hash].salt_size : 0;
 }
 
-rsautl_status ru_pgp_hash_start(ru_pgp_hash hash, EVP_MD_CTX **state, rsautl_error *err)
-{
-    *state = EVP_MD_CTX_new();
-    if (*state == NULL || EVP_DigestInit_ex(*state, ru_pgp_hash_md(hash), NULL) != 1) {
-        EVP_MD_CTX_free(*state);
-        *state = NULL;
-        return RU_FAIL_OPENSSL(err, "cannot start a hash");
-    }
-    return RSAUTL_OK;
-}
-
-rsautl_status ru_pgp_hash_add(EVP_MD_CTX *state, ru_span data, rsautl_error *err)
-{
-    return EVP_DigestUpdate(state, data.data, data.length) == 1
-               ? RSAUTL_OK
-               : RU_FAIL_OPENSSL(err, "cannot hash");
-}
-
 rsautl_status ru_pgp_hash_start_with(ru_pgp_hash hash, const ru_pgp_salt *salt,
                                      const ru_span *parts, size_t count, EVP_MD_CTX **state,
                                      rsautl_error *err)
 {
-    RU_TRY(ru_pgp_hash_start(hash, state, err));
+    RU_TRY(ru_hash_start(ru_pgp_hash_md(hash), state, err));
     rsautl_status status =
-        salt != NULL ? ru_pgp_hash_add(*state, ru_pgp_salt_span(salt), err) : RSAUTL_OK;
+        salt != NULL ? ru_hash_add(*state, ru_pgp_salt_span(salt), err) : RSAUTL_OK;
     for (size_t i = 0; status == RSAUTL_OK && i < count; i++) {
-        status = ru_pgp_hash_add(*state, parts[i], err);
+        status = ru_hash_add(*state, parts[i], err);
     }
     if (status != RSAUTL_OK) {
         EVP_MD_CTX_free(*state);
         *state = NULL;
     }
-    return status;
-}
-
-rsautl_status ru_pgp_hash_end(EVP_MD_CTX *state, uint8_t *digest, rsautl_error *err)
-{
-    return EVP_DigestFinal_ex(state, digest, NULL) == 1 ? RSAUTL_OK
-                                                        : RU_FAIL_OPENSSL(err, "cannot hash");
-}
-
-rsautl_status ru_pgp_hash_parts(ru_pgp_hash hash, const ru_span *parts, size_t count,
-                                uint8_t *digest, rsautl_error *err)
-{
-    EVP_MD_CTX *state = NULL;
-    RU_TRY(ru_pgp_hash_start_with(hash, NULL, parts, count, &state, err));
-    const rsautl_status status = ru_pgp_hash_end(state, digest, err);
-    EVP_MD_CTX_free(state);
     return status;
 }

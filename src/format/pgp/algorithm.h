@@ -2,10 +2,7 @@
 #ifndef RU_FORMAT_PGP_ALGORITHM_H
 #define RU_FORMAT_PGP_ALGORITHM_H
 
-#include <openssl/evp.h>
-
-#include "base/bytes.h"
-#include "base/error.h"
+#include "base/hash.h"
 
 typedef enum ru_pgp_algorithm {
     RU_PGP_RSA = 1,
@@ -75,20 +72,9 @@ static inline ru_span ru_pgp_salt_span(const ru_pgp_salt *salt)
 /* 0 for a hash that version 6 signatures may not use. */
 uint8_t ru_pgp_salt_size(ru_pgp_hash hash);
 
-/* A running hash, to be freed with EVP_MD_CTX_free. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_start(ru_pgp_hash hash, EVP_MD_CTX **state,
-                                                  rsautl_error *err);
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_add(EVP_MD_CTX *state, ru_span data, rsautl_error *err);
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_end(EVP_MD_CTX *state, uint8_t *digest,
-                                                rsautl_error *err);
-
-/* A running hash that has been fed the salt, which may be NULL, and the parts. */
+/* As ru_hash_start, but it also hashes the salt, which may be NULL, and then the parts. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_start_with(ru_pgp_hash hash, const ru_pgp_salt *salt,
                                                        const ru_span *parts, size_t count,
                                                        EVP_MD_CTX **state, rsautl_error *err);
-
-/* The hash of the parts in a row. `digest` has room for it. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_hash_parts(ru_pgp_hash hash, const ru_span *parts,
-                                                  size_t count, uint8_t *digest, rsautl_error *err);
 
 #endif

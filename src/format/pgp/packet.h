@@ -38,7 +38,6 @@ typedef enum ru_pgp_tag {
     RU_PGP_TAG_PUBLIC_SUBKEY = 14,
     RU_PGP_TAG_USER_ATTRIBUTE = 17,
     RU_PGP_TAG_SEIPD = 18, /* symmetrically encrypted and integrity protected data */
-    RU_PGP_TAG_MDC = 19,
     RU_PGP_TAG_OCB = 20,
     RU_PGP_TAG_PADDING = 21,
     RU_PGP_TAG_NON_CRITICAL = 40 /* and all that follow */

@@ -100,20 +100,19 @@ void ru_pgp_s2k_put(ru_buffer *out, const ru_pgp_s2k *s2k)
 }
 
 /* The hash of `zeros` zero bytes and then `total` bytes of `piece` over and over. */
-static rsautl_status hash_repeated(ru_pgp_hash hash, size_t zeros, ru_span piece, size_t total,
+static rsautl_status hash_repeated(const EVP_MD *md, size_t zeros, ru_span piece, size_t total,
                                    uint8_t *digest, rsautl_error *err)
 {
     EVP_MD_CTX *state = NULL;
-    rsautl_status status = ru_pgp_hash_start(hash, &state, err);
+    rsautl_status status = ru_hash_start(md, &state, err);
     for (size_t i = 0; status == RSAUTL_OK && i < zeros; i++) {
-        status = ru_pgp_hash_add(state, RU_SPAN_LITERAL("\0"), err);
+        status = ru_hash_add(state, RU_SPAN_LITERAL("\0"), err);
     }
     for (size_t done = 0; status == RSAUTL_OK && done < total; done += piece.length) {
-        status =
-            ru_pgp_hash_add(state, (ru_span){piece.data, ru_min(piece.length, total - done)}, err);
+        status = ru_hash_add(state, (ru_span){piece.data, ru_min(piece.length, total - done)}, err);
     }
     if (status == RSAUTL_OK) {
-        status = ru_pgp_hash_end(state, digest, err);
+        status = ru_hash_end(state, digest, err);
     }
     EVP_MD_CTX_free(state);
     return status;
@@ -139,11 +138,12 @@ rsautl_status ru_pgp_s2k_derive(const ru_pgp_s2k *s2k, ru_span passphrase, uint8
         ru_buffer_put(&piece, s2k->salt, salt_size(s2k));
         ru_buffer_put_span(&piece, passphrase);
     }
-    const size_t size = (size_t)EVP_MD_get_size(ru_pgp_hash_md(s2k->hash));
+    const EVP_MD *md = ru_pgp_hash_md(s2k->hash);
+    const size_t size = (size_t)EVP_MD_get_size(md);
     uint8_t digest[EVP_MAX_MD_SIZE] = {0};
     rsautl_status status = ru_buffer_check(&piece, err);
     for (size_t round = 0; status == RSAUTL_OK && round * size < length; round++) {
-        status = hash_repeated(s2k->hash, round, ru_buffer_span(&piece), total, digest, err);
+        status = hash_repeated(md, round, ru_buffer_span(&piece), total, digest, err);
         memcpy(key + round * size, digest, ru_min(size, length - round * size));
     }
     ru_wipe(digest, sizeof digest);

@@ -32,8 +32,8 @@ struct ru_block_reader {
     rsautl_status (*accept)(ru_block_reader *reader, ru_valid_block *block, rsautl_error *err);
     /* What version 1 remembers from block to block. */
     EVP_MD_CTX *digest;
-    uint64_t left; /* of the message, header included */
-    bool may_idle; /* the message has just filled its last block exactly */
+    uint64_t left;           /* of the message, header included */
+    bool allows_empty_block; /* the message has just filled its last block exactly */
 };
 
 /* Takes the reader over, also when it fails. Blocks with labels count from 1, others from 0. */

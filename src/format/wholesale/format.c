@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "base/ui.h"
+#include "format/wholesale/block.h"
 #include "format/wholesale/inspect.h"
-#include "format/wholesale/wholesale.h"
 
 static void summarize(const ru_format *format, const ru_key *key, const ru_wholesale_facts *facts,
                       rsautl_summary *summary)
@@ -91,9 +91,9 @@ static void encryptor_free(void *self)
 typedef rsautl_status is_for_fn(rsautl_source *in, const ru_key *key, bool *matches,
                                 rsautl_error *err);
 
-/* Sets *found to the private RSA key that `in` is for, if the set has it. */
+/* Sets *found to the private RSA key that `in` is for, if the set has it and *found is NULL. */
 static rsautl_status find_key(const rsautl_keys *keys, rsautl_source *in, is_for_fn *is_for,
-                              const void **found, rsautl_error *err)
+                              const ru_key **found, rsautl_error *err)
 {
     for (const ru_key_entry *entry = ru_keys_next(keys, &ru_bare_key_type, NULL);
          entry != NULL && *found == NULL; entry = ru_keys_next(keys, &ru_bare_key_type, entry)) {
@@ -108,16 +108,17 @@ static rsautl_status find_key(const rsautl_keys *keys, rsautl_source *in, is_for
 }
 
 /* Version 1 has no magic number outside its blocks, so only the right key can recognise it. */
-static rsautl_status detect1(const rsautl_keys *keys, rsautl_source *in, const void **match,
+static rsautl_status detect1(const rsautl_keys *keys, rsautl_source *in, bool *found,
                              rsautl_error *err)
 {
-    return find_key(keys, in, ru_wholesale1_is_for, match, err);
+    const ru_key *key = NULL;
+    RU_TRY(find_key(keys, in, ru_wholesale1_is_for, &key, err));
+    *found = key != NULL;
+    return RSAUTL_OK;
 }
 
-static rsautl_status detect2(const rsautl_keys *keys, rsautl_source *in, const void **match,
-                             rsautl_error *err)
+static rsautl_status detect2(rsautl_source *in, bool *found, rsautl_error *err)
 {
-    (void)keys;
     ru_span start;
     RU_TRY(ru_source_peek(in, RU_WHOLESALE_MAGIC_SIZE, &start, err));
     const uint32_t version = ru_wholesale_version(start);
@@ -125,7 +126,7 @@ static rsautl_status detect2(const rsautl_keys *keys, rsautl_source *in, const v
         return RU_FAIL_HINT(err, RSAUTL_ERR_DATA, "it is damaged, or a newer rsautl wrote it",
                             "claims the unknown wholesale version %" PRIu32, version);
     }
-    *match = version == 2 ? in : NULL;
+    *found = version == 2;
     return RSAUTL_OK;
 }
 
@@ -144,14 +145,19 @@ static rsautl_status open_source(const ru_format *format, const rsautl_decrypt_o
     return RSAUTL_OK;
 }
 
-static rsautl_status open_source1(const rsautl_decrypt_options *options, const void *key,
-                                  rsautl_source *in, rsautl_source **plain, rsautl_error *err)
+static rsautl_status open_source1(const rsautl_decrypt_options *options, rsautl_source *in,
+                                  rsautl_source **plain, rsautl_error *err)
 {
+    const ru_key *key = NULL;
+    RU_TRY(find_key(options->keys, in, ru_wholesale1_is_for, &key, err));
+    if (key == NULL) {
+        return RU_FAIL_BLOCK(err, 0);
+    }
     return open_source(&ru_wholesale1_format, options, key, in, plain, err);
 }
 
 static rsautl_status need_key2(const rsautl_decrypt_options *options, rsautl_source *in,
-                               bool salvaging, const void **key, rsautl_error *err)
+                               bool salvaging, const ru_key **key, rsautl_error *err)
 {
     RU_TRY(find_key(options->keys, in, ru_wholesale2_is_for, key, err));
     if (salvaging) {
@@ -168,11 +174,10 @@ static rsautl_status need_key2(const rsautl_decrypt_options *options, rsautl_sou
                         ru_keys_any(options->keys) ? "another" : "an", ru_wholesale2_key_id(start));
 }
 
-static rsautl_status open_source2(const rsautl_decrypt_options *options, const void *match,
-                                  rsautl_source *in, rsautl_source **plain, rsautl_error *err)
+static rsautl_status open_source2(const rsautl_decrypt_options *options, rsautl_source *in,
+                                  rsautl_source **plain, rsautl_error *err)
 {
-    (void)match;
-    const void *key = NULL;
+    const ru_key *key = NULL;
     RU_TRY(need_key2(options, in, false, &key, err));
     return open_source(&ru_wholesale2_format, options, key, in, plain, err);
 }
@@ -180,7 +185,7 @@ static rsautl_status open_source2(const rsautl_decrypt_options *options, const v
 static rsautl_status open_view2(const rsautl_decrypt_options *options, rsautl_source *in,
                                 bool salvaging, ru_view **top, rsautl_error *err)
 {
-    const void *key = NULL;
+    const ru_key *key = NULL;
     RU_TRY(need_key2(options, in, salvaging, &key, err));
     ru_wholesale_facts facts;
     RU_TRY(ru_wholesale2_view(options, key, in, &facts, top, err));
@@ -195,8 +200,7 @@ const ru_format ru_wholesale1_format = {
     .encryptor_new = encryptor_new1,
     .open_sink = open_sink1,
     .encryptor_free = encryptor_free,
-    .looks_random = true,
-    .detect = detect1,
+    .detect_by_key = detect1,
     .open_source = open_source1,
     .inspect = ru_wholesale1_inspect,
 };

@@ -1,4 +1,7 @@
-/* A wholesale file does not tell the size of its blocks, so its length can only be plausible. */
+/*
+ * A wholesale file does not state its block size, so we can only check that its length is
+ * plausible.
+ */
 #include "format/wholesale/inspect.h"
 
 #include <inttypes.h>
@@ -28,7 +31,7 @@ rsautl_status ru_wholesale1_inspect(rsautl_source *in, bool to_end, const rsautl
 {
     if (to_end) {
         RU_TRY(ru_source_drain(in, err));
-        /* Any file whose start is overwritten ends up here, so a doubt counts against it. */
+        /* Any file whose start is overwritten gets here too, so only the usual key sizes count. */
         if (!is_whole_blocks(rsautl_source_position(in), USUAL_BLOCK_STEP)) {
             return RU_FAIL_HINT(err, RSAUTL_ERR_DATA,
                                 "only an rsa1 file for a key of unusual size looks the same",

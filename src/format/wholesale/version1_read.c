@@ -1,6 +1,7 @@
 #include <openssl/crypto.h>
 
 #include "base/cursor.h"
+#include "base/hash.h"
 #include "format/wholesale/block_stream.h"
 
 /* The length of the message, or 0 if `payload` does not start one. */
@@ -15,9 +16,7 @@ static uint64_t message_length(ru_span payload)
 static rsautl_status accept_trailer(ru_block_reader *self, ru_valid_block *block, rsautl_error *err)
 {
     uint8_t expected[RU_WHOLESALE1_TRAILER_SIZE];
-    if (EVP_DigestFinal_ex(self->digest, expected, NULL) != 1) {
-        return RU_FAIL_OPENSSL(err, "cannot hash");
-    }
+    RU_TRY(ru_hash_end(self->digest, expected, err));
     if (block->payload.length != sizeof expected ||
         CRYPTO_memcmp(block->payload.data, expected, sizeof expected) != 0) {
         return RU_FAIL(err, RSAUTL_ERR_DATA,
@@ -34,10 +33,7 @@ static rsautl_status accept(ru_block_reader *self, ru_valid_block *block, rsautl
     const size_t length = block->payload.length;
     block->last = false; /* these blocks have no labels to say so */
     if (block->index == 0) {
-        self->digest = EVP_MD_CTX_new();
-        if (self->digest == NULL || EVP_DigestInit_ex(self->digest, EVP_sha256(), NULL) != 1) {
-            return RU_FAIL_OPENSSL(err, "cannot hash");
-        }
+        RU_TRY(ru_hash_start(EVP_sha256(), &self->digest, err));
         self->left = message_length(block->payload);
         if (self->left == 0) {
             return RU_FAIL_BLOCK(err, block->index);
@@ -45,18 +41,15 @@ static rsautl_status accept(ru_block_reader *self, ru_valid_block *block, rsautl
         block->payload = ru_span_after(block->payload, RU_WHOLESALE1_HEADER_SIZE);
     }
     /* The serial encoder of 2014 put an empty block after a message that ended on a full one. */
-    if (self->left == 0 && !(self->may_idle && length == 0)) {
+    if (self->left == 0 && !(self->allows_empty_block && length == 0)) {
         return accept_trailer(self, block, err);
     }
     if (length != ru_clamp(payload_size, self->left)) {
         return RU_FAIL_BLOCK(err, block->index);
     }
     self->left -= length;
-    self->may_idle = length == payload_size;
-    if (EVP_DigestUpdate(self->digest, block->ciphertext.data, block->ciphertext.length) != 1) {
-        return RU_FAIL_OPENSSL(err, "cannot hash");
-    }
-    return RSAUTL_OK;
+    self->allows_empty_block = length == payload_size;
+    return ru_hash_add(self->digest, block->ciphertext, err);
 }
 
 rsautl_status ru_wholesale1_is_for(rsautl_source *in, const ru_key *key, bool *matches,

@@ -1,8 +1,9 @@
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "format/wholesale/block_stream.h"
 #include "os/unnamed.h"
-#include "stream/fd.h"
+#include "rsautl/file.h"
 
 /*
  * The first block holds the length. If that is known, all goes through `blocks` to `hashed`.
@@ -28,9 +29,7 @@ static rsautl_status hash_and_write(void *context, const void *data, size_t leng
                                     rsautl_error *err)
 {
     const writer *self = context;
-    if (EVP_DigestUpdate(self->digest, data, length) != 1) {
-        return RU_FAIL_OPENSSL(err, "cannot hash");
-    }
+    RU_TRY(ru_hash_add(self->digest, (ru_span){data, length}, err));
     return rsautl_sink_write(self->out, data, length, err);
 }
 
@@ -108,9 +107,7 @@ static rsautl_status writer_finish(rsautl_sink *sink, rsautl_error *err)
         RU_TRY(spool_replay(self, err));
     }
     uint8_t trailer[RU_WHOLESALE1_TRAILER_SIZE];
-    if (EVP_DigestFinal_ex(self->digest, trailer, NULL) != 1) {
-        return RU_FAIL_OPENSSL(err, "cannot hash");
-    }
+    RU_TRY(ru_hash_end(self->digest, trailer, err));
     return ru_block_write(self->rsa, (ru_span){trailer, sizeof trailer}, no_label, self->out, err);
 }
 
@@ -130,10 +127,7 @@ static void writer_clear(rsautl_sink *sink)
 
 static rsautl_status start(writer *self, rsautl_pool *pool, rsautl_error *err)
 {
-    self->digest = EVP_MD_CTX_new();
-    if (self->digest == NULL || EVP_DigestInit_ex(self->digest, EVP_sha256(), NULL) != 1) {
-        return RU_FAIL_OPENSSL(err, "cannot hash");
-    }
+    RU_TRY(ru_hash_start(EVP_sha256(), &self->digest, err));
     RU_TRY(rsautl_callback_sink(hash_and_write, self, &self->hashed, err));
     RU_TRY(ru_buffer_reserve(&self->head, ru_rsa_payload_size(self->rsa), err));
     self->head.length = RU_WHOLESALE1_HEADER_SIZE;

@@ -23,7 +23,7 @@ static inline void ru_wholesale2_preamble(const ru_key *key,
     memcpy(preamble + RU_WHOLESALE_MAGIC_SIZE, key->digest, RU_WHOLESALE2_KEY_ID_SIZE);
 }
 
-/* The sender vouches for the secret, and through the labels for every block. */
+/* The signature covers the file's secret, and thus every block, since their labels contain it. */
 static inline void ru_wholesale2_signed_parts(ru_span preamble, ru_span header,
                                               ru_span parts[RU_WHOLESALE2_SIGNED_PARTS])
 {

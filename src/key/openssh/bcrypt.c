@@ -1,7 +1,6 @@
 #include "key/openssh/bcrypt.h"
 
-#include <openssl/evp.h>
-
+#include "base/hash.h"
 #include "base/memory.h"
 
 enum {
@@ -16,7 +15,7 @@ enum {
 typedef struct work {
     uint32_t blowfish[RU_BLOWFISH_WORDS];
     uint8_t digest[DIGEST_SIZE];
-    uint32_t passphrase[DIGEST_WORDS]; /* each is the SHA-512 of what its name says */
+    uint32_t passphrase[DIGEST_WORDS]; /* this and the salt are held as their SHA-512 */
     uint32_t salt[DIGEST_WORDS];
     uint32_t block[2];
     uint8_t hash[HASH_SIZE];
@@ -58,7 +57,9 @@ static void expand_key(work *w, const uint32_t *key, const uint32_t *salt)
     }
 }
 
-/* Encrypts a fixed text under the expensive schedule. The words go in big- and out little-endian.
+/*
+ * Encrypts a fixed text under the expensive key schedule. The words are read as big-endian and
+ * written as little-endian.
  */
 static void bcrypt_hash(work *w)
 {
@@ -81,40 +82,43 @@ static void bcrypt_hash(work *w)
     }
 }
 
-static bool digest_to_words(work *w, ru_span first, ru_span second, uint32_t words[DIGEST_WORDS])
+static rsautl_status digest_to_words(work *w, ru_span first, ru_span second,
+                                     uint32_t words[DIGEST_WORDS], rsautl_error *err)
 {
-    EVP_MD_CTX *context = EVP_MD_CTX_new();
-    const bool done = context != NULL && EVP_DigestInit_ex(context, EVP_sha512(), NULL) == 1 &&
-                      EVP_DigestUpdate(context, first.data, first.length) == 1 &&
-                      EVP_DigestUpdate(context, second.data, second.length) == 1 &&
-                      EVP_DigestFinal_ex(context, w->digest, NULL) == 1;
-    EVP_MD_CTX_free(context);
+    RU_TRY(ru_hash_parts(EVP_sha512(), (const ru_span[]){first, second}, 2, w->digest, err));
     for (size_t i = 0; i < DIGEST_WORDS; i++) {
         words[i] = (uint32_t)ru_load_be(w->digest + 4 * i, 4);
     }
-    return done;
+    return RSAUTL_OK;
 }
 
-/* This is PBKDF2, except that the bytes of its blocks take turns in the output. */
+/* This is PBKDF2, except that the bytes of its blocks are interleaved in the output. */
+static rsautl_status derive(work *w, ru_span passphrase, ru_span salt, uint32_t rounds,
+                            uint8_t *out, size_t length, rsautl_error *err)
+{
+    const size_t blocks = ru_div_up(length, HASH_SIZE);
+    memset(out, 0, length);
+    RU_TRY(digest_to_words(w, passphrase, (ru_span){0}, w->passphrase, err));
+    for (size_t block = 0; block < blocks; block++) {
+        uint8_t number[4];
+        ru_store_be(number, block + 1, sizeof number);
+        RU_TRY(digest_to_words(w, salt, (ru_span){number, sizeof number}, w->salt, err));
+        for (uint32_t round = 0; round < rounds; round++) {
+            bcrypt_hash(w);
+            for (size_t at = block; at < length; at += blocks) {
+                out[at] ^= w->hash[at / blocks];
+            }
+            RU_TRY(digest_to_words(w, (ru_span){w->hash, HASH_SIZE}, (ru_span){0}, w->salt, err));
+        }
+    }
+    return RSAUTL_OK;
+}
+
 rsautl_status ru_bcrypt_pbkdf(ru_span passphrase, ru_span salt, uint32_t rounds, uint8_t *out,
                               size_t length, rsautl_error *err)
 {
     work w = {0};
-    const size_t blocks = ru_div_up(length, HASH_SIZE);
-    memset(out, 0, length);
-    bool done = digest_to_words(&w, passphrase, (ru_span){0}, w.passphrase);
-    for (size_t block = 0; block < blocks; block++) {
-        uint8_t number[4];
-        ru_store_be(number, block + 1, sizeof number);
-        done = done && digest_to_words(&w, salt, (ru_span){number, sizeof number}, w.salt);
-        for (uint32_t round = 0; done && round < rounds; round++) {
-            bcrypt_hash(&w);
-            for (size_t at = block; at < length; at += blocks) {
-                out[at] ^= w.hash[at / blocks];
-            }
-            done = digest_to_words(&w, (ru_span){w.hash, HASH_SIZE}, (ru_span){0}, w.salt);
-        }
-    }
+    const rsautl_status status = derive(&w, passphrase, salt, rounds, out, length, err);
     ru_wipe(&w, sizeof w);
-    return done ? RSAUTL_OK : RU_FAIL_OPENSSL(err, "cannot hash the passphrase");
+    return status;
 }

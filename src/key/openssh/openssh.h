@@ -19,9 +19,6 @@ static inline ru_span ru_ssh_string(ru_cursor *cursor)
     return ru_cursor_take(cursor, ru_cursor_be32(cursor));
 }
 
-/* "ssh-rsa" or "ssh-ed25519". */
-const char *ru_ssh_type(const ru_key *key);
-
 /* Appends the wire form of the public half. */
 RSAUTL_MUST_CHECK rsautl_status ru_ssh_put_wire(const ru_key *key, ru_buffer *out,
                                                 rsautl_error *err);

@@ -11,6 +11,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/ui.h"
+#include "key/import.h"
 #include "key/openssh/bcrypt.h"
 #include "key/openssh/openssh.h"
 #include "key/parts.h"
@@ -169,7 +170,7 @@ static bool take_number(ru_cursor *secret, BIGNUM *number)
            BN_bin2bn(bytes.data, (int)bytes.length, number) != NULL;
 }
 
-/* The file lacks the primes' exponents, so all but e and the primes is derived. */
+/* The file lacks the CRT exponents, so all numbers are derived anew from e and the primes. */
 static void import_rsa(ru_cursor *secret, EVP_PKEY **pkey)
 {
     ru_rsa_parts parts = {.count = 2};
@@ -204,7 +205,8 @@ static rsautl_status read_secret(key_file *file, rsautl_error *err)
         EVP_PKEY_eq(file->public_key, file->private_key) == 1) {
         return RSAUTL_OK;
     }
-    return errno == ENOMEM ? RU_FAIL_MEMORY(err) : refuse_damaged(err);
+    RU_TRY(ru_check_memory(err));
+    return refuse_damaged(err);
 }
 
 static rsautl_status read_file(key_file *file, const char *name, rsautl_key_part part,

@@ -3,16 +3,15 @@
  *
  *     "ssh-rsa" | e | n            "ssh-ed25519" | 32 bytes
  */
-#include <openssl/core_names.h>
-#include <openssl/param_build.h>
 #include <openssl/sha.h>
 #include <stdio.h>
 
 #include "base/base64.h"
 #include "base/text.h"
+#include "key/import.h"
 #include "key/openssh/openssh.h"
 
-const char *ru_ssh_type(const ru_key *key)
+static const char *type_of(const ru_key *key)
 {
     return key->kind == RU_KEY_RSA ? "ssh-rsa" : "ssh-ed25519";
 }
@@ -47,7 +46,7 @@ static bool put_point(ru_buffer *out, const EVP_PKEY *pkey)
 
 rsautl_status ru_ssh_put_wire(const ru_key *key, ru_buffer *out, rsautl_error *err)
 {
-    put_string(out, ru_span_of(ru_ssh_type(key)));
+    put_string(out, ru_span_of(type_of(key)));
     const bool done = key->kind == RU_KEY_RSA
                           ? put_number(out, key->pkey, OSSL_PKEY_PARAM_RSA_E) &&
                                 put_number(out, key->pkey, OSSL_PKEY_PARAM_RSA_N)
@@ -59,7 +58,7 @@ rsautl_status ru_ssh_put_line(const ru_key *key, ru_buffer *out, rsautl_error *e
 {
     ru_buffer wire = {0};
     const rsautl_status status = ru_ssh_put_wire(key, &wire, err);
-    ru_buffer_put_span(out, ru_span_of(ru_ssh_type(key)));
+    ru_buffer_put_span(out, ru_span_of(type_of(key)));
     ru_buffer_put(out, " ", 1);
     ru_base64_put(out, ru_buffer_span(&wire), RU_BASE64_PADDED);
     if (key->comment != NULL && key->comment[0] != '\0') {
@@ -91,25 +90,14 @@ rsautl_status ru_ssh_fingerprint(const ru_key *key, char text[RU_SSH_FINGERPRINT
 /* Leaves *pkey NULL for a modulus of a size that we do not take. */
 static bool import_rsa(ru_span exponent, ru_span modulus, EVP_PKEY **pkey)
 {
-    BIGNUM *e = BN_bin2bn(exponent.data, (int)exponent.length, NULL);
-    BIGNUM *n = BN_bin2bn(modulus.data, (int)modulus.length, NULL);
-    OSSL_PARAM_BLD *builder = OSSL_PARAM_BLD_new();
-    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_name(NULL, "RSA", NULL);
-    OSSL_PARAM *params = NULL;
-    bool done = e != NULL && n != NULL && builder != NULL && context != NULL;
-    if (done && BN_num_bits(n) >= RU_RSA_BITS_MIN && BN_num_bits(n) <= RU_RSA_BITS_MAX) {
-        done = OSSL_PARAM_BLD_push_BN(builder, OSSL_PKEY_PARAM_RSA_E, e) == 1 &&
-               OSSL_PARAM_BLD_push_BN(builder, OSSL_PKEY_PARAM_RSA_N, n) == 1;
-        params = done ? OSSL_PARAM_BLD_to_param(builder) : NULL;
-        done = params != NULL && EVP_PKEY_fromdata_init(context) == 1 &&
-               EVP_PKEY_fromdata(context, pkey, OSSL_KEYMGMT_SELECT_PUBLIC_KEY, params) == 1;
-    }
-    OSSL_PARAM_free(params);
-    EVP_PKEY_CTX_free(context);
-    OSSL_PARAM_BLD_free(builder);
-    BN_free(n);
-    BN_free(e);
-    return done;
+    ru_pkey_builder b = ru_pkey_builder_start();
+    const BIGNUM *n = ru_pkey_builder_number(&b, OSSL_PKEY_PARAM_RSA_N, modulus);
+    const bool is_unusable =
+        b.ok && (BN_num_bits(n) < RU_RSA_BITS_MIN || BN_num_bits(n) > RU_RSA_BITS_MAX);
+    b.ok = b.ok && !is_unusable;
+    ru_pkey_builder_number(&b, OSSL_PKEY_PARAM_RSA_E, exponent);
+    *pkey = ru_pkey_builder_finish(&b, "RSA", EVP_PKEY_PUBLIC_KEY);
+    return *pkey != NULL || is_unusable;
 }
 
 rsautl_status ru_ssh_read_wire(ru_span wire, EVP_PKEY **pkey, rsautl_error *err)

@@ -2,13 +2,14 @@
 
 #include "base/libgcrypt.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "format/pgp/aead.h"
 #include "format/pgp/packet.h"
 
 enum {
     HALVES = 2,
     SALT_SIZE = 8,
-    DIGITS_MAX = 9 /* of a length or of the count, which so stays under a billion bytes */
+    DIGITS_MAX = 9 /* of a length or of the S2K count, which thus stays under a billion */
 };
 
 static const char *const secret_names[HALVES] = {"d", "s"};
@@ -66,7 +67,7 @@ static ru_span item(ru_span list, size_t index)
 
 static bool is_word(ru_span atom, const char *word)
 {
-    return ru_span_equal(atom, (ru_span){(const uint8_t *)word, strlen(word)});
+    return ru_span_equal(atom, ru_span_of(word));
 }
 
 /* The list within `list` whose first item is `name`. */

@@ -27,6 +27,15 @@ ru_pgp_cert *ru_pgp_cert_issuer(ru_pgp_cert *cert, ru_span issuer)
     return cert;
 }
 
+ru_pgp_key *ru_pgp_cert_subkey(const ru_pgp_cert *cert, ru_span body)
+{
+    ru_pgp_key *key = cert->primary->next;
+    while (key != NULL && !ru_span_starts_with(body, key->body)) {
+        key = key->next;
+    }
+    return key;
+}
+
 void ru_pgp_cert_warn_if_maybe_revoked(const ru_pgp_cert *cert, const rsautl_ui *ui)
 {
     if (cert->has_unchecked_revocation) {

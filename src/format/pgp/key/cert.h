@@ -39,7 +39,7 @@ typedef struct ru_pgp_recipient {
     const char *description; /* such as "rsa4096 1A2B3C4D5E6F7A8B (backup)" */
 } ru_pgp_recipient;
 
-/* A certificate's packets from one place where it was met, or one revocation that stood apart. */
+/* The packets of one occurrence of a certificate in a file, or one separate revocation. */
 typedef struct ru_pgp_copy {
     ru_span packets;
     struct ru_pgp_copy *next;
@@ -62,6 +62,9 @@ extern const ru_pgp_preferences ru_pgp_default_preferences;
 
 /* The first certificate from `cert` on whose primary key may be this issuer, or NULL. */
 ru_pgp_cert *ru_pgp_cert_issuer(ru_pgp_cert *cert, ru_span issuer);
+
+/* The certificate's subkey that a packet with this body holds, or NULL. */
+ru_pgp_key *ru_pgp_cert_subkey(const ru_pgp_cert *cert, ru_span body);
 
 /* Warns if a validated certificate has a revocation that could not be checked. */
 void ru_pgp_cert_warn_if_maybe_revoked(const ru_pgp_cert *cert, const rsautl_ui *ui);

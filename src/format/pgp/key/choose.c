@@ -3,16 +3,15 @@
 #include <time.h>
 
 #include "base/ui.h"
-#include "format/pgp/aead.h"
 #include "format/pgp/key/curve.h"
-#include "format/pgp/key/pkey.h"
 #include "format/pgp/key/secret.h"
+#include "key/import.h"
 
 #define WARNING_PERIOD (UINT64_C(30) * 24 * 60 * 60)
 /* How far ahead of ours the clock may be on the machine that made a key, in seconds. */
 #define CLOCK_SKEW_MAX (UINT64_C(30) * 60)
 
-/* In rising order. When no key of a certificate is usable, the error is about the fittest. */
+/* From worst to best. When no key of a certificate is usable, the error is about the best one. */
 typedef enum key_fitness {
     OTHER_USE,
     UNBOUND,
@@ -223,7 +222,7 @@ static rsautl_status make_recipient(ru_pgp_key *key, bool is_additional, const r
         errno = 0;
         key->recipient_key = key->kind->public_key(key);
         if (key->recipient_key == NULL) {
-            RU_TRY(ru_pgp_check_memory(err));
+            RU_TRY(ru_check_memory(err));
             return ru_about(cert->file,
                             RU_FAIL(err, RSAUTL_ERR_KEY, "key %s is malformed", key->description),
                             err);

@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "base/text.h"
 #include "format/pgp/key/key_packet.h"
 #include "format/pgp/key/secret.h"
 #include "format/pgp/key/signature.h"
@@ -10,7 +11,7 @@ enum {
     PREFERENCES_MAX = 32
 };
 
-/* A key on its way into a packet. */
+/* A key whose packet is being written. */
 typedef struct draft {
     ru_pgp_algorithm algorithm;
     ru_pgp_material material;
@@ -174,7 +175,7 @@ static rsautl_status create(work *w, ru_buffer *out, rsautl_error *err)
         RU_TRY(put_preferences(w, RU_PGP_SIGNS_KEY, (ru_span){0}, out, err));
     }
     if (blueprint->user_id != NULL) {
-        const ru_span user_id = {(const uint8_t *)blueprint->user_id, strlen(blueprint->user_id)};
+        const ru_span user_id = ru_span_of(blueprint->user_id);
         ru_pgp_packet_put_span(out, RU_PGP_TAG_USER_ID, user_id);
         RU_TRY(put_preferences(w, RU_PGP_SIGNS_USER_ID, user_id, out, err));
     }

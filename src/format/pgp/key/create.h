@@ -15,18 +15,19 @@ typedef struct ru_pgp_blueprint {
     bool is_bare; /* dated 2000-01-01 and not now, so that it is the key of ru_pgp_ring_add_bare */
     const rsautl_passphrase *passphrase;   /* locks the secrets */
     const ru_pgp_preferences *preferences; /* its first hash also makes the self-signatures */
-    ru_pgp_algorithm subkey;               /* of a fresh one to encrypt to; ECDH means Cv25519 */
-    uint64_t expires; /* when its keys do; 0 and RU_PGP_NEVER both mean never */
+    ru_pgp_algorithm subkey;               /* of a new encryption subkey; ECDH means Cv25519 */
+    uint64_t expires; /* when the keys expire; 0 and RU_PGP_NEVER both mean never */
     ru_span p, g;     /* for ElGamal: a safe prime and a generator, without leading zeros */
 } ru_pgp_blueprint;
 
-/* So that a bad one is refused before a key is made. */
+/* Checks the length of a user ID, so that a bad one can be refused before a key is made. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_check_user_id(const char *user_id, rsautl_error *err);
 
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_create(const ru_pgp_blueprint *blueprint, ru_buffer *out,
                                               rsautl_error *err);
 
-/* Appends a signature by a primary key over itself, and over a subkey or user ID if one is given.
+/*
+ * Appends a signature by a primary key over itself, and over a subkey or user ID if one is given.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_self_signature_put(ru_buffer *out,
                                                           ru_pgp_statement *statement,

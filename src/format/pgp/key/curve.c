@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
-#include "format/pgp/key/pkey.h"
+#include "key/import.h"
 
 #define OID(bytes)                                                                                 \
     {                                                                                              \
@@ -105,26 +105,11 @@ EVP_PKEY *ru_pgp_curve_generate(const ru_pgp_curve *curve)
                                                : EVP_PKEY_Q_keygen(NULL, NULL, curve->openssl);
 }
 
-/* `secret` may be NULL. OpenSSL refuses a point that is not on the curve. */
-static EVP_PKEY *weierstrass_key(const ru_pgp_curve *curve, ru_span point, const ru_span *secret)
-{
-    ru_pgp_builder b = ru_pgp_builder_start();
-    b.ok = b.ok && point.length > 1 &&
-           OSSL_PARAM_BLD_push_utf8_string(b.params, OSSL_PKEY_PARAM_GROUP_NAME, curve->openssl,
-                                           0) == 1 &&
-           OSSL_PARAM_BLD_push_octet_string(b.params, OSSL_PKEY_PARAM_PUB_KEY, point.data,
-                                            point.length) == 1;
-    if (secret != NULL) {
-        ru_pgp_builder_number(&b, OSSL_PKEY_PARAM_PRIV_KEY, *secret);
-    }
-    return ru_pgp_builder_finish(&b, "EC", secret != NULL ? EVP_PKEY_KEYPAIR : EVP_PKEY_PUBLIC_KEY);
-}
-
 EVP_PKEY *ru_pgp_curve_point(const ru_pgp_curve *curve, ru_span point)
 {
     uint8_t native[RU_PGP_POINT_MAX];
     if (curve->family == RU_PGP_WEIERSTRASS) {
-        return weierstrass_key(curve, point, NULL);
+        return ru_pkey_import_ec(curve->openssl, point, NULL);
     }
     return read_native(curve, point, native)
                ? EVP_PKEY_new_raw_public_key_ex(NULL, curve->openssl, NULL, native, curve->size)
@@ -173,7 +158,7 @@ bool ru_pgp_curve_load_secret(ru_pgp_key *key, const ru_span *secrets)
     const ru_pgp_curve *curve = key->curve;
     const bool is_reversed = curve == &ru_pgp_curve_cv25519;
     key->private_key = curve->family == RU_PGP_WEIERSTRASS
-                           ? weierstrass_key(curve, key->point, secrets)
+                           ? ru_pkey_import_ec(curve->openssl, key->point, secrets)
                            : native_key(key, secrets[0], is_reversed);
     if (key->private_key == NULL && curve->family == RU_PGP_MONTGOMERY) {
         key->private_key = native_key(key, secrets[0], !is_reversed);

@@ -16,8 +16,7 @@ static bool accept(ru_pgp_key *key)
     const ru_span kdf = key->numbers[KDF_FIELD];
     return ru_pgp_accept_curve(key, RU_PGP_WEIERSTRASS | RU_PGP_MONTGOMERY) &&
            kdf.length == KDF_SIZE && kdf.data[0] == 1 && kdf.data[1] >= RU_PGP_SHA256 &&
-           kdf.data[1] <= RU_PGP_SHA512 && kdf.data[2] >= RSAUTL_CIPHER_AES128 &&
-           kdf.data[2] <= RSAUTL_CIPHER_AES256;
+           kdf.data[1] <= RU_PGP_SHA512 && ru_cipher_is_aes(kdf.data[2]);
 }
 
 static rsautl_status generate(const ru_pgp_kind *kind, const ru_span *group, ru_pgp_material *out,
@@ -51,7 +50,8 @@ static rsautl_status derive(const ru_pgp_key *key, ru_pgp_exchange *exchange, rs
                              RU_SPAN_LITERAL("Anonymous Sender    "),
                              fingerprint};
     exchange->kek_size = ru_cipher_by_id(kdf.data[2])->key_size;
-    return ru_pgp_hash_parts((ru_pgp_hash)kdf.data[1], parts, RU_COUNT(parts), exchange->kek, err);
+    return ru_hash_parts(ru_pgp_hash_md((ru_pgp_hash)kdf.data[1]), parts, RU_COUNT(parts),
+                         exchange->kek, err);
 }
 
 const ru_pgp_kind ru_pgp_ecdh = {.is_baseline = true,

@@ -1,4 +1,5 @@
-/* Ed25519 and Ed448 over the digest (RFC 9580, 5.2.3.4 and 5.2.3.5), whose fields are plain bytes.
+/*
+ * Ed25519 and Ed448 over the digest (RFC 9580, 5.2.3.4 and 5.2.3.5), whose fields are plain bytes.
  */
 #include "format/pgp/key/curve.h"
 #include "format/pgp/key/pkey.h"

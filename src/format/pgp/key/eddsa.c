@@ -1,4 +1,5 @@
-/* EdDSA in versions 4 and 5. A key is an OID and a point, and a signature is R and S as integers.
+/*
+ * EdDSA in versions 4 and 5. A key is an OID and a point, and a signature is R and S as integers.
  */
 #include "format/pgp/key/curve.h"
 #include "format/pgp/key/pkey.h"

@@ -39,16 +39,6 @@ static rsautl_status put_cert(edit *self, rsautl_error *err)
     return ru_buffer_check(self->out, err);
 }
 
-/* The certificate's subkey that a packet holds, or NULL. */
-static ru_pgp_key *find_subkey(const ru_pgp_cert *cert, ru_span body)
-{
-    ru_pgp_key *key = cert->primary->next;
-    while (key != NULL && !ru_span_starts_with(body, key->body)) {
-        key = key->next;
-    }
-    return key;
-}
-
 /* The oldest locks have a check of 16 bits, which a wrong passphrase can pass. */
 static bool is_well_formed(const ru_pgp_key *key, const ru_buffer *fields)
 {
@@ -87,7 +77,7 @@ static rsautl_status put_relocked(edit *self, ru_pgp_tag tag, ru_span body, rsau
         ru_pgp_packet_put_span(self->out, tag, body);
         return RSAUTL_OK;
     }
-    const ru_pgp_key *known = find_subkey(self->cert, body);
+    const ru_pgp_key *known = ru_pgp_cert_subkey(self->cert, body);
     memcpy(key.description, (known != NULL ? known : self->cert->primary)->description,
            sizeof key.description);
     key.origin = (ru_pgp_origin){self->cert->file, self->ui};
@@ -96,25 +86,28 @@ static rsautl_status put_relocked(edit *self, ru_pgp_tag tag, ru_span body, rsau
     return RSAUTL_OK;
 }
 
-static void clear(edit *self)
+/* Calls `put_one` for each certificate of the ring, and then frees what the edit holds. */
+static rsautl_status put_ring(edit *self, const ru_pgp_ring *ring,
+                              rsautl_status (*put_one)(edit *self, rsautl_error *err),
+                              rsautl_error *err)
 {
+    rsautl_status status = RSAUTL_OK;
+    for (self->cert = ru_pgp_ring_cert(ring, 0); self->cert != NULL && status == RSAUTL_OK;
+         self->cert = self->cert->next) {
+        status = ru_about(self->cert->file, put_one(self, err), err);
+    }
     ru_buffer_free(&self->packet);
     ru_buffer_free(&self->fields);
     ru_buffer_free(&self->statement.subpackets);
     free(self->walk);
+    return status;
 }
 
 rsautl_status ru_pgp_ring_put_relocked(ru_buffer *out, const ru_pgp_ring *ring, const rsautl_ui *ui,
                                        const rsautl_passphrase *passphrase, rsautl_error *err)
 {
     edit self = {.out = out, .put = put_relocked, .ui = ui, .passphrase = passphrase};
-    rsautl_status status = RSAUTL_OK;
-    for (self.cert = ru_pgp_ring_cert(ring, 0); self.cert != NULL && status == RSAUTL_OK;
-         self.cert = self.cert->next) {
-        status = ru_about(self.cert->file, put_cert(&self, err), err);
-    }
-    clear(&self);
-    return status;
+    return put_ring(&self, ring, put_cert, err);
 }
 
 /* Only a later date supersedes a signature, and some programs refuse a date in the future. */
@@ -139,7 +132,10 @@ static bool is_renewed(ru_pgp_subpacket type)
            type == RU_PGP_SUB_ISSUER_ID;
 }
 
-/* A signing subkey's signature back proves itself, so it may come from the unhashed area. */
+/*
+ * Copies the hashed subpackets that are not renewed. The back-signature of a signing subkey is
+ * verified by itself, so it may come from the unhashed area too.
+ */
 static void keep_subpackets(const ru_pgp_signature *old, ru_buffer *out)
 {
     ru_pgp_subpacket type;
@@ -166,7 +162,10 @@ static rsautl_status put_renewed(edit *self, const ru_pgp_signature *old, ru_pgp
     keep_subpackets(old, &statement->subpackets);
     RU_TRY(ru_pgp_lifetime_put(&statement->subpackets, over.subkey != NULL ? over.subkey : primary,
                                self->expires, err));
-    /* A user ID that led only by its date would lose that place among signatures of one date. */
+    /*
+     * A user ID that was primary only by having the newest signature must now be marked as such,
+     * since all the renewed signatures have the same date.
+     */
     if (over.user_id.data != NULL && self->walk->identity_count > 2 &&
         ru_span_equal(over.user_id, self->cert->user_id) &&
         ru_pgp_signature_field(old, RU_PGP_SUB_PRIMARY_USER_ID).data == NULL) {
@@ -231,7 +230,7 @@ static rsautl_status put_extended(edit *self, ru_pgp_tag tag, ru_span body, rsau
     ru_pgp_component over = {0};
     bool found = false;
     if (tag != RU_PGP_TAG_SIGNATURE) {
-        self->walk->current = (ru_pgp_component){.subkey = find_subkey(self->cert, body)};
+        self->walk->current = (ru_pgp_component){.subkey = ru_pgp_cert_subkey(self->cert, body)};
     } else if (ru_pgp_signature_read(body, &signature)) {
         RU_TRY(counts(self, &signature, &over, &found, err));
     }
@@ -265,11 +264,5 @@ rsautl_status ru_pgp_ring_put_extended(ru_buffer *out, const ru_pgp_ring *ring, 
                                        rsautl_error *err)
 {
     edit self = {.out = out, .put = put_extended, .expires = expires};
-    rsautl_status status = RSAUTL_OK;
-    for (self.cert = ru_pgp_ring_cert(ring, 0); self.cert != NULL && status == RSAUTL_OK;
-         self.cert = self.cert->next) {
-        status = ru_about(self.cert->file, extend(&self, err), err);
-    }
-    clear(&self);
-    return status;
+    return put_ring(&self, ring, extend, err);
 }

@@ -48,7 +48,7 @@ static ru_mask negate_exponent(ru_span p, const uint8_t *x, uint8_t *out)
     return ru_ct_equal(borrow, 1);
 }
 
-/* Uniform below p. */
+/* Draws an exponent that is uniform below p. */
 static rsautl_status draw_exponent(group *g, rsautl_error *err)
 {
     const size_t spare_bits = 8 * g->p.length - ru_pgp_mpi_bits(g->p);

@@ -1,10 +1,9 @@
 #include "format/pgp/key/exchange.h"
 
-#include <openssl/err.h>
-
 #include "base/memory.h"
-#include "format/pgp/key/pkey.h"
-#include "rsautl/format.h"
+#include "cipher/cipher.h"
+#include "key/agree.h"
+#include "key/import.h"
 
 enum {
     WRAP_OVERHEAD = 8,
@@ -16,16 +15,10 @@ static bool agree(ru_pgp_exchange *exchange, bool is_sender)
 {
     ru_pgp_point *shared = &exchange->shared;
     shared->length = sizeof shared->bytes;
-    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(NULL, exchange->own, NULL);
-    const bool reached =
-        exchange->peer != NULL && context != NULL && EVP_PKEY_derive_init(context) == 1 &&
-        EVP_PKEY_derive_set_peer(context, exchange->peer) == 1 &&
-        EVP_PKEY_derive(context, shared->bytes, &shared->length) == 1 &&
-        ru_pgp_point_of(is_sender ? exchange->own : exchange->peer, false, &exchange->ephemeral) &&
-        ru_pgp_point_of(is_sender ? exchange->peer : exchange->own, false, &exchange->recipient);
-    EVP_PKEY_CTX_free(context);
-    ERR_clear_error();
-    return reached;
+    return ru_agree_pkeys(exchange->own, exchange->peer, shared->bytes, &shared->length) &&
+           ru_pgp_point_of(is_sender ? exchange->own : exchange->peer, false,
+                           &exchange->ephemeral) &&
+           ru_pgp_point_of(is_sender ? exchange->peer : exchange->own, false, &exchange->recipient);
 }
 
 static bool has_cipher_field(const ru_pgp_key *key)
@@ -40,11 +33,10 @@ static size_t wrapped_field(const ru_pgp_key *key)
 
 static bool is_aes_or_absent(ru_span cipher)
 {
-    return cipher.length == 0 || (cipher.length == 1 && cipher.data[0] >= RSAUTL_CIPHER_AES128 &&
-                                  cipher.data[0] <= RSAUTL_CIPHER_AES256);
+    return cipher.length == 0 || (cipher.length == 1 && ru_cipher_is_aes(cipher.data[0]));
 }
 
-/* The length of the result; 0 when it fails, as unwrapping does for anything but a true wrap. */
+/* Wraps or unwraps, and gives the length of the result. That is 0 if the integrity check fails. */
 static size_t run_wrap(const ru_pgp_exchange *exchange, bool wrapping, ru_span in, uint8_t *out)
 {
     const EVP_CIPHER *cipher = exchange->kek_size == 16   ? EVP_aes_128_wrap()
@@ -63,7 +55,7 @@ static size_t run_wrap(const ru_pgp_exchange *exchange, bool wrapping, ru_span i
 static rsautl_status wrap(const ru_pgp_key *key, ru_pgp_exchange *exchange, ru_span padded,
                           ru_buffer *fields, rsautl_error *err)
 {
-    /* What the wrap cannot take, since it is no whole block, is the cipher's byte. */
+    /* Key wrap takes whole blocks. A byte beyond those is the cipher's, which goes in the clear. */
     const size_t clear = padded.length % WRAP_OVERHEAD;
     exchange->cipher = (ru_span){padded.data, clear};
     if (!is_aes_or_absent(exchange->cipher)) {
@@ -72,11 +64,11 @@ static rsautl_status wrap(const ru_pgp_key *key, ru_pgp_exchange *exchange, ru_s
     }
     errno = 0;
     if (!agree(exchange, true)) {
-        RU_TRY(ru_pgp_check_memory(err));
+        RU_TRY(ru_check_memory(err));
         return RU_FAIL(err, RSAUTL_ERR_KEY, "key %s is no valid point of its curve",
                        key->description);
     }
-    uint8_t *ciphertext = exchange->room;
+    uint8_t *ciphertext = exchange->sent_ciphertext;
     if (key->mlkem != NULL) {
         exchange->mlkem_ciphertext = (ru_span){ciphertext, key->mlkem->ciphertext_size};
         RU_TRY(ru_mlkem_encapsulate(key->mlkem, key->post_quantum_key, ciphertext,
@@ -136,11 +128,12 @@ static rsautl_status unwrap(const ru_pgp_key *key, ru_pgp_exchange *exchange, co
     out->bytes[0] = clear > 0 ? exchange->cipher.data[0] : 0;
     const size_t length = run_wrap(exchange, false, wrapped.rest, out->bytes + clear);
     out->length = length > 0 ? clear + length : 0;
-    ERR_clear_error();
     return RSAUTL_OK;
 }
 
-/* The wrap is authenticated, so whether it opens is nothing that its maker does not know. */
+/*
+ * Key wrap is authenticated, so a failure here tells a forger nothing new, and need not be hidden.
+ */
 rsautl_status ru_pgp_exchange_decrypt(const ru_pgp_key *key, const ru_span *fields,
                                       ru_pgp_padded *out, rsautl_error *err)
 {
@@ -150,7 +143,7 @@ rsautl_status ru_pgp_exchange_decrypt(const ru_pgp_key *key, const ru_span *fiel
     const rsautl_status status = unwrap(key, &exchange, fields, out, err);
     EVP_PKEY_free(exchange.peer);
     ru_wipe(&exchange, sizeof exchange);
-    return status == RSAUTL_OK && out->length == 0 ? ru_pgp_check_memory(err) : status;
+    return status == RSAUTL_OK && out->length == 0 ? ru_check_memory(err) : status;
 }
 
 bool ru_pgp_hybrid_load_secret(ru_pgp_key *key, const ru_span *secrets)

@@ -20,7 +20,7 @@ struct ru_pgp_exchange {
     ru_pgp_point ephemeral, recipient; /* without a prefix */
     ru_pgp_point shared;               /* the x coordinate */
     ru_span mlkem_ciphertext;
-    uint8_t room[RU_MLKEM1024_CIPHERTEXT_SIZE]; /* for the sender's */
+    uint8_t sent_ciphertext[RU_MLKEM1024_CIPHERTEXT_SIZE]; /* the sender keeps it here */
     uint8_t mlkem_secret[RU_MLKEM_SECRET_SIZE];
     ru_span cipher; /* its byte, if that is in the clear */
     uint8_t kek[EVP_MAX_MD_SIZE];

@@ -1,21 +1,15 @@
 #include "format/pgp/key/key.h"
 
 #include <openssl/crypto.h>
-#include <openssl/err.h>
 #include <time.h>
 
 #include "base/memory.h"
+#include "key/import.h"
 
 bool ru_pgp_key_is_supported(const ru_pgp_key *key)
 {
-    if (key->kind == NULL || key->post_quantum == NULL) {
-        return key->kind != NULL;
-    }
-    EVP_KEYMGMT *found = EVP_KEYMGMT_fetch(NULL, key->post_quantum, NULL);
-    const bool is_available = found != NULL;
-    EVP_KEYMGMT_free(found);
-    ERR_clear_error();
-    return is_available;
+    rsautl_error ignored;
+    return ru_pgp_key_check_supported(key, &ignored) == RSAUTL_OK;
 }
 
 rsautl_status ru_pgp_key_check_supported(const ru_pgp_key *key, rsautl_error *err)
@@ -25,12 +19,8 @@ rsautl_status ru_pgp_key_check_supported(const ru_pgp_key *key, rsautl_error *er
                             "openpgp-keys.md lists the kinds that are; rsakey generate makes one",
                             "%s OpenPGP keys are not supported", key->kind_name);
     }
-    return ru_pgp_key_is_supported(key)
-               ? RSAUTL_OK
-               : RU_FAIL_HINT(err, RSAUTL_ERR_SYSTEM,
-                              "run this program with OpenSSL 3.5 or later, as install.md shows",
-                              "%s keys need %s, which this OpenSSL (%s) lacks", key->kind_name,
-                              key->post_quantum, OpenSSL_version(OPENSSL_VERSION_STRING));
+    return key->post_quantum != NULL ? ru_check_algorithm(key->post_quantum, key->kind_name, err)
+                                     : RSAUTL_OK;
 }
 
 void ru_pgp_key_put_hashed(ru_buffer *out, const ru_pgp_key *key)

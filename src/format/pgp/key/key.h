@@ -71,7 +71,7 @@ struct ru_pgp_key {
 
     ru_span stored_secret; /* as the packet has it, locked or not; empty if there is none */
     ru_pgp_origin origin;
-    ru_pgp_key *twin; /* another copy of the key, whose secret another passphrase may open */
+    ru_pgp_key *twin; /* another copy of the key, which may have another passphrase */
     bool unlocked;
     EVP_PKEY *private_key; /* of every kind but ElGamal */
     ru_buffer raw_secret;  /* ElGamal's x, as long as p, or the private ML-KEM key */
@@ -99,6 +99,11 @@ static inline ru_span ru_pgp_key_fingerprint(const ru_pgp_key *key)
 static inline ru_span ru_pgp_key_id(const ru_pgp_key *key)
 {
     return ru_pgp_id_in(ru_pgp_key_fingerprint(key));
+}
+
+static inline bool ru_pgp_key_has_known_version(const ru_pgp_key *key)
+{
+    return key->version >= 4 && key->version <= 6;
 }
 
 static inline bool ru_pgp_key_has_fingerprint(const ru_pgp_key *key)

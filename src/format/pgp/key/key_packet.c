@@ -47,8 +47,8 @@ static rsautl_status compute_fingerprint(ru_pgp_key *key, rsautl_error *err)
     const ru_span part = ru_buffer_span(&hashed);
     rsautl_status status = ru_buffer_check(&hashed, err);
     if (status == RSAUTL_OK) {
-        status = ru_pgp_hash_parts(is_v4 ? RU_PGP_SHA1 : RU_PGP_SHA256, &part, 1,
-                                   key->fingerprint.bytes, err);
+        status =
+            ru_hash_parts(is_v4 ? EVP_sha1() : EVP_sha256(), &part, 1, key->fingerprint.bytes, err);
     }
     ru_buffer_free(&hashed);
     return status;
@@ -71,8 +71,8 @@ rsautl_status ru_pgp_key_read(ru_pgp_tag tag, ru_span body, ru_pgp_key *key, rsa
         key->stored_secret = ru_cursor_take_rest(&in);
         key->body.length -= key->stored_secret.length;
     }
-    const bool is_known = key->version >= 4 && key->version <= 6;
-    return is_known && key->body_is_public ? compute_fingerprint(key, err) : RSAUTL_OK;
+    return ru_pgp_key_has_known_version(key) && key->body_is_public ? compute_fingerprint(key, err)
+                                                                    : RSAUTL_OK;
 }
 
 void ru_pgp_key_put(ru_buffer *out, uint8_t version, uint32_t created, ru_pgp_algorithm algorithm,

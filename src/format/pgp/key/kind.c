@@ -44,7 +44,7 @@ unsigned ru_pgp_algorithm_uses(ru_pgp_algorithm algorithm)
     return uses != 0 ? uses : SIGNS | ENCRYPTS;
 }
 
-/* Of the number that stands before a field which is no integer. */
+/* The size of the length in front of a field that is not an integer. */
 static size_t length_size(int16_t form)
 {
     return form == RU_PGP_LONG ? 4 : form == RU_PGP_SHORT;

@@ -8,15 +8,15 @@
 #include "format/pgp/key/key.h"
 #include "key/key.h"
 
-/* Of an RSA or ElGamal modulus, in bytes. */
+/* The most bytes in an RSA or ElGamal modulus. */
 #define RU_PGP_MODULUS_MAX (RU_RSA_BITS_MAX / 8)
 
 /* A run of fields in a packet. Each is one of the forms below or a fixed size, and 0 ends them. */
 typedef int16_t ru_pgp_layout[RU_PGP_FIELDS_MAX];
 enum {
     RU_PGP_MPI = -1,
-    RU_PGP_SHORT = -2, /* bytes behind their number in one byte */
-    RU_PGP_LONG = -3   /* the same with four bytes */
+    RU_PGP_SHORT = -2, /* a length of one byte, and then that many bytes */
+    RU_PGP_LONG = -3   /* the same with a length of four bytes */
 };
 
 typedef struct ru_pgp_digest {
@@ -58,7 +58,7 @@ typedef struct ru_pgp_exchange ru_pgp_exchange;
 
 /* An operation that a kind lacks is NULL. One that returns false may have run out of memory. */
 struct ru_pgp_kind {
-    const char *name; /* these two where the algorithm's number alone decides them */
+    const char *name; /* the name and curve are set if the algorithm's number implies them */
     const ru_pgp_curve *curve;
     bool is_baseline;      /* every release of rsautl has it, in version 4 and on such a curve */
     bool lacks_v6_session; /* no version 6 session key packet may be written for it */

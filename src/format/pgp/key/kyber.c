@@ -13,7 +13,7 @@
 
 #include "base/memory.h"
 #include "format/pgp/key/exchange.h"
-#include "format/pgp/key/pkey.h"
+#include "key/import.h"
 
 static bool accept(ru_pgp_key *key)
 {
@@ -86,8 +86,8 @@ static rsautl_status derive(const ru_pgp_key *key, ru_pgp_exchange *exchange, rs
     const ru_span points[] = {ru_pgp_point_span(&exchange->shared), ephemeral,
                               ru_pgp_point_span(&exchange->recipient)};
     uint8_t share[EVP_MAX_MD_SIZE];
-    RU_TRY(ru_pgp_hash_parts(is_large ? RU_PGP_SHA3_512 : RU_PGP_SHA3_256, points, RU_COUNT(points),
-                             share, err));
+    RU_TRY(ru_hash_parts(is_large ? EVP_sha3_512() : EVP_sha3_256(), points, RU_COUNT(points),
+                         share, err));
     const ru_span parts[] = {RU_SPAN_LITERAL("\0\0\0\1"),
                              {share, is_large ? 64 : 32},
                              ephemeral,

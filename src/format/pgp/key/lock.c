@@ -74,12 +74,12 @@ static size_t check_size(unsigned usage)
     return usage == USAGE_SHA1 ? SHA_DIGEST_LENGTH : CHECKSUM_SIZE;
 }
 
-/* What follows the numbers and shows that they are intact. */
+/* Computes the checksum or hash that follows the secret numbers. */
 static rsautl_status compute_check(unsigned usage, ru_span numbers, uint8_t *check,
                                    rsautl_error *err)
 {
     if (usage == USAGE_SHA1) {
-        return ru_pgp_hash_parts(RU_PGP_SHA1, &numbers, 1, check, err);
+        return ru_hash_parts(EVP_sha1(), &numbers, 1, check, err);
     }
     ru_store_be(check, ru_pgp_checksum(numbers), CHECKSUM_SIZE);
     return RSAUTL_OK;
@@ -150,7 +150,9 @@ static rsautl_status try_passphrase(void *context, ru_span passphrase, bool *ope
     if (l->iv.length == 0) {
         return ru_pgp_agent_key_open(l->locked, passphrase, l->fields, opened, err);
     }
-    /* Argon2 cannot take an empty passphrase, which must not keep the next one from its turn. */
+    /*
+     * Argon2 cannot take an empty passphrase. It counts as a wrong one, so the next is still tried.
+     */
     if (passphrase.length == 0 && l->s2k.kind == RU_PGP_S2K_ARGON2) {
         return RSAUTL_OK;
     }

@@ -22,7 +22,7 @@ typedef enum ru_pgp_secrecy {
     RU_PGP_SECRET_OPEN /* usable without a passphrase */
 } ru_pgp_secrecy;
 
-/* Of the key's stored secret. */
+/* The state of the secret in the key's packet. */
 ru_pgp_secrecy ru_pgp_lock_state(const ru_pgp_key *key);
 
 /* Fills an empty buffer with the secret fields, asking the ui of the key's origin if need be. */

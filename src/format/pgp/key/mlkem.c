@@ -43,7 +43,7 @@ static rsautl_status derive(const ru_pgp_key *key, ru_pgp_exchange *exchange, rs
                              {&algorithm, 1},
                              RU_SPAN_LITERAL("OpenPGPCompositeKDFv1\x15")};
     exchange->kek_size = 32;
-    return ru_pgp_hash_parts(RU_PGP_SHA3_256, parts, RU_COUNT(parts), exchange->kek, err);
+    return ru_hash_parts(EVP_sha3_256(), parts, RU_COUNT(parts), exchange->kek, err);
 }
 
 const ru_pgp_kind ru_pgp_mlkem768 = {

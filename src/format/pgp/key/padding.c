@@ -66,12 +66,15 @@ rsautl_status ru_pgp_stand_in(const ru_pgp_key *key, const ru_span *fields, rsau
         parts[2 + i] = fields[i];
     }
     uint8_t digest[EVP_MAX_MD_SIZE];
-    RU_TRY(ru_pgp_hash_parts(RU_PGP_SHA512, parts, RU_COUNT(parts), digest, err));
+    RU_TRY(ru_hash_parts(EVP_sha512(), parts, RU_COUNT(parts), digest, err));
     RU_CLASSIFY(digest, sizeof digest);
     *out = (ru_pgp_candidate){.cipher = cipher};
     memcpy(out->key, digest, sizeof out->key);
     if (cipher == 0) {
-        /* Were it always the same, the speed of the cipher would give a stand-in away. */
+        /*
+         * The cipher is chosen by the hash too, because a fixed one would reveal a stand-in key by
+         * its speed.
+         */
         size_t count = 0;
         while (ru_cipher_at(count) != NULL) {
             count++;

@@ -1,44 +1,5 @@
 #include "format/pgp/key/pkey.h"
 
-#include <openssl/err.h>
-
-ru_pgp_builder ru_pgp_builder_start(void)
-{
-    ru_pgp_builder b = {OSSL_PARAM_BLD_new(), BN_CTX_secure_new(), false};
-    b.ok = b.params != NULL && b.numbers != NULL;
-    if (b.numbers != NULL) {
-        BN_CTX_start(b.numbers);
-    }
-    return b;
-}
-
-BIGNUM *ru_pgp_builder_number(ru_pgp_builder *b, const char *name, ru_span value)
-{
-    BIGNUM *number = b->ok ? BN_CTX_get(b->numbers) : NULL;
-    if (number != NULL) {
-        BN_set_flags(number, BN_FLG_CONSTTIME);
-    }
-    b->ok = number != NULL && BN_bin2bn(value.data, (int)value.length, number) != NULL &&
-            (name == NULL || OSSL_PARAM_BLD_push_BN(b->params, name, number) == 1);
-    return number;
-}
-
-EVP_PKEY *ru_pgp_builder_finish(ru_pgp_builder *b, const char *type, int selection)
-{
-    OSSL_PARAM *params = b->ok ? OSSL_PARAM_BLD_to_param(b->params) : NULL;
-    EVP_PKEY_CTX *context = params != NULL ? EVP_PKEY_CTX_new_from_name(NULL, type, NULL) : NULL;
-    EVP_PKEY *pkey = NULL;
-    if (context == NULL || EVP_PKEY_fromdata_init(context) != 1 ||
-        EVP_PKEY_fromdata(context, &pkey, selection, params) != 1) {
-        ERR_clear_error();
-    }
-    EVP_PKEY_CTX_free(context);
-    OSSL_PARAM_free(params);
-    OSSL_PARAM_BLD_free(b->params);
-    BN_CTX_free(b->numbers);
-    return pkey;
-}
-
 bool ru_pgp_pkey_verify(EVP_PKEY *pkey, const EVP_MD *md, ru_span signature,
                         const ru_pgp_digest *digest)
 {

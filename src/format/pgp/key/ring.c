@@ -8,7 +8,10 @@
 
 #define DESCRIBED_USER_ID_MAX 72
 
-/* A key packet or a stray revocation of a file, with room for all that linking it in can need. */
+/*
+ * A key packet or a separate revocation in a file. It has room for all that the ring needs, so that
+ * linking it in cannot fail.
+ */
 typedef struct entry {
     ru_pgp_tag tag;
     ru_pgp_key key;
@@ -128,23 +131,19 @@ static rsautl_status parse(key_file *file, totals *sum, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-static bool is_known_version(const ru_pgp_key *key)
-{
-    return key->version >= 4 && key->version <= 6;
-}
-
 static rsautl_status check_usable(const key_file *file, rsautl_key_part part, rsautl_error *err)
 {
     const ru_pgp_key *primary = NULL; /* one of a version that we read, if there is any */
     ru_pgp_secrecy best = RU_PGP_SECRET_ABSENT;
     const entry *e = NULL;
     for (size_t i = 0; (e = entry_at(file, i)) != NULL; i++) {
-        if (ru_pgp_tag_is_primary(e->tag) && (primary == NULL || is_known_version(&e->key))) {
+        if (ru_pgp_tag_is_primary(e->tag) &&
+            (primary == NULL || ru_pgp_key_has_known_version(&e->key))) {
             primary = &e->key;
         }
         best = (ru_pgp_secrecy)ru_max(best, ru_pgp_key_secrecy(&e->key));
     }
-    if (primary != NULL && !is_known_version(primary)) {
+    if (primary != NULL && !ru_pgp_key_has_known_version(primary)) {
         return ru_pgp_key_check_supported(primary, err);
     }
     if (part != RSAUTL_KEY_PRIVATE || best >= RU_PGP_SECRET_LOCKED) {

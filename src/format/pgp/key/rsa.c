@@ -1,13 +1,10 @@
 /* RSA with PKCS #1 v1.5. The public fields are n and e, and the secret ones d, p, q and u. */
 #include <openssl/rsa.h>
 
-#include "base/ui.h"
 #include "format/pgp/key/pkey.h"
+#include "key/import.h"
 
-enum {
-    BITS_ADVISED = 2048,
-    EXPONENT_MAX = 8 /* bytes */
-};
+#define EXPONENT_MAX 8 /* bytes */
 
 static bool accept(ru_pgp_key *key)
 {
@@ -19,26 +16,24 @@ static bool accept(ru_pgp_key *key)
 
 void ru_pgp_key_warn_if_weak(const ru_pgp_key *key, const rsautl_ui *ui)
 {
-    const size_t bits = ru_pgp_mpi_bits(key->numbers[0]);
-    if (key->kind == &ru_pgp_rsa && bits < BITS_ADVISED) {
-        ru_warn(ui, key->origin.name, "a key of %zu bits is weak; use %d bits or more", bits,
-                BITS_ADVISED);
+    if (key->kind == &ru_pgp_rsa) {
+        ru_warn_if_weak_rsa(ru_pgp_mpi_bits(key->numbers[0]), key->origin.name, ui);
     }
 }
 
 static EVP_PKEY *public_key(const ru_pgp_key *key)
 {
-    ru_pgp_builder b = ru_pgp_builder_start();
-    ru_pgp_builder_number(&b, OSSL_PKEY_PARAM_RSA_N, key->numbers[0]);
-    ru_pgp_builder_number(&b, OSSL_PKEY_PARAM_RSA_E, key->numbers[1]);
-    return ru_pgp_builder_finish(&b, "RSA", EVP_PKEY_PUBLIC_KEY);
+    ru_pkey_builder b = ru_pkey_builder_start();
+    ru_pkey_builder_number(&b, OSSL_PKEY_PARAM_RSA_N, key->numbers[0]);
+    ru_pkey_builder_number(&b, OSSL_PKEY_PARAM_RSA_E, key->numbers[1]);
+    return ru_pkey_builder_finish(&b, "RSA", EVP_PKEY_PUBLIC_KEY);
 }
 
-static void push_crt_exponent(ru_pgp_builder *b, const char *name, const BIGNUM *d,
+static void push_crt_exponent(ru_pkey_builder *b, const char *name, const BIGNUM *d,
                               const BIGNUM *prime)
 {
-    BIGNUM *order = ru_pgp_builder_number(b, NULL, (ru_span){0});
-    BIGNUM *exponent = ru_pgp_builder_number(b, NULL, (ru_span){0});
+    BIGNUM *order = ru_pkey_builder_number(b, NULL, (ru_span){0});
+    BIGNUM *exponent = ru_pkey_builder_number(b, NULL, (ru_span){0});
     b->ok = b->ok && BN_sub(order, prime, BN_value_one()) == 1 &&
             BN_mod(exponent, d, order, b->numbers) == 1 &&
             OSSL_PARAM_BLD_push_BN(b->params, name, exponent) == 1;
@@ -47,18 +42,18 @@ static void push_crt_exponent(ru_pgp_builder *b, const char *name, const BIGNUM 
 /* OpenPGP's u inverts p modulo q and OpenSSL's coefficient q modulo p, so the primes swap. */
 static bool load_secret(ru_pgp_key *key, const ru_span *secrets)
 {
-    ru_pgp_builder b = ru_pgp_builder_start();
-    const BIGNUM *n = ru_pgp_builder_number(&b, OSSL_PKEY_PARAM_RSA_N, key->numbers[0]);
-    ru_pgp_builder_number(&b, OSSL_PKEY_PARAM_RSA_E, key->numbers[1]);
-    const BIGNUM *d = ru_pgp_builder_number(&b, OSSL_PKEY_PARAM_RSA_D, secrets[0]);
-    const BIGNUM *first = ru_pgp_builder_number(&b, OSSL_PKEY_PARAM_RSA_FACTOR1, secrets[2]);
-    const BIGNUM *second = ru_pgp_builder_number(&b, OSSL_PKEY_PARAM_RSA_FACTOR2, secrets[1]);
-    ru_pgp_builder_number(&b, OSSL_PKEY_PARAM_RSA_COEFFICIENT1, secrets[3]);
+    ru_pkey_builder b = ru_pkey_builder_start();
+    const BIGNUM *n = ru_pkey_builder_number(&b, OSSL_PKEY_PARAM_RSA_N, key->numbers[0]);
+    ru_pkey_builder_number(&b, OSSL_PKEY_PARAM_RSA_E, key->numbers[1]);
+    const BIGNUM *d = ru_pkey_builder_number(&b, OSSL_PKEY_PARAM_RSA_D, secrets[0]);
+    const BIGNUM *first = ru_pkey_builder_number(&b, OSSL_PKEY_PARAM_RSA_FACTOR1, secrets[2]);
+    const BIGNUM *second = ru_pkey_builder_number(&b, OSSL_PKEY_PARAM_RSA_FACTOR2, secrets[1]);
+    ru_pkey_builder_number(&b, OSSL_PKEY_PARAM_RSA_COEFFICIENT1, secrets[3]);
     push_crt_exponent(&b, OSSL_PKEY_PARAM_RSA_EXPONENT1, d, first);
     push_crt_exponent(&b, OSSL_PKEY_PARAM_RSA_EXPONENT2, d, second);
-    BIGNUM *product = ru_pgp_builder_number(&b, NULL, (ru_span){0});
+    BIGNUM *product = ru_pkey_builder_number(&b, NULL, (ru_span){0});
     b.ok = b.ok && BN_mul(product, first, second, b.numbers) == 1 && BN_cmp(product, n) == 0;
-    key->private_key = ru_pgp_builder_finish(&b, "RSA", EVP_PKEY_KEYPAIR);
+    key->private_key = ru_pkey_builder_finish(&b, "RSA", EVP_PKEY_KEYPAIR);
     return key->private_key != NULL;
 }
 

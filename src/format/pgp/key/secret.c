@@ -1,6 +1,7 @@
 #include "format/pgp/key/secret.h"
 
 #include "format/pgp/key/pkey.h"
+#include "key/import.h"
 
 ru_pgp_secrecy ru_pgp_key_secrecy(const ru_pgp_key *key)
 {
@@ -11,7 +12,7 @@ ru_pgp_secrecy ru_pgp_key_secrecy(const ru_pgp_key *key)
 static rsautl_status finish_unlocking(ru_pgp_key *key, ru_span first, rsautl_error *err)
 {
     const ru_span parts[] = {RU_SPAN_LITERAL("rsautl stand-in session key"), first};
-    RU_TRY(ru_pgp_hash_parts(RU_PGP_SHA256, parts, RU_COUNT(parts), key->seed, err));
+    RU_TRY(ru_hash_parts(EVP_sha256(), parts, RU_COUNT(parts), key->seed, err));
     key->unlocked = true;
     return RSAUTL_OK;
 }
@@ -33,7 +34,7 @@ static rsautl_status unlock(ru_pgp_key *key, const ru_pgp_key *copy, ru_buffer *
     if (ru_cursor_done(&in) && key->kind->load_secret(key, secrets)) {
         return finish_unlocking(key, secrets[0], err);
     }
-    RU_TRY(ru_pgp_check_memory(err));
+    RU_TRY(ru_check_memory(err));
     return RU_PGP_FAIL_DAMAGED_SECRET(err, key);
 }
 

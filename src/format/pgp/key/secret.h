@@ -11,7 +11,9 @@ static inline bool ru_pgp_key_has_secret(const ru_pgp_key *key)
     return ru_pgp_key_secrecy(key) >= RU_PGP_SECRET_LOCKED;
 }
 
-/* For a key that can sign or decrypt: makes its secret usable, asking its origin's ui if need be.
+/*
+ * Makes the secret of a key that can sign or decrypt usable. If it is locked, the ui of the key's
+ * origin is asked for the passphrase.
  */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_key_unlock(ru_pgp_key *key, rsautl_error *err);
 

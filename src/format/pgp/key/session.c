@@ -75,6 +75,7 @@ ru_pgp_session_packet ru_pgp_session_read(ru_span body)
             p.id = ru_pgp_id_in(p.fingerprint);
         }
     }
+    p.is_hidden = p.id.length > 0 && ru_load_be(p.id.data, p.id.length) == 0;
     p.algorithm = (ru_pgp_algorithm)ru_cursor_u8(&in);
     const ru_pgp_kind *kind = ru_pgp_kind_of(p.algorithm);
     if (kind != NULL && p.id.length > 0) {
@@ -89,11 +90,6 @@ static packet packet_at(const search *s, size_t index)
 {
     const packet p = ru_pgp_session_read(s->bodies[index]);
     return p.version == s->version ? p : (packet){0};
-}
-
-static bool is_hidden(const packet *p)
-{
-    return p->id.length > 0 && ru_load_be(p->id.data, p->id.length) == 0;
 }
 
 static bool can_decrypt(const ru_pgp_key *key)
@@ -141,7 +137,7 @@ static bool find_named(const search *s, const ru_pgp_key *key, packet *found)
     return false;
 }
 
-/* Among the keys whose secret is in this state. */
+/* Looks for a packet that names one of the keys whose secret is in this state, and tries it. */
 static rsautl_status try_named(search *s, ru_pgp_secrecy secrecy, const ru_pgp_key **used,
                                rsautl_error *err)
 {
@@ -162,7 +158,7 @@ static rsautl_status try_named(search *s, ru_pgp_secrecy secrecy, const ru_pgp_k
 
 static bool may_be_for(const packet *p, const ru_pgp_key *key)
 {
-    return is_hidden(p) && fits(p, key) && ru_pgp_key_has_secret(key);
+    return p->is_hidden && fits(p, key) && ru_pgp_key_has_secret(key);
 }
 
 static size_t count_hidden(const search *s, const ru_pgp_key *key)
@@ -189,7 +185,7 @@ static rsautl_status try_hidden(search *s, rsautl_error *err)
     }
     while ((key = ru_pgp_ring_next_key(s->ring, key)) != NULL) {
         packet p;
-        /* A key that a packet names has had its turn, and has stayed locked. */
+        /* A key that a packet names was tried before, and could not be unlocked. */
         if (!can_decrypt(key) || count_hidden(s, key) == 0 || find_named(s, key, &p)) {
             continue;
         }
@@ -202,7 +198,9 @@ static rsautl_status try_hidden(search *s, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-/* Names a key of the ring that a packet is meant for but that cannot serve, or else the recipients.
+/*
+ * Gives the error when no packet could be tried. It says why a key of the ring that a packet is
+ * meant for cannot be used, or else lists the recipients.
  */
 static rsautl_status explain(const search *s, rsautl_error *err)
 {
@@ -220,7 +218,7 @@ static rsautl_status explain(const search *s, rsautl_error *err)
         const size_t at = strlen(names);
         if (p.id.length > 0 && named++ < NAMED_RECIPIENTS_MAX) {
             snprintf(names + at, sizeof names - at, "%s%.18s", at > 0 ? ", " : "",
-                     is_hidden(&p) ? "a hidden recipient" : ru_pgp_hex(p.id).text);
+                     p.is_hidden ? "a hidden recipient" : ru_pgp_hex(p.id).text);
         }
     }
     if (named == 0) {

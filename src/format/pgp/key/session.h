@@ -20,6 +20,7 @@ typedef struct ru_pgp_session_packet {
     unsigned version;
     ru_span id; /* the key ID; zeros for a hidden recipient, and empty if it cannot be read */
     ru_span fingerprint; /* in version 6, unless the recipient is hidden */
+    bool is_hidden;
     ru_pgp_algorithm algorithm;
     ru_span fields[RU_PGP_FIELDS_MAX];
     bool whole; /* the algorithm is known, and its fields fill the packet */

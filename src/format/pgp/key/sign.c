@@ -4,7 +4,7 @@
 #include "format/pgp/key/secret.h"
 #include "format/pgp/key/signature.h"
 
-/* 400 version 4 recipients. More would pass gpg's limit of 10,000 bytes of subpackets. */
+/* Room for 400 version 4 recipients. More would pass gpg's limit of 10,000 bytes of subpackets. */
 #define RECIPIENT_BYTES_MAX 9200
 
 static rsautl_status find_owner(const ru_pgp_ring *ring, ru_pgp_cert **owner, rsautl_error *err)
@@ -53,7 +53,9 @@ rsautl_status ru_pgp_signer_init(ru_pgp_signer *signer, const ru_pgp_ring *ring,
     RU_TRY(ru_pgp_cert_choose(cert, RU_PGP_USE_SIGN, ui, &key, err));
     RU_TRY(ru_pgp_key_unlock(key, err));
     *signer = (ru_pgp_signer){.key = key, .hash = choose_hash(cert->preferences.hashes, key)};
-    /* So that the length of the one-pass packet is known before any signature is begun. */
+    /*
+     * This first salt only lets the one-pass packet's length be known before a signature is begun.
+     */
     return ru_pgp_salt_new(key, signer->hash, &signer->salt, err);
 }
 

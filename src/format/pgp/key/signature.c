@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "base/random.h"
-#include "format/pgp/key/pkey.h"
+#include "key/import.h"
 
 #define CRITICAL_BIT 0x80U
 
@@ -73,7 +73,10 @@ uint64_t ru_pgp_signature_end(const ru_pgp_signature *signature)
                          ru_pgp_signature_field(signature, RU_PGP_SUB_LIFETIME));
 }
 
-/* All that RFC 9580 defines but notations, whose critical bit is about the notation's name. */
+/*
+ * We understand all that RFC 9580 defines, except notations: a critical notation asks that its name
+ * be understood.
+ */
 static bool is_understood(unsigned type)
 {
     return (type >= RU_PGP_SUB_CREATED && type <= RU_PGP_SUB_REVOCABLE) ||
@@ -123,7 +126,7 @@ static bool read_v3_head(ru_cursor *in, ru_pgp_signature *signature)
     return ru_cursor_done(&head);
 }
 
-/* Of the length before the subpackets. */
+/* The size of the length in front of an area of subpackets. */
 static size_t area_length_size(uint8_t version)
 {
     return version == 6 ? 4 : 2;
@@ -274,7 +277,7 @@ rsautl_status ru_pgp_signature_check(const ru_pgp_signature *signature, const ru
     errno = 0;
     *good = ru_span_equal(signature->digest_start, (ru_span){digest.bytes, 2}) &&
             check_values(key, signature->values, &digest);
-    return *good ? RSAUTL_OK : ru_pgp_check_memory(err);
+    return *good ? RSAUTL_OK : ru_check_memory(err);
 }
 
 void ru_pgp_subpacket_put(ru_buffer *out, ru_pgp_subpacket type, ru_span value)
@@ -349,7 +352,7 @@ static rsautl_status check_own(const ru_pgp_key *key, ru_span encoded, const ru_
     if (check_values(key, values, digest)) {
         return RSAUTL_OK;
     }
-    RU_TRY(ru_pgp_check_memory(err));
+    RU_TRY(ru_check_memory(err));
     return ru_about(key->origin.name,
                     RU_FAIL(err, RSAUTL_ERR_KEY, "the key is damaged: it makes bad signatures"),
                     err);

@@ -68,7 +68,7 @@ static inline bool ru_pgp_signature_exists(const ru_pgp_signature *signature)
     return signature->version != 0;
 }
 
-/* Of a subpacket's value; 0 if it is empty or missing. */
+/* The first byte of a subpacket's value, or 0 if it is empty or missing. */
 static inline unsigned ru_pgp_first_byte(ru_span value)
 {
     return value.length > 0 ? value.data[0] : 0;
@@ -128,7 +128,7 @@ RSAUTL_MUST_CHECK rsautl_status ru_pgp_signature_check(const ru_pgp_signature *s
                                                        const EVP_MD_CTX *data, ru_span metadata,
                                                        bool *good, rsautl_error *err);
 
-/* For values of under 191 bytes. */
+/* Appends a subpacket, whose value must be shorter than 191 bytes. */
 void ru_pgp_subpacket_put(ru_buffer *out, ru_pgp_subpacket type, ru_span value);
 void ru_pgp_subpacket_put_fingerprint(ru_buffer *out, ru_pgp_subpacket type,
                                       const ru_pgp_fingerprint *fingerprint);

@@ -26,7 +26,10 @@ static uint64_t earlier(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
-/* A signature that grants something must also keep the rules. SHA-1 passes, as old keys have it. */
+/*
+ * Unlike a revocation, a binding must also keep the rules on dates, versions and hashes. SHA-1 is
+ * accepted, because old keys use it.
+ */
 static rsautl_status verify_binding(ru_pgp_walk *w, const ru_pgp_signature *signature,
                                     const ru_pgp_key *signer, ru_pgp_component over, bool *good,
                                     rsautl_error *err)
@@ -165,7 +168,10 @@ static unsigned rank(const ru_pgp_signature *signature, uint64_t now)
                : 0;
 }
 
-/* The primary user ID speaks for the key, unless a direct-key signature is newer. */
+/*
+ * The primary user ID's self-signature gives the key's properties, unless a direct-key signature is
+ * newer.
+ */
 static void conclude_primary(const ru_pgp_walk *w)
 {
     static const ru_pgp_signature none = {0};

@@ -7,7 +7,10 @@
 /* Fills in each key's standing and the preferences, once. A signature that fails is no error. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_cert_validate(ru_pgp_cert *cert, rsautl_error *err);
 
-/* The same, in any case, and gives what the pass has found. Free *walk, also after a failure. */
+/*
+ * Validates it even if that was done before, and gives the state of the pass. Free *walk, also
+ * after a failure.
+ */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_cert_walk(ru_pgp_cert *cert, ru_pgp_walk **walk,
                                                  rsautl_error *err);
 

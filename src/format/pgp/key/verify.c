@@ -108,7 +108,7 @@ static rsautl_status start(const ru_pgp_ring *signers, ru_pgp_tag tag, ru_span b
     RU_TRY(read_signature(tag, body, signature, err));
     RU_TRY(find_signer(signers, signature->issuer, signer, err));
     RU_TRY(check_form(signature, *signer, err));
-    /* A one-pass packet has the date 0, before which only a compromised key was revoked. */
+    /* A one-pass packet has the date 0, so only a revocation that voids all signatures stops it. */
     if (signature->created >= (*signer)->standing.revoked_from) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "signed by key %s, which is revoked",
                        (*signer)->description);
@@ -208,7 +208,7 @@ rsautl_status ru_pgp_verify(const ru_pgp_ring *signers, ru_span body,
     const ru_pgp_key *signer = NULL;
     bool good = false;
     RU_TRY(start(signers, RU_PGP_TAG_SIGNATURE, body, &signature, &signer, err));
-    /* Were another salt accepted, the start of the data could pass for salt, or salt for data. */
+    /* The salt must be the announced one, or bytes could be moved between the salt and the data. */
     if (ru_span_equal(ru_pgp_salt_span(&signature.salt), ru_pgp_salt_span(&preamble->salt))) {
         RU_TRY(ru_pgp_signature_check(&signature, signer, data, preamble->metadata, &good, err));
     }

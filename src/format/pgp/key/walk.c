@@ -49,11 +49,7 @@ static rsautl_status enter_component(ru_pgp_walk *w, ru_pgp_tag tag, ru_span bod
     if (tag == RU_PGP_TAG_USER_ID && body.length <= RU_PGP_USER_ID_MAX) {
         w->current.user_id = body;
     } else if (ru_pgp_tag_is_key(tag)) {
-        ru_pgp_key *key = w->cert->primary->next;
-        while (key != NULL && !ru_span_starts_with(body, key->body)) {
-            key = key->next;
-        }
-        w->current.subkey = key;
+        w->current.subkey = ru_pgp_cert_subkey(w->cert, body);
     }
     return RSAUTL_OK;
 }

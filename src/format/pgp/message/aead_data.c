@@ -11,9 +11,8 @@ static void clear_cipher(void *state)
 
 static bool is_fast(const ru_pgp_layer *layer)
 {
-    const rsautl_cipher cipher = layer->suite.cipher->id;
-    return cipher >= RSAUTL_CIPHER_AES128 && cipher <= RSAUTL_CIPHER_AES256 &&
-           layer->suite.mode != &ru_pgp_eax && layer->suite.mode != &ru_pgp_seipd2_eax;
+    return ru_cipher_is_aes(layer->suite.cipher->id) && layer->suite.mode != &ru_pgp_eax &&
+           layer->suite.mode != &ru_pgp_seipd2_eax;
 }
 
 static rsautl_status encrypt_chunk(const void *context, void *state, ru_chunk *chunk,

@@ -95,8 +95,8 @@ rsautl_status ru_pgp_body_next(ru_pgp_body *body, size_t limit, ru_span *out, rs
     return account(body, out->length, err);
 }
 
-rsautl_status ru_pgp_body_read(ru_pgp_body *body, uint8_t *buffer, size_t capacity, size_t *length,
-                               rsautl_error *err)
+static rsautl_status read_one_part(ru_pgp_body *body, uint8_t *buffer, size_t capacity,
+                                   size_t *length, rsautl_error *err)
 {
     *length = 0;
     RU_TRY(bound(body, &capacity, err));
@@ -124,7 +124,7 @@ bool ru_pgp_body_wait(ru_pgp_body *body, uint64_t deadline)
 rsautl_status ru_pgp_body_fill(ru_pgp_body *body, uint8_t *buffer, size_t length, rsautl_error *err)
 {
     for (size_t done = 0, got = 0; done < length; done += got) {
-        RU_TRY(ru_pgp_body_read(body, buffer + done, length - done, &got, err));
+        RU_TRY(read_one_part(body, buffer + done, length - done, &got, err));
         if (got == 0) {
             return RU_PGP_FAIL_MALFORMED(err, "a packet is too short");
         }
@@ -216,7 +216,7 @@ static rsautl_status source_read(rsautl_source *source, uint8_t *buffer, size_t 
     return body->part.extent == RU_PGP_PARTIAL && body->part.length > 0 && !self->irregular &&
                    ru_source_can_scatter(body->in)
                ? read_parts(self, buffer, capacity, length, err)
-               : ru_pgp_body_read(body, buffer, capacity, length, err);
+               : read_one_part(body, buffer, capacity, length, err);
 }
 
 /* Finds the parts by reading only their lengths. Many small ones are faster to read in one go. */

@@ -19,11 +19,8 @@ typedef struct ru_pgp_body {
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_body_open(rsautl_source *in, ru_pgp_body *body, bool *found,
                                                  rsautl_error *err);
 
-/* As ru_source_next, rsautl_source_read and ru_source_wait. */
+/* As ru_source_next and ru_source_wait. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_body_next(ru_pgp_body *body, size_t limit, ru_span *out,
-                                                 rsautl_error *err);
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_body_read(ru_pgp_body *body, uint8_t *buffer,
-                                                 size_t capacity, size_t *length,
                                                  rsautl_error *err);
 bool ru_pgp_body_wait(ru_pgp_body *body, uint64_t deadline);
 

@@ -61,15 +61,15 @@ static rsautl_status hash(cfb_stream *self, const ru_batch *batch, ru_span plain
                           rsautl_error *err)
 {
     if (self->hash == NULL) {
-        RU_TRY(ru_pgp_hash_start(RU_PGP_SHA1, &self->hash, err));
+        RU_TRY(ru_hash_start(EVP_sha1(), &self->hash, err));
     }
-    RU_TRY(ru_pgp_hash_add(self->hash, plain, err));
+    RU_TRY(ru_hash_add(self->hash, plain, err));
     if (!batch->last) {
         return RSAUTL_OK;
     }
     memcpy(code, CODE_HEADER.data, CODE_HEADER.length);
-    RU_TRY(ru_pgp_hash_add(self->hash, CODE_HEADER, err));
-    return ru_pgp_hash_end(self->hash, code + CODE_HEADER.length, err);
+    RU_TRY(ru_hash_add(self->hash, CODE_HEADER, err));
+    return ru_hash_end(self->hash, code + CODE_HEADER.length, err);
 }
 
 /* Leaves the code in the `scratch` of the last batch. */

@@ -21,9 +21,9 @@ typedef struct audience {
  */
 static unsigned preferred(audience all, size_t recipient, size_t index)
 {
-    const ru_pgp_preferences *wishes = &all.recipients[recipient].preferences;
-    const bool paired = all.seipd2 && wishes->aead_suites.length > 0;
-    ru_cursor list = ru_cursor_over(paired ? wishes->aead_suites : wishes->ciphers);
+    const ru_pgp_preferences *preferences = &all.recipients[recipient].preferences;
+    const bool paired = all.seipd2 && preferences->aead_suites.length > 0;
+    ru_cursor list = ru_cursor_over(paired ? preferences->aead_suites : preferences->ciphers);
     ru_cursor_take(&list, paired ? 2 * index : index);
     const unsigned cipher = ru_cursor_u8(&list);
     return !paired || ru_cursor_u8(&list) == RU_PGP_AEAD_OCB ? cipher : 0;

@@ -1,4 +1,4 @@
-/* The choice of ciphers, modes and compression, from the options and the recipients' wishes. */
+/* The choice of ciphers, modes and compression, from the options and the keys' preferences. */
 #ifndef RU_FORMAT_PGP_MESSAGE_CHOICE_H
 #define RU_FORMAT_PGP_MESSAGE_CHOICE_H
 

@@ -99,8 +99,8 @@ static rsautl_status next_data(message *self, ru_span *out, rsautl_error *err)
 }
 
 /*
- * The next part may lie in the same batch, and can then be written together with this one. A small
- * rest is not worth it, and asking for it could end the loan of the earlier parts.
+ * The next part may lie in the same batch, and can then be written together with this one. If
+ * little is left of the batch, asking for more could free the bytes that are already lent.
  */
 static rsautl_status message_more(rsautl_source *source, ru_span *out, rsautl_error *err)
 {
@@ -136,23 +136,21 @@ static void message_clear(rsautl_source *source)
     ru_buffer_free(&self->text);
 }
 
-static rsautl_status start(message *self, const rsautl_decrypt_options *options,
-                           const ru_pgp_ring *keys, const ru_pgp_ring *signers, rsautl_error *err)
+static rsautl_status start(message *self, rsautl_decrypt_options options, rsautl_error *err)
 {
+    self->ui = options.ui != NULL ? *options.ui : (rsautl_ui){0};
+    options.ui = &self->ui;
     bool binary = false;
     RU_TRY(ru_pgp_detect_binary(self->in, &binary, err));
     if (!binary) {
         RU_TRY(strip_armor(self, err));
     }
     rsautl_source *packets = self->dearmored != NULL ? self->dearmored : self->in;
-    rsautl_decrypt_options lasting = *options;
-    lasting.ui = &self->ui;
-    return ru_pgp_reader_start(&self->reader, &lasting, keys, signers, packets, err);
+    return ru_pgp_reader_start(&self->reader, &options, packets, err);
 }
 
-rsautl_status ru_pgp_decrypt_open(const rsautl_decrypt_options *options, const ru_pgp_ring *keys,
-                                  const ru_pgp_ring *signers, const ru_pgp_ring *signed_for,
-                                  rsautl_source *in, rsautl_source **plain, rsautl_error *err)
+rsautl_status ru_pgp_decrypt_open(const rsautl_decrypt_options *options, rsautl_source *in,
+                                  rsautl_source **plain, rsautl_error *err)
 {
     static const ru_source_ops ops = {
         .next = message_next, .more = message_more, .wait = message_wait, .clear = message_clear};
@@ -161,17 +159,15 @@ rsautl_status ru_pgp_decrypt_open(const rsautl_decrypt_options *options, const r
         return RU_FAIL_MEMORY(err);
     }
     self->in = in;
-    self->reader.signed_for = signed_for;
-    self->ui = options->ui != NULL ? *options->ui : (rsautl_ui){0};
     const rsautl_status status =
-        ru_pgp_reader_settle(&self->reader, start(self, options, keys, signers, err), err);
+        ru_pgp_reader_settle(&self->reader, start(self, *options, err), err);
     return ru_source_deliver(&self->source, status, plain);
 }
 
-static rsautl_status inspect(message *self, bool to_end, rsautl_summary *summary, rsautl_error *err)
+static rsautl_status inspect(message *self, bool to_end, const rsautl_ui *ui,
+                             rsautl_summary *summary, rsautl_error *err)
 {
-    const rsautl_decrypt_options options = {0};
-    const rsautl_status status = start(self, &options, NULL, NULL, err);
+    const rsautl_status status = start(self, (rsautl_decrypt_options){.ui = ui}, err);
     const ru_pgp_envelope *envelope = &self->reader.envelope;
     if (self->dearmored != NULL || envelope->has_pkesk || envelope->skesks_seen > 0) {
         summary->format = RSAUTL_FORMAT_PGP;
@@ -188,8 +184,8 @@ static rsautl_status inspect(message *self, bool to_end, rsautl_summary *summary
 rsautl_status ru_pgp_inspect(rsautl_source *in, bool to_end, const rsautl_ui *ui,
                              rsautl_summary *summary, rsautl_error *err)
 {
-    message self = {.in = in, .ui = ui != NULL ? *ui : (rsautl_ui){0}, .reader.keyless = true};
-    const rsautl_status status = inspect(&self, to_end, summary, err);
+    message self = {.in = in, .reader.keyless = true};
+    const rsautl_status status = inspect(&self, to_end, ui, summary, err);
     message_clear(&self.source);
     return status;
 }

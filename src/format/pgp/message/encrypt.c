@@ -11,7 +11,7 @@
 #include "base/memory.h"
 #include "base/ui.h"
 #include "compress/compress.h"
-#include "format/pgp/key/key.h"
+#include "format/pgp/key/keyring.h"
 #include "format/pgp/key/session.h"
 #include "format/pgp/message/choice.h"
 #include "format/pgp/message/layout.h"
@@ -26,7 +26,6 @@ struct ru_pgp_encryptor {
     unsigned level;
     ru_pgp_choice choice;
     ru_pgp_signing signing;
-    rsautl_summary summary;
     const rsautl_passphrase *passphrase;
     ru_pgp_derived derived[RU_PGP_CASCADE_MAX]; /* an AEAD layer uses its own for every message */
     ru_buffer list;                             /* holds the recipients */
@@ -35,10 +34,10 @@ struct ru_pgp_encryptor {
     unsigned checked_tags; /* a bit for each kind of data packet whose warnings have been given */
 };
 
-static void summarize(ru_pgp_encryptor *self)
+static void summarize(const ru_pgp_encryptor *self, rsautl_summary *summary)
 {
     const ru_pgp_choice *choice = &self->choice;
-    ru_pgp_summarize(&self->summary, choice->suites, choice->count, choice->compression);
+    ru_pgp_summarize(summary, choice->suites, choice->count, choice->compression);
     char others[32] = "";
     char adsk[48] = "";
     size_t additional = 0;
@@ -55,21 +54,24 @@ static void summarize(ru_pgp_encryptor *self)
         snprintf(others, sizeof others, " and %zu more", self->recipient_count - additional - 1);
     }
     if (self->recipient_count == 0) {
-        snprintf(self->summary.key, sizeof self->summary.key, "a passphrase");
+        snprintf(summary->key, sizeof summary->key, "a passphrase");
     } else {
-        snprintf(self->summary.key, sizeof self->summary.key, "%.127s%s%s%s",
-                 self->recipients[0].description, others, adsk,
-                 self->passphrase != NULL ? " and a passphrase" : "");
+        snprintf(summary->key, sizeof summary->key, "%.127s%s%s%s", self->recipients[0].description,
+                 others, adsk, self->passphrase != NULL ? " and a passphrase" : "");
     }
-    const size_t at = strlen(self->summary.key);
-    snprintf(self->summary.key + at, sizeof self->summary.key - at, "%s",
+    const size_t at = strlen(summary->key);
+    snprintf(summary->key + at, sizeof summary->key - at, "%s",
              has_unused ? "; a post-quantum subkey is unused (see --pq)" : "");
 }
 
 static rsautl_status prepare(ru_pgp_encryptor *self, const rsautl_encrypt_options *options,
-                             const ru_pgp_ring *recipients, const ru_pgp_ring *signing_key,
                              rsautl_error *err)
 {
+    const ru_pgp_ring *recipients = NULL;
+    const ru_pgp_ring *signing_key = NULL;
+    RU_TRY(ru_keys_as_ring(options->recipients, &recipients, err));
+    RU_TRY(ru_keys_as_ring(options->signing_key, &signing_key, err));
+
     /* Too many certificates are refused before any is verified. */
     self->recipient_count = ru_pgp_ring_count(recipients);
     if (self->recipient_count <= RU_PGP_RECIPIENTS_MAX) {
@@ -100,18 +102,13 @@ static rsautl_status prepare(ru_pgp_encryptor *self, const rsautl_encrypt_option
     if (self->passphrase != NULL) {
         ru_note_recipient(options->ui, "a passphrase");
     }
-    summarize(self);
     return RSAUTL_OK;
 }
 
-rsautl_status ru_pgp_encryptor_new(const rsautl_encrypt_options *options,
-                                   const ru_pgp_ring *recipients, const ru_pgp_ring *signing_key,
-                                   ru_pgp_encryptor **encryptor, rsautl_error *err)
+rsautl_status ru_pgp_encryptor_new(const rsautl_encrypt_options *options, rsautl_summary *summary,
+                                   void **made, rsautl_error *err)
 {
-    if (options->passphrase != NULL && options->passphrase->length == 0) {
-        return RU_FAIL(err, RSAUTL_ERR_KEY, "the passphrase is empty");
-    }
-    ru_pgp_encryptor *self = calloc(1, sizeof *self);
+    ru_pgp_encryptor *self = *made = calloc(1, sizeof *self);
     if (self == NULL) {
         return RU_FAIL_MEMORY(err);
     }
@@ -119,18 +116,9 @@ rsautl_status ru_pgp_encryptor_new(const rsautl_encrypt_options *options,
     self->armor = options->armor;
     self->level = options->compression;
     self->passphrase = options->passphrase;
-    const rsautl_status status = prepare(self, options, recipients, signing_key, err);
-    if (status != RSAUTL_OK) {
-        ru_pgp_encryptor_free(self);
-        return status;
-    }
-    *encryptor = self;
+    RU_TRY(prepare(self, options, err));
+    summarize(self, summary);
     return RSAUTL_OK;
-}
-
-const rsautl_summary *ru_pgp_encryptor_summary(const ru_pgp_encryptor *encryptor)
-{
-    return &encryptor->summary;
 }
 
 const ru_pgp_recipient *ru_pgp_encryptor_recipients(const ru_pgp_encryptor *encryptor,
@@ -150,8 +138,8 @@ void ru_pgp_encryptor_warn_of_mode(ru_pgp_encryptor *encryptor, const ru_pgp_mod
     encryptor->checked_tags |= bit;
     for (size_t i = 0; i < encryptor->recipient_count; i++) {
         const ru_pgp_recipient *recipient = &encryptor->recipients[i];
-        const ru_pgp_preferences *wishes = &recipient->preferences;
-        if (!(mode->id == RSAUTL_MODE_SEIPD2 ? wishes->seipd2 : wishes->ocb)) {
+        const ru_pgp_preferences *preferences = &recipient->preferences;
+        if (!(mode->id == RSAUTL_MODE_SEIPD2 ? preferences->seipd2 : preferences->ocb)) {
             ru_warn(ui, recipient->file,
                     "key %s does not announce %s, which the files keep: rsadec opens them, but "
                     "its owner's program may not",
@@ -160,12 +148,11 @@ void ru_pgp_encryptor_warn_of_mode(ru_pgp_encryptor *encryptor, const ru_pgp_mod
     }
 }
 
-void ru_pgp_encryptor_free(ru_pgp_encryptor *encryptor)
+void ru_pgp_encryptor_free(void *made)
 {
-    if (encryptor != NULL) {
-        ru_buffer_free(&encryptor->list);
-        ru_free_wiped(encryptor, sizeof *encryptor);
-    }
+    ru_pgp_encryptor *self = made;
+    ru_buffer_free(&self->list);
+    ru_free_wiped(self, sizeof *self);
 }
 
 /* A message under construction. */
@@ -294,9 +281,11 @@ static rsautl_status open_chain(const ru_pgp_encryptor *encryptor, const ru_pgp_
     return status;
 }
 
-rsautl_status ru_pgp_encryptor_open(const ru_pgp_encryptor *encryptor, rsautl_sink *out,
+rsautl_status ru_pgp_encryptor_open(void *made, rsautl_sink *out, uint64_t length,
                                     rsautl_sink **plain, rsautl_error *err)
 {
+    (void)length;
+    const ru_pgp_encryptor *encryptor = made;
     const ru_pgp_choice *choice = &encryptor->choice;
     ru_pgp_layers layers = {.count = choice->count,
                             .armor = encryptor->armor,

@@ -1,4 +1,4 @@
-/* Writing OpenPGP messages. The calls mirror those of rsautl/crypt.h. */
+/* Writing OpenPGP messages. */
 #ifndef RU_FORMAT_PGP_MESSAGE_ENCRYPT_H
 #define RU_FORMAT_PGP_MESSAGE_ENCRYPT_H
 
@@ -10,20 +10,14 @@
 typedef struct ru_pgp_encryptor ru_pgp_encryptor;
 
 /*
- * Chooses the keys and algorithms, unlocks the signing key, stretches the passphrase and gives
- * the warnings, all once. The rings stand in for the key sets in `options`; either may be NULL.
- * There must be a recipient or a passphrase. The rings and the pool must outlive the encryptor.
+ * These three are operations of ru_format. The first chooses the keys and algorithms, unlocks the
+ * signing key, derives keys from the passphrase and gives the warnings, once for all messages.
  */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_encryptor_new(const rsautl_encrypt_options *options,
-                                                     const ru_pgp_ring *recipients,
-                                                     const ru_pgp_ring *signing_key,
-                                                     ru_pgp_encryptor **encryptor,
-                                                     rsautl_error *err);
-
-/* Starts one message, under fresh session keys. Finishing *plain leaves `out` open. */
-RSAUTL_MUST_CHECK rsautl_status ru_pgp_encryptor_open(const ru_pgp_encryptor *encryptor,
-                                                      rsautl_sink *out, rsautl_sink **plain,
-                                                      rsautl_error *err);
+rsautl_status ru_pgp_encryptor_new(const rsautl_encrypt_options *options, rsautl_summary *summary,
+                                   void **made, rsautl_error *err);
+rsautl_status ru_pgp_encryptor_open(void *made, rsautl_sink *out, uint64_t length,
+                                    rsautl_sink **plain, rsautl_error *err);
+void ru_pgp_encryptor_free(void *made);
 
 /* What surrounds the content of a message. */
 typedef struct ru_pgp_layers {
@@ -49,9 +43,5 @@ const ru_pgp_recipient *ru_pgp_encryptor_recipients(const ru_pgp_encryptor *encr
 /* Warns, once for each mode, of the recipients whose certificates do not announce it. */
 void ru_pgp_encryptor_warn_of_mode(ru_pgp_encryptor *encryptor, const ru_pgp_mode *mode,
                                    const rsautl_ui *ui);
-
-const rsautl_summary *ru_pgp_encryptor_summary(const ru_pgp_encryptor *encryptor);
-
-void ru_pgp_encryptor_free(ru_pgp_encryptor *encryptor);
 
 #endif

@@ -27,9 +27,11 @@ static rsautl_status add_skesk(ru_pgp_envelope *envelope, ru_pgp_body *body, rsa
 /* Describes the key that a packet names, in full if it is one of ours. */
 static void note_recipient(const ru_pgp_envelope *envelope, ru_span body)
 {
-    const ru_span id = ru_pgp_session_read(body).id;
-    if (id.length == 0 || ru_load_be(id.data, id.length) == 0) {
-        ru_note_recipient(envelope->ui, id.length > 0 ? "a hidden recipient" : "an unreadable key");
+    const ru_pgp_session_packet packet = ru_pgp_session_read(body);
+    const ru_span id = packet.id;
+    if (id.length == 0 || packet.is_hidden) {
+        ru_note_recipient(envelope->ui,
+                          packet.is_hidden ? "a hidden recipient" : "an unreadable key");
         return;
     }
     const ru_pgp_key *key = ru_pgp_ring_next_key(envelope->ring, NULL);
@@ -193,7 +195,10 @@ static rsautl_status find_key(ru_pgp_envelope *envelope, ru_pgp_sealed *sealed, 
         return open_with_passphrase(envelope, sealed, err);
     }
     const rsautl_status by_keys = open_with_keys(envelope, sealed, err);
-    /* Even after a system error, which may only say that OpenSSL lacks the key's algorithm. */
+    /*
+     * The passphrase is tried even after a system error, which may only mean that OpenSSL lacks the
+     * algorithm of the key.
+     */
     if (has_skesk && (by_keys != RSAUTL_OK || sealed->doubt != NULL)) {
         rsautl_error failure = {0};
         const rsautl_status status = open_with_passphrase(envelope, sealed, &failure);

@@ -6,7 +6,8 @@
 #include "format/pgp/message/limits.h"
 #include "format/pgp/message/skesk.h"
 
-/* Set the first three fields and zero the rest. One envelope serves all layers, one after another.
+/*
+ * Set the first three fields and zero the rest. One envelope serves all layers, one after another.
  */
 typedef struct ru_pgp_envelope {
     const ru_pgp_ring *ring;

@@ -15,7 +15,7 @@ typedef struct literal {
 static rsautl_status signed_write(rsautl_sink *sink, ru_span data, rsautl_error *err)
 {
     literal *self = (literal *)sink;
-    RU_TRY(ru_pgp_hash_add(self->hash, data, err));
+    RU_TRY(ru_hash_add(self->hash, data, err));
     return rsautl_sink_write(self->packet, data.data, data.length, err);
 }
 

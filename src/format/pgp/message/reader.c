@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "compress/compress.h"
+#include "format/pgp/key/keyring.h"
 #include "format/pgp/message/aead_data.h"
 #include "format/pgp/message/detect.h"
 #include "stream/trailing.h"
@@ -128,8 +129,10 @@ static rsautl_status enter_compressed(ru_pgp_reader *reader, ru_pgp_body *body, 
     return ru_pgp_limit_expansion(&reader->progress, &level->packets, err);
 }
 
-/* The body is format | name length | name | date (4) | data. Only version 5 signs more than the
- * data. */
+/*
+ * The body is format | name length | name | date (4) | data. Only a version 5 signature covers more
+ * than the data.
+ */
 static rsautl_status enter_literal(ru_pgp_reader *reader, ru_pgp_body *body, rsautl_error *err)
 {
     uint8_t metadata[2 + UINT8_MAX + 4];
@@ -239,17 +242,18 @@ rsautl_status ru_pgp_reader_descend(ru_pgp_reader *reader, rsautl_error *err)
 }
 
 rsautl_status ru_pgp_reader_start(ru_pgp_reader *reader, const rsautl_decrypt_options *options,
-                                  const ru_pgp_ring *keys, const ru_pgp_ring *signers,
+
                                   rsautl_source *in, rsautl_error *err)
 {
     reader->mode = options->mode;
     reader->pool = options->pool;
     reader->levels[0].packets = in;
-    reader->envelope.ring = keys;
     reader->envelope.ui = options->ui;
-    reader->signatures.signers = signers;
     reader->signatures.ui = options->ui;
     reader->signatures.summary = options->summary;
+    RU_TRY(ru_keys_as_ring(options->keys, &reader->envelope.ring, err));
+    RU_TRY(ru_keys_as_ring(options->signers, &reader->signatures.signers, err));
+    RU_TRY(ru_keys_as_ring(options->signed_for, &reader->signed_for, err));
     RU_TRY(ru_pgp_reader_descend(reader, err));
     if (options->summary != NULL) {
         summarize(reader, options->summary);
@@ -328,7 +332,7 @@ rsautl_status ru_pgp_reader_settle(ru_pgp_reader *reader, rsautl_status status, 
             }
         }
     }
-    /* Salvage cannot get through a cascade or compression. */
+    /* Do not suggest salvage, which cannot read a cascade or compressed data. */
     if (status != RSAUTL_OK && reader->depth > 1 && strcmp(err->hint, ru_salvage_hint) == 0) {
         err->hint[0] = '\0';
     }

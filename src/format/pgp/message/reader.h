@@ -35,7 +35,7 @@ typedef struct ru_pgp_reader {
     size_t depth;                               /* the index of the innermost level */
     ru_pgp_envelope envelope;
     ru_pgp_signatures signatures;
-    const ru_pgp_ring *signed_for; /* as in rsautl_decrypt_options, if the caller sets it */
+    const ru_pgp_ring *signed_for; /* as in rsautl_decrypt_options */
     /* The layers of encryption, outermost first. */
     ru_pgp_suite suites[RU_PGP_LAYERS_MAX];
     size_t suite_count;
@@ -61,9 +61,7 @@ typedef struct ru_pgp_reader {
 /* Sets up a zeroed reader and reads up to the literal packet's data. Clear it also on failure. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_reader_start(ru_pgp_reader *reader,
                                                     const rsautl_decrypt_options *options,
-                                                    const ru_pgp_ring *keys,
-                                                    const ru_pgp_ring *signers, rsautl_source *in,
-                                                    rsautl_error *err);
+                                                    rsautl_source *in, rsautl_error *err);
 
 /* Goes on to the literal packet's data, after a start that stopped at `first_layer`. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_reader_descend(ru_pgp_reader *reader, rsautl_error *err);

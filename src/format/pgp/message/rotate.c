@@ -11,6 +11,7 @@
 #include "base/ui.h"
 #include "format/pgp/key/session.h"
 #include "format/pgp/message/detect.h"
+#include "format/pgp/message/encrypt.h"
 #include "format/pgp/message/packet_sink.h"
 #include "format/pgp/message/reader.h"
 #include "stream/armor/lines.h"
@@ -159,14 +160,13 @@ static rsautl_status strip_armor(rotation *self, const rsautl_ui *ui, rsautl_sou
 }
 
 static rsautl_status open_layers(rotation *self, const rsautl_decrypt_options *options,
-                                 const ru_pgp_ring *keys, rsautl_source *in, rsautl_error *err)
+                                 rsautl_source *in, rsautl_error *err)
 {
     bool binary = false;
     RU_TRY(ru_pgp_detect_binary(in, &binary, err));
     RU_TRY(binary ? RSAUTL_OK : strip_armor(self, options->ui, in, err));
     self->reader.look_ahead = stop_at_content;
-    return ru_pgp_reader_start(&self->reader, options, keys, NULL, binary ? in : self->dearmored,
-                               err);
+    return ru_pgp_reader_start(&self->reader, options, binary ? in : self->dearmored, err);
 }
 
 static void clear(rotation *self)
@@ -175,15 +175,14 @@ static void clear(rotation *self)
     rsautl_source_free(self->dearmored);
 }
 
-rsautl_status ru_pgp_is_rotated(ru_pgp_encryptor *encryptor, const rsautl_decrypt_options *options,
-                                const ru_pgp_ring *keys, rsautl_source *in, bool *is_rotated,
-                                rsautl_error *err)
+rsautl_status ru_pgp_is_rotated(void *encryptor, const rsautl_decrypt_options *options,
+                                rsautl_source *in, bool *is_rotated, rsautl_error *err)
 {
     rotation self = {.encryptor = encryptor, .only_examines = true};
     rsautl_decrypt_options quiet = *options;
     quiet.summary = NULL;
     quiet.ui = NULL;
-    rsautl_status status = open_layers(&self, &quiet, keys, in, err);
+    rsautl_status status = open_layers(&self, &quiet, in, err);
     status = ru_pgp_reader_settle(&self.reader, status, err);
     /* Without any of the new private keys, the outermost layer is all that can be seen. */
     if (status == RSAUTL_ERR_KEY && self.has_layer && self.reader.suite_count == 0) {
@@ -199,8 +198,7 @@ static rsautl_status check_suite(const rotation *self, ru_pgp_suite suite, rsaut
 {
     size_t count = 0;
     const ru_pgp_recipient *recipients = ru_pgp_encryptor_recipients(self->encryptor, &count);
-    const bool is_aes =
-        suite.cipher->id >= RSAUTL_CIPHER_AES128 && suite.cipher->id <= RSAUTL_CIPHER_AES256;
+    const bool is_aes = ru_cipher_is_aes(suite.cipher->id);
     for (size_t i = 0; i < count; i++) {
         const ru_pgp_key *key = recipients[i].key;
         if (suite.mode->pkesk_version == 6 ? !ru_pgp_key_takes_v6_session(key)
@@ -265,13 +263,12 @@ static rsautl_status rotate(rotation *self, rsautl_source *in, rsautl_sink *out,
     return rest.length == 0 ? rsautl_sink_finish(*layer, err) : refuse_text(err);
 }
 
-rsautl_status ru_pgp_rotate(ru_pgp_encryptor *encryptor, const rsautl_decrypt_options *options,
-                            const ru_pgp_ring *keys, rsautl_source *in, rsautl_sink *out,
-                            bool *again, rsautl_error *err)
+rsautl_status ru_pgp_rotate(void *encryptor, const rsautl_decrypt_options *options,
+                            rsautl_source *in, rsautl_sink *out, bool *again, rsautl_error *err)
 {
     rotation self = {.encryptor = encryptor};
     rsautl_sink *layer = NULL;
-    rsautl_status status = open_layers(&self, options, keys, in, err);
+    rsautl_status status = open_layers(&self, options, in, err);
     if (status == RSAUTL_OK) {
         status = rotate(&self, in, out, &layer, again, err);
     }

@@ -74,23 +74,23 @@ static rsautl_status hash_text(EVP_MD_CTX *hash, ru_span text, bool after_cr, rs
     size_t done = 0;
     for (size_t i = 0; i < text.length; after_cr = text.data[i++] == '\r') {
         if (text.data[i] == '\n' && !after_cr) {
-            RU_TRY(ru_pgp_hash_add(hash, (ru_span){text.data + done, i - done}, err));
-            RU_TRY(ru_pgp_hash_add(hash, RU_SPAN_LITERAL("\r"), err));
+            RU_TRY(ru_hash_add(hash, (ru_span){text.data + done, i - done}, err));
+            RU_TRY(ru_hash_add(hash, RU_SPAN_LITERAL("\r"), err));
             done = i;
         }
     }
-    return ru_pgp_hash_add(hash, ru_span_after(text, done), err);
+    return ru_hash_add(hash, ru_span_after(text, done), err);
 }
 
 rsautl_status ru_pgp_signatures_hash(ru_pgp_signatures *all, ru_span data, rsautl_error *err)
 {
     for (size_t i = 0; i < all->candidate_count; i++) {
-        RU_TRY(ru_pgp_hash_add(all->candidates[i].data, data, err));
+        RU_TRY(ru_hash_add(all->candidates[i].data, data, err));
         if (all->candidates[i].text != NULL) {
             RU_TRY(hash_text(all->candidates[i].text, data, all->after_cr, err));
         }
     }
-    /* Without a signature the data is not touched, for another CPU has it in its cache. */
+    /* Without a signature to check, the data is not touched, since it is in another CPU's cache. */
     if (all->candidate_count > 0 && data.length > 0) {
         all->after_cr = data.data[data.length - 1] == '\r';
     }

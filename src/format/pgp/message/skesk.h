@@ -24,8 +24,7 @@ typedef struct ru_pgp_derived {
     uint8_t key[RU_CIPHER_KEY_MAX];
 } ru_pgp_derived;
 
-/* Derives a key with a fresh salt, by Argon2 for version 6. It takes up to some tenths of a second.
- */
+/* Derives a key with a fresh salt, by Argon2 for version 6. That takes some tenths of a second. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_skesk_derive(const rsautl_passphrase *passphrase,
                                                     const ru_pgp_suite *suite, ru_pgp_derived *out,
                                                     rsautl_error *err);

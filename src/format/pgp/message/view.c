@@ -1,7 +1,8 @@
 /*
- * Under the mark of layout.h both packets' parts are computed, up to their tails. In any other
- * message they are walked. A mistake about the outer packet is harmless, because it only makes
- * chunks fail. The inner one decides which offset a verified byte has, so there nothing is guessed.
+ * If the message has the mark of layout.h, the positions of both packets' parts are computed, up to
+ * their tails. Otherwise they are found by reading one length after another. A mistake about the
+ * outer packet is harmless, because it only makes chunks fail. The inner one decides which offset a
+ * verified byte has, so there nothing is guessed.
  */
 #include "format/pgp/message/view.h"
 
@@ -70,7 +71,10 @@ static rsautl_status fail_key(const ru_pgp_sealed *sealed, const char *message, 
                                  : RU_FAIL(err, RSAUTL_ERR_DATA, "%s", message);
 }
 
-/* A part is full if more of the layer follows its length than any tail could take. */
+/*
+ * A part of the literal packet is known to be full if more verified bytes follow its length than
+ * the tail and the signature could take.
+ */
 static rsautl_status open_marked(const ru_pgp_sealed *sealed, ru_view **top, rsautl_error *err)
 {
     const size_t start = sealed->layer.literal_offset;
@@ -129,8 +133,8 @@ static rsautl_status open_layer(ru_pgp_reader *reader, const ru_pgp_sealed *seal
                                 : open_unmarked(reader, sealed, top, err);
 }
 
-rsautl_status ru_pgp_view(const rsautl_decrypt_options *options, const ru_pgp_ring *keys,
-                          rsautl_source *in, bool salvaging, ru_view **top, rsautl_error *err)
+rsautl_status ru_pgp_view(const rsautl_decrypt_options *options, rsautl_source *in, bool salvaging,
+                          ru_view **top, rsautl_error *err)
 {
     bool binary = false;
     RU_TRY(ru_pgp_detect_binary(in, &binary, err));
@@ -140,7 +144,7 @@ rsautl_status ru_pgp_view(const rsautl_decrypt_options *options, const ru_pgp_ri
     }
     ru_pgp_sealed sealed = {0};
     ru_pgp_reader reader = {.first_layer = &sealed, .envelope.distrusts_key_ids = salvaging};
-    rsautl_status status = ru_pgp_reader_start(&reader, options, keys, NULL, in, err);
+    rsautl_status status = ru_pgp_reader_start(&reader, options, in, err);
     if (status == RSAUTL_OK) {
         status = open_layer(&reader, &sealed, top, err);
     }

@@ -2,13 +2,12 @@
 #ifndef RU_FORMAT_PGP_MESSAGE_VIEW_H
 #define RU_FORMAT_PGP_MESSAGE_VIEW_H
 
-#include "format/pgp/key/ring.h"
 #include "rsautl/crypt.h"
 #include "stream/view.h"
 
-/* As `open_view` in format/format.h. `keys` stands in for the set in `options`, and may be NULL. */
+/* As `open_view` in format/format.h. */
 RSAUTL_MUST_CHECK rsautl_status ru_pgp_view(const rsautl_decrypt_options *options,
-                                            const ru_pgp_ring *keys, rsautl_source *in,
-                                            bool salvaging, ru_view **top, rsautl_error *err);
+                                            rsautl_source *in, bool salvaging, ru_view **top,
+                                            rsautl_error *err);
 
 #endif
