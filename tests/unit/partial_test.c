@@ -190,6 +190,25 @@ static void our_messages_lose_little(void **state)
     }
 }
 
+/* The one part of this packet reaches 20 bytes past the place where a second length could be. */
+static void ciphertext_is_not_taken_for_the_last_length(void **state)
+{
+    (void)state;
+    const rsautl_encrypt_options options = {.recipients = key, .mode = RSAUTL_MODE_OCB};
+    ru_span plain = {noise.data, PART - 1000};
+    for (bool found = false; !found;) {
+        ru_buffer file = test_encrypt(&options, plain);
+        const size_t place = 2U + file.data[1] + 2 + PART; /* after the session key packet */
+        found = file.length == place + 20 && file.data[place] == 19;
+        if (found) {
+            assert_int_equal(try_file(file, 190, plain, key, DAMAGE_NONE), 0);
+        } else {
+            plain.length += place + 20 - file.length;
+            ru_buffer_free(&file);
+        }
+    }
+}
+
 static void age_files_lose_only_the_bad_chunks(void **state)
 {
     (void)state;
@@ -342,6 +361,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(our_messages_lose_little),
+        cmocka_unit_test(ciphertext_is_not_taken_for_the_last_length),
         cmocka_unit_test(age_files_lose_only_the_bad_chunks),
         cmocka_unit_test(foreign_messages_are_walked),
         cmocka_unit_test(wholesale_files_lose_only_the_bad_blocks),

@@ -27,6 +27,23 @@ static rsautl_status length_at(ru_view *file, uint64_t first, uint64_t index, ru
 }
 
 /*
+ * A last part can be a little longer than a full one. Then it covers the place of the next length,
+ * where one byte of ciphertext in 256 looks like the length of all that is left.
+ */
+static rsautl_status is_within_tail(ru_view *file, uint64_t first, uint64_t index, bool *within,
+                                    rsautl_error *err)
+{
+    ru_pgp_header before = {0};
+    uint64_t end = 0;
+    if (index > 0) {
+        RU_TRY(length_at(file, first, index - 1, &before, &end, err));
+    }
+    *within = before.extent == RU_PGP_WHOLE && before.length <= RU_PGP_TAIL_MAX &&
+              end > first + index * STRIDE;
+    return RSAUTL_OK;
+}
+
+/*
  * Goes back from the end of the file to the outer packet's tail. That is a last part which ends
  * with the file or, in a file that is cut off or padded, whatever follows two full parts.
  */
@@ -42,7 +59,13 @@ static rsautl_status count_outer_parts(ru_view *file, uint64_t first, uint64_t *
         RU_TRY(length_at(file, first, index, &part, &end, err));
         const bool full = part.extent == RU_PGP_PARTIAL && part.length == RU_PGP_PART_SIZE;
         *count = index + (full ? 1U + full_follows : 0U);
-        if ((full && full_follows) || (part.extent == RU_PGP_WHOLE && end == size.end)) {
+        if (part.extent == RU_PGP_WHOLE && end == size.end) {
+            bool is_ciphertext = false;
+            RU_TRY(is_within_tail(file, first, index, &is_ciphertext, err));
+            *count -= is_ciphertext;
+            break;
+        }
+        if (full && full_follows) {
             break;
         }
         full_follows = full;
