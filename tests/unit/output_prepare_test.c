@@ -5,10 +5,10 @@
 #include "rsautl/file.h"
 #include "support/unit.h"
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 int __real_close(int fd);
 int __wrap_close(int fd);
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 static bool close_fails;
 
