@@ -73,9 +73,7 @@ static rsautl_status start_lzma(lzma_source *self, uint64_t size, rsautl_error *
     RU_TRY(ru_zip_peek(self->in, LEAD + PROPERTIES, &cursor, err));
     uint8_t header[PROPERTIES + sizeof size];
     memcpy(header, cursor.rest.data + LEAD, PROPERTIES);
-    for (size_t i = 0; i < sizeof size; i++) {
-        header[PROPERTIES + i] = (uint8_t)(size >> (8 * i));
-    }
+    ru_store_le(header + PROPERTIES, size, sizeof size);
     ru_source_consume(self->in, LEAD + PROPERTIES);
     RU_TRY(check_result(self, lzma_alone_decoder(&self->stream, UINT64_MAX), err));
     uint8_t unused;

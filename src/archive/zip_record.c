@@ -18,11 +18,7 @@ enum {
 uint64_t ru_zip_integer(ru_cursor *cursor, size_t width)
 {
     const ru_span bytes = ru_cursor_take(cursor, width);
-    uint64_t value = 0;
-    for (size_t i = 0; i < bytes.length; i++) {
-        value |= (uint64_t)bytes.data[i] << (8 * i);
-    }
-    return value;
+    return ru_load_le(bytes.data, bytes.length);
 }
 
 rsautl_status ru_zip_peek(rsautl_source *in, size_t length, ru_cursor *cursor, rsautl_error *err)

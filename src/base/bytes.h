@@ -86,4 +86,31 @@ static inline void ru_store_be(uint8_t *out, uint64_t value, size_t width)
     }
 }
 
+/* Little-endian integers of up to 8 bytes. */
+static inline uint64_t ru_load_le(const uint8_t *in, size_t width)
+{
+    uint64_t value = 0;
+    for (size_t i = 0; i < width; i++) {
+        value |= (uint64_t)in[i] << (8 * i);
+    }
+    return value;
+}
+
+static inline void ru_store_le(uint8_t *out, uint64_t value, size_t width)
+{
+    for (size_t i = 0; i < width; i++) {
+        out[i] = (uint8_t)(value >> (8 * i));
+    }
+}
+
+/* For the calls that only read their input, although its type has no const. */
+static inline void *ru_without_const(const void *data)
+{
+    const union {
+        const void *constant;
+        void *plain;
+    } pointer = {data};
+    return pointer.plain;
+}
+
 #endif

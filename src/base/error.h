@@ -15,6 +15,12 @@
 #define RU_FAIL_MEMORY RSAUTL_FAIL_MEMORY
 #define ru_about rsautl_about
 
+/* File systems that keep checksums of their own report a mismatch with the last two. */
+static inline bool ru_means_bad_sector(int error)
+{
+    return error == EIO || error == EBADMSG || error == EUCLEAN;
+}
+
 /* For an OpenSSL call that no input can make fail. Empties OpenSSL's error queue. */
 #define RU_FAIL_OPENSSL(err, action)                                                               \
     (ru_error_set_openssl(err, action), (rsautl_status)RSAUTL_ERR_SYSTEM)

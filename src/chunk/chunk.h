@@ -59,15 +59,15 @@ typedef struct ru_chunk_format {
     /* Bounds the batches in use, counting each as twice its input. 0 leaves it to the threads. */
     size_t memory;
 
-    /* As fast as AES in hardware, so that a pipe costs more than the steps do. */
+    /* Set if the steps are as fast as AES in hardware, so that a pipe costs more than they do. */
     bool fast;
     /* These two concern the reader. */
     bool verified; /* each chunk has its own check, so those before a failed read are still given */
-    bool patient;  /* small batches are costly, so one waits RU_PATIENCE for more input */
+    bool patient;  /* small batches are costly, so one waits RU_FLUSH_DELAY for more input */
 
     /*
      * Sees each batch on the stream's own thread, before the steps and while its input is in the
-     * cache. It may be NULL, and must be unless the first step is.
+     * cache. It may be NULL. Only a format without the first step can have it.
      */
     rsautl_status (*preview)(void *context, ru_batch *batch, rsautl_error *err);
     /*

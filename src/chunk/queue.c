@@ -193,7 +193,7 @@ bool ru_queue_runs_locally(const ru_queue *queue)
            ru_slot_length(queue->filling) >= queue->local_size;
 }
 
-/* A buffer grows in leaps up to a full batch, so that a short message does not pay for one. */
+/* A buffer grows eightfold each time, so that a short message does not allocate a full batch. */
 rsautl_status ru_queue_reserve(ru_queue *queue, size_t more, rsautl_error *err)
 {
     ru_buffer *bytes = &queue->filling->bytes;

@@ -10,8 +10,7 @@ typedef struct ru_slot {
     /* The history, the chunks, and what has arrived after them: in memory, or still in a file. */
     ru_buffer bytes;
     ru_extents extents;
-    ru_buffer
-        window; /* where the two are joined, if possible a chunk at a time to stay in the cache */
+    ru_buffer window;  /* where the two are joined, a chunk at a time if the format allows */
     uint64_t overhead; /* ru_source_overhead of a reader's input, after this batch */
 } ru_slot;
 
@@ -50,8 +49,8 @@ size_t ru_queue_missing(const ru_queue *queue);
 size_t ru_queue_whole_chunks(const ru_queue *queue);
 
 /*
- * How much to read into `filling` from a stream. That is less than it lacks if the batch is to be
- * submitted early and run on this thread, which is due once ru_queue_runs_locally.
+ * How much to read into `filling` from a stream. That is less than it lacks if the batch is to run
+ * on this thread. Such a batch should be submitted early, as soon as ru_queue_runs_locally is true.
  */
 size_t ru_queue_wanted(const ru_queue *queue);
 bool ru_queue_runs_locally(const ru_queue *queue);

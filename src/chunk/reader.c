@@ -11,11 +11,11 @@ typedef struct reader {
     uint64_t due;     /* when a patient format stops waiting for the rest of a batch */
     bool ran_locally; /* a batch's output is in the cache, so it is given before more is read */
     bool exhausted;   /* no more batches will be submitted */
-    rsautl_error read_error; /* why not, which is reported after the batches before it */
+    rsautl_error read_error; /* the cause, if any, reported after the batches before it */
     uint64_t position;       /* in `in`, after the batches that have been taken */
     uint64_t overhead;       /* ru_source_overhead at that position */
     ru_slot *lent;           /* the batch whose output has been given, or NULL */
-    rsautl_error error;      /* what is to be said after that output */
+    rsautl_error error;      /* is reported after that output */
 } reader;
 
 static bool is_idle(const reader *self)
@@ -62,7 +62,7 @@ static rsautl_status read_once(reader *self, rsautl_error *err)
                          queue->format.measure == NULL ? ru_queue_wanted(queue) : missing, &length,
                          err));
     if (queue->format.patient && self->due == 0) {
-        self->due = ru_now() + RU_PATIENCE;
+        self->due = ru_now() + RU_FLUSH_DELAY;
     }
     self->exhausted = length == 0;
     self->ran_locally = length < missing && ru_queue_runs_locally(queue);
@@ -233,7 +233,7 @@ rsautl_status ru_chunk_reader(const ru_chunk_format *format, void *context, rsau
     self->in = in;
     self->position = rsautl_source_position(in);
     self->overhead = ru_source_overhead(in);
-    /* Any other input leaves a CPU free for the workers. */
+    /* Only a pipe has a writer that needs a CPU. With any other input the workers can have it. */
     ru_chunk_format adjusted = *format;
     adjusted.fast = format->fast && (pool == NULL || in->is_pipe);
     return ru_source_deliver(&self->source,

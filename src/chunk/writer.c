@@ -31,8 +31,7 @@ static rsautl_status write_pending(writer *self, rsautl_error *err)
     return RSAUTL_OK;
 }
 
-/* Gets a slot to fill. Results are written as soon as they are there, while they are in the cache.
- */
+/* Gets a slot to fill. Results that are ready are written first, while they are in the cache. */
 static rsautl_status claim(writer *self, rsautl_error *err)
 {
     ru_pipeline *pipeline = self->queue.pipeline;
@@ -128,7 +127,7 @@ static rsautl_status read_parts(writer *self, rsautl_source *source, parts *rest
     return writer_write(&self->sink, (ru_span){&rest->separator, owes_separator}, err);
 }
 
-/* Afterwards nothing refers to a file any more. */
+/* Reads what is still left in the file and waits for the workers, so that the file can close. */
 static rsautl_status finish_deferred(writer *self, rsautl_error *err)
 {
     ru_slot *slot = self->queue.filling;

@@ -11,9 +11,9 @@
 
 typedef enum decompress_phase {
     STARTING,
-    HUNGRY,  /* all output so far is given */
-    PENDING, /* the last step filled the buffer, so more may come without input */
-    BETWEEN, /* a member has ended */
+    NEEDS_INPUT, /* all output so far has been given */
+    HAS_OUTPUT,  /* the last step filled the buffer, so more may come without input */
+    BETWEEN,     /* a member has ended */
 } decompress_phase;
 
 typedef struct decompress_source {
@@ -27,7 +27,7 @@ typedef struct decompress_source {
     ZSTD_DCtx *zstd;
 } decompress_source;
 
-/* What one call of a library is given; it leaves what was not used. */
+/* The input and the room for one call of a library. Afterwards they are what it has not used. */
 typedef struct step {
     ru_span input;
     uint8_t *output;
@@ -53,16 +53,6 @@ static rsautl_status damaged(const decompress_source *self, const char *reason, 
                    self->format->name, reason);
 }
 
-/* Neither ISA-L nor libbz2 writes to its input, but they do not say so. */
-static void *without_const(const uint8_t *data)
-{
-    const union {
-        const uint8_t *constant;
-        void *plain;
-    } pointer = {data};
-    return pointer.plain;
-}
-
 /*
  * ISA-L reads up to 8 bytes ahead into a buffer of bits, and those may lie past the stream's end.
  * So the whole bytes in that buffer go back to the input, unless it stopped for want of more.
@@ -83,7 +73,7 @@ static void unread_bits(struct inflate_state *state, size_t taken)
 static rsautl_status step_deflate(decompress_source *self, step *next, rsautl_error *err)
 {
     struct inflate_state *state = self->inflate;
-    state->next_in = without_const(next->input.data);
+    state->next_in = ru_without_const(next->input.data);
     state->avail_in = (uint32_t)next->input.length;
     state->next_out = next->output;
     state->avail_out = (uint32_t)next->room;
@@ -104,7 +94,7 @@ static rsautl_status step_deflate(decompress_source *self, step *next, rsautl_er
 static rsautl_status step_bzip2(decompress_source *self, step *next, rsautl_error *err)
 {
     bz_stream *stream = &self->bzip2;
-    stream->next_in = without_const(next->input.data);
+    stream->next_in = ru_without_const(next->input.data);
     stream->avail_in = (unsigned)next->input.length;
     stream->next_out = (char *)next->output;
     stream->avail_out = (unsigned)next->room;
@@ -215,7 +205,7 @@ static rsautl_status look_for_member(decompress_source *self, rsautl_error *err)
 static rsautl_status advance(decompress_source *self, step *next, rsautl_error *err)
 {
     next->input = (ru_span){NULL, 0};
-    if (self->phase == HUNGRY) {
+    if (self->phase == NEEDS_INPUT) {
         RU_TRY(ru_source_peek(self->in, 1, &next->input, err));
         if (next->input.length == 0) {
             return RU_FAIL(err, RSAUTL_ERR_DATA, "the compressed (%s) data is cut off",
@@ -227,7 +217,7 @@ static rsautl_status advance(decompress_source *self, step *next, rsautl_error *
     if (next->input.length < offered) {
         ru_source_consume(self->in, offered - next->input.length);
     }
-    self->phase = next->ended ? BETWEEN : next->room == 0 ? PENDING : HUNGRY;
+    self->phase = next->ended ? BETWEEN : next->room == 0 ? HAS_OUTPUT : NEEDS_INPUT;
     return RSAUTL_OK;
 }
 
@@ -249,7 +239,7 @@ static rsautl_status decompress_read(rsautl_source *source, uint8_t *buffer, siz
         if (self->phase == STARTING) {
             RU_TRY(ru_source_peek(self->in, self->format->header_max, &(ru_span){0}, err));
             RU_TRY(self->format->start(self) ? RSAUTL_OK : RU_FAIL_MEMORY(err));
-            self->phase = HUNGRY;
+            self->phase = NEEDS_INPUT;
         }
         RU_TRY(advance(self, &next, err));
     }
@@ -266,7 +256,7 @@ static rsautl_status decompress_read(rsautl_source *source, uint8_t *buffer, siz
 static bool decompress_wait(rsautl_source *source, uint64_t deadline)
 {
     decompress_source *self = (decompress_source *)source;
-    return self->phase == PENDING || ru_source_wait(self->in, deadline);
+    return self->phase == HAS_OUTPUT || ru_source_wait(self->in, deadline);
 }
 
 static void decompress_clear(rsautl_source *source)

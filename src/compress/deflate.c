@@ -82,16 +82,6 @@ static rsautl_status deflate_with_zlib(z_stream *stream, int level, ru_batch *bl
     return RSAUTL_OK;
 }
 
-/* ISA-L only reads its input, but does not say so. */
-static uint8_t *without_const(const uint8_t *data)
-{
-    const union {
-        const uint8_t *constant;
-        uint8_t *plain;
-    } pointer = {data};
-    return pointer.plain;
-}
-
 static rsautl_status deflate_with_isal(isal_state *isal, int level, ru_batch *block,
                                        rsautl_error *err)
 {
@@ -102,11 +92,11 @@ static rsautl_status deflate_with_isal(isal_state *isal, int level, ru_batch *bl
     stream->level_buf_size = sizeof isal->tables;
     stream->flush = block->last ? NO_FLUSH : SYNC_FLUSH;
     stream->end_of_stream = block->last;
-    stream->next_in = without_const(block->input.data);
+    stream->next_in = ru_without_const(block->input.data);
     stream->avail_in = (uint32_t)block->input.length;
     int result = block->history.length == 0
                      ? COMP_OK
-                     : isal_deflate_set_dict(stream, without_const(block->history.data),
+                     : isal_deflate_set_dict(stream, ru_without_const(block->history.data),
                                              (uint32_t)block->history.length);
     /* ISA-L states no bound on its output. It is done once it leaves some room unused. */
     ru_buffer *output = &block->output;

@@ -1,5 +1,4 @@
-/* Allocators for zlib, libbz2 and libzstd that wipe on freeing, since their windows hold plaintext.
- */
+/* Allocators for zlib, libbz2 and libzstd that wipe on freeing, since windows hold plaintext. */
 #ifndef RU_COMPRESS_HEAP_H
 #define RU_COMPRESS_HEAP_H
 

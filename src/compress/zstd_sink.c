@@ -41,7 +41,9 @@ static rsautl_status compress_frame(const void *context, void *state, ru_batch *
 
 static void put_le32(ru_buffer *out, uint64_t value)
 {
-    ru_buffer_put_be(out, __builtin_bswap32((uint32_t)value), 4);
+    uint8_t bytes[4];
+    ru_store_le(bytes, value, sizeof bytes);
+    ru_buffer_put(out, bytes, sizeof bytes);
 }
 
 /* Notes the frame for the seek table, and puts the table after the last. */

@@ -27,7 +27,7 @@ typedef struct walk {
  */
 static rsautl_status peek_header(walk *self, rsautl_source *in, size_t *size, rsautl_error *err)
 {
-    const ru_span magic = RU_SPAN_LITERAL("\x28\xb5\x2f\xfd");
+    const ru_span magic = RU_ZSTD_FRAME_MAGIC;
     ru_span start;
     *size = 0;
     RU_TRY(ru_source_peek(in, magic.length + 1, &start, err));
@@ -60,16 +60,18 @@ static rsautl_status measure_frame(void *context, ru_span have, rsautl_source *i
         self->is_at_end = false;
     } else if (have.length == self->needed && !self->is_at_end) {
         const uint8_t *bytes = have.data + have.length - BLOCK_HEADER_SIZE;
-        const size_t block = bytes[0] | (size_t)bytes[1] << 8 | (size_t)bytes[2] << 16;
+        const size_t block = (size_t)ru_load_le(bytes, BLOCK_HEADER_SIZE);
         self->is_at_end = (block & 1) != 0;
         self->needed += (block >> 1 & 3) == BLOCK_TYPE_RLE ? 1 : block >> 3;
         self->needed += self->is_at_end ? self->checksum_size : BLOCK_HEADER_SIZE;
     }
     *missing = self->needed - have.length;
-    return self->needed > COMPRESSED_FRAME_MAX ? RU_FAIL(err, RSAUTL_ERR_DATA,
-                                                         "the compressed (zstd) data is damaged: a "
-                                                         "frame is far longer than its content")
-                                               : RSAUTL_OK;
+    if (self->needed > COMPRESSED_FRAME_MAX) {
+        return RU_FAIL(
+            err, RSAUTL_ERR_DATA,
+            "the compressed (zstd) data is damaged: a frame is far longer than its content");
+    }
+    return RSAUTL_OK;
 }
 
 static rsautl_status decompress_frame(const void *context, void *state, ru_batch *frame,

@@ -3,10 +3,11 @@
  * is decompressed from its start. The view below gives only verified bytes, so what comes of them
  * is right even where the rest of their frame is lost.
  */
+#include <zstd_errors.h>
+
 #include "compress/heap.h"
 #include "compress/zstd.h"
 
-#define FRAME_MAGIC RU_SPAN_LITERAL("\x28\xB5\x2F\xFD")
 #define TABLE_HEADER_SIZE 8
 #define CHECKSUMS_FLAG 0x80 /* in the tables of other writers, an entry ends with a checksum */
 #define FRAMES_MAX ((size_t)1 << 22) /* 16 TiB of our frames, in a table of 64 MiB */
@@ -25,7 +26,7 @@ typedef struct zstd_view {
     ru_buffer table; /* the start of each frame and the end of the last, or empty */
     ZSTD_DCtx *decoder;
     size_t index;    /* of the frame that the decoder is in */
-    bool between;    /* it has just ended one */
+    bool between;    /* it has just ended a frame */
     bool has_more;   /* it may give more without further input */
     uint64_t place;  /* of its next input */
     uint64_t offset; /* of `window` */
@@ -43,11 +44,6 @@ static size_t frame_count(const zstd_view *self)
     return self->table.length > 0 ? self->table.length / sizeof(frame) - 1 : 0;
 }
 
-static uint32_t load_le32(const uint8_t *bytes)
-{
-    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
-}
-
 /* Leaves the table empty unless it is all there and accounts for the whole stream. */
 static rsautl_status load_table(zstd_view *self, rsautl_error *err)
 {
@@ -61,10 +57,10 @@ static rsautl_status load_table(zstd_view *self, rsautl_error *err)
         RU_TRY(ru_view_fill(below, length - RU_ZSTD_FOOTER_SIZE, bytes, RU_ZSTD_FOOTER_SIZE, &got,
                             &piece, err));
     }
-    if (got < RU_ZSTD_FOOTER_SIZE || load_le32(bytes + 5) != RU_ZSTD_FOOTER_MAGIC) {
+    if (got < RU_ZSTD_FOOTER_SIZE || ru_load_le(bytes + 5, 4) != RU_ZSTD_FOOTER_MAGIC) {
         return RSAUTL_OK;
     }
-    const size_t count = load_le32(bytes);
+    const size_t count = (size_t)ru_load_le(bytes, 4);
     const size_t entry_size = RU_ZSTD_ENTRY_SIZE + ((bytes[4] & CHECKSUMS_FLAG) != 0 ? 4U : 0U);
     if (count > FRAMES_MAX ||
         TABLE_HEADER_SIZE + count * entry_size + RU_ZSTD_FOOTER_SIZE > length) {
@@ -76,8 +72,8 @@ static rsautl_status load_table(zstd_view *self, rsautl_error *err)
     for (size_t i = 0; i < count && piece.kind == RU_PIECE_DATA; i++) {
         RU_TRY(ru_view_fill(below, entries + i * entry_size, bytes, RU_ZSTD_ENTRY_SIZE, &got,
                             &piece, err));
-        next.place += load_le32(bytes);
-        next.offset += load_le32(bytes + 4);
+        next.place += ru_load_le(bytes, 4);
+        next.offset += ru_load_le(bytes + 4, 4);
         ru_buffer_put(&self->table, &next, sizeof next);
     }
     if (piece.kind != RU_PIECE_DATA || next.place + TABLE_HEADER_SIZE != entries) {
@@ -95,8 +91,9 @@ static void start_frame(zstd_view *self, size_t index, uint64_t place)
 }
 
 /*
- * Moves `place` to the next frame that is one of ours and full. Data that holds zstd files can show
- * their frames in the clear, but not at that size. *piece is DATA if there is such a frame.
+ * Moves `place` to the next frame that is one of ours and full. If the data itself holds zstd
+ * files, their frames can appear unchanged, but not at that size. *piece is DATA if there is such a
+ * frame.
  */
 static rsautl_status find_frame(zstd_view *self, ru_piece *piece, rsautl_error *err)
 {
@@ -105,10 +102,10 @@ static rsautl_status find_frame(zstd_view *self, ru_piece *piece, rsautl_error *
         if (piece->kind == RU_PIECE_END || piece->kind == RU_PIECE_CUT) {
             return RSAUTL_OK;
         }
-        const uint8_t *magic =
-            piece->kind == RU_PIECE_DATA
-                ? memmem(piece->data, piece->length, FRAME_MAGIC.data, FRAME_MAGIC.length)
-                : NULL;
+        const uint8_t *magic = piece->kind == RU_PIECE_DATA
+                                   ? memmem(piece->data, piece->length, RU_ZSTD_FRAME_MAGIC.data,
+                                            RU_ZSTD_FRAME_MAGIC.length)
+                                   : NULL;
         if (magic == NULL) {
             self->place += piece->length;
             continue;
@@ -167,6 +164,9 @@ static rsautl_status advance(zstd_view *self, rsautl_error *err)
     ZSTD_inBuffer in = {input.data, input.length, 0};
     ZSTD_outBuffer out = {self->bytes, sizeof self->bytes, 0};
     const size_t result = ZSTD_decompressStream(self->decoder, &out, &in);
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) {
+        return RU_FAIL_MEMORY(err);
+    }
     if (ZSTD_isError(result)) {
         return RU_FAIL(err, RSAUTL_ERR_DATA, "the plaintext is not valid zstd data: %s",
                        ZSTD_getErrorName(result));
@@ -193,7 +193,11 @@ static void seek(zstd_view *self, uint64_t offset)
     size_t low = 0;
     for (size_t high = frame_count(self); high - low > 1;) {
         const size_t middle = low + (high - low) / 2;
-        *(frames(self)[middle].offset <= offset ? &low : &high) = middle;
+        if (frames(self)[middle].offset <= offset) {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     const frame start = frame_count(self) > 0 ? frames(self)[low] : (frame){0};
     if (offset < self->offset || start.offset > self->offset + self->window.length) {

@@ -173,9 +173,8 @@ static rsautl_status start(command_output *self, const char *command, size_t hol
     self->output.sink = &sink->sink;
     sink->owner = self;
     sink->holding_back = hold_back;
-    /* execv only reads its arguments, but their type has no const. */
-    char *argv[] = {(char[]){"/bin/sh"}, (char[]){"-c"}, (char[]){"--"}, NULL, NULL};
-    memcpy(&argv[3], &command, sizeof command);
+    char *argv[] = {(char[]){"/bin/sh"}, (char[]){"-c"}, (char[]){"--"}, ru_without_const(command),
+                    NULL};
     RU_TRY(ru_command_start(&self->command, RU_COMMAND_CONSUMER, argv, &self->fd, err));
     return rsautl_fd_sink(self->fd, self->output.name, &sink->pipe, err);
 }

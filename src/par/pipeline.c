@@ -73,7 +73,7 @@ rsautl_status ru_pipeline_new(rsautl_pool *pool, const ru_stage *stage, ru_pipel
     const size_t state_count = rsautl_pool_threads(pool) + 2;
     const size_t states_size = state_count * padded(stage->state_size);
     /*
-     * One block, aligned by hand: glibc's posix_memalign leaves splinters that it cannot use again,
+     * One block, aligned by hand: glibc's posix_memalign leaves fragments that it cannot use again,
      * and an archive takes a pipeline for each of its members.
      */
     const size_t size = sizeof(ru_pipeline) + stage->slot_count * sizeof(entry) + RU_ALIGNMENT +

@@ -1,6 +1,5 @@
 #include "par/pool.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -35,7 +34,10 @@ static void enqueue(rsautl_pool *pool, ru_job *job, bool ahead)
     }
 }
 
-/* The job's memory is its owner's again once it is done. The caller takes the successor itself. */
+/*
+ * The job must not be touched once it is marked as done, since its owner may free it. Nobody is
+ * woken for the successor, because the calling worker takes that next.
+ */
 static void complete(rsautl_pool *pool, ru_job *job)
 {
     if (job->successor != NULL && --job->successor->blockers == 0) {

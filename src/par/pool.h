@@ -23,8 +23,8 @@ typedef struct ru_job {
 void ru_pool_submit(rsautl_pool *pool, ru_job *job);
 
 /*
- * The same, but once the `earlier` jobs are done, and then ahead of the queue, since a chain of
- * jobs cannot make up for lost time. A job can be an earlier one only once.
+ * The same, but the job waits for the `earlier` ones. It then goes to the front of the queue, since
+ * a delay in a chain of jobs delays all of the rest. A job can be an earlier one only once.
  */
 void ru_pool_submit_after(rsautl_pool *pool, ru_job *job, ru_job *const *earlier, size_t count);
 

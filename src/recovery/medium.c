@@ -63,12 +63,6 @@ void ru_medium_close(ru_medium *medium)
     free(medium->name);
 }
 
-/* File systems that keep checksums of their own report a mismatch with the last two. */
-static bool means_bad_sector(int error)
-{
-    return error == EIO || error == EBADMSG || error == EUCLEAN;
-}
-
 rsautl_status ru_medium_read(const ru_medium *medium, uint64_t offset, size_t length,
                              uint8_t *buffer, bool complete[RU_BLOCK_SECTORS], rsautl_error *err)
 {
@@ -85,11 +79,11 @@ rsautl_status ru_medium_read(const ru_medium *medium, uint64_t offset, size_t le
                                   (off_t)(offset + done));
         if (got > 0) {
             done += (size_t)got;
-        } else if (got == 0 || (singly && means_bad_sector(errno))) {
+        } else if (got == 0 || (singly && ru_means_bad_sector(errno))) {
             memset(buffer + done, 0, sector_end - done);
             complete[sector] = false;
             done = sector_end;
-        } else if (means_bad_sector(errno)) {
+        } else if (ru_means_bad_sector(errno)) {
             singly = true;
         } else if (errno != EINTR) {
             return RU_FAIL_ERRNO(err, medium->name, "cannot read");

@@ -62,11 +62,8 @@ void ru_parity_add(ru_parity *parity, size_t number, const uint8_t data[RU_SECTO
     for (size_t row = 0; row < geometry->parity_rows; row++) {
         targets[row] = ru_parity_sector(parity, row, number % geometry->columns);
     }
-    /* ISA-L only reads the data, but its prototype has no const. */
-    uint8_t *source;
-    memcpy(&source, &data, sizeof source);
     ec_encode_data_update((int)RU_SECTOR, 1, (int)geometry->parity_rows, 0,
-                          tables_for(parity, number), source, targets);
+                          tables_for(parity, number), ru_without_const(data), targets);
 }
 
 static void add_sector(uint8_t *restrict sum, const uint8_t *restrict term)

@@ -17,11 +17,8 @@ RSAUTL_MUST_CHECK rsautl_status ru_fd_sink(int fd, const char *name, size_t gath
 RSAUTL_MUST_CHECK rsautl_status ru_owned_fd_source(int fd, const char *name, rsautl_source **source,
                                                    rsautl_error *err);
 
-/* What is left of a source from these calls, if it is a regular file or a block device. */
-bool ru_fd_source_region(const rsautl_source *source, ru_region *region);
-
-/* Appends a file, or up to `limit` + 1 bytes of it, to `out`. */
-RSAUTL_MUST_CHECK rsautl_status ru_read_file(const char *path, size_t limit, ru_buffer *out,
-                                             rsautl_error *err);
+/* Finds the rest of a source from these calls, if it is a regular file or a block device. */
+RSAUTL_MUST_CHECK rsautl_status ru_fd_source_region(const rsautl_source *source, ru_region *region,
+                                                    bool *found, rsautl_error *err);
 
 #endif

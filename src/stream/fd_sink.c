@@ -1,6 +1,5 @@
 #include "stream/fd.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/uio.h>
@@ -25,9 +24,7 @@ static rsautl_status fd_write_spans(rsautl_sink *sink, const ru_span *spans, siz
     struct iovec all[1 + RU_SINK_SPANS_MAX] = {{self->held.data, self->held.length}};
     self->held.length = 0;
     for (size_t i = 0; i < count; i++) {
-        /* writev only reads, but its structure has no const. */
-        memcpy(&all[1 + i].iov_base, &spans[i].data, sizeof spans[i].data);
-        all[1 + i].iov_len = spans[i].length;
+        all[1 + i] = (struct iovec){ru_without_const(spans[i].data), spans[i].length};
     }
     struct iovec *pieces = all;
     for (size_t left = ru_pieces_advance(&pieces, 1 + count, 0); left > 0;) {

@@ -12,6 +12,7 @@ typedef struct fd_source {
     int fd;
     bool owns_fd;
     bool regular;
+    bool seekable;  /* a regular file or a block device */
     bool true_size; /* the file holds as much as it claims, which those in /proc and /sys do not */
     off_t size;     /* the largest that a regular file has been seen to have */
     off_t start;    /* where a file or a block device stood when the source was made */
@@ -84,19 +85,24 @@ static bool fd_region(const rsautl_source *source, ru_region *region)
     return true;
 }
 
-bool ru_fd_source_region(const rsautl_source *source, ru_region *region)
+rsautl_status ru_fd_source_region(const rsautl_source *source, ru_region *region, bool *found,
+                                  rsautl_error *err)
 {
     const fd_source *self = (const fd_source *)source;
-    struct stat status;
-    if (source->ops->read != fd_read || fstat(self->fd, &status) != 0 ||
-        !(S_ISREG(status.st_mode) || S_ISBLK(status.st_mode))) {
-        return false;
+    *found = source->ops->read == fd_read && self->seekable;
+    if (!*found) {
+        return RSAUTL_OK;
     }
     const off_t here = lseek(self->fd, 0, SEEK_CUR);
-    const off_t end = lseek(self->fd, 0, SEEK_END);
+    const off_t end = here >= 0 ? lseek(self->fd, 0, SEEK_END) : -1;
+    /* Files in /proc have no end to seek to. */
+    if ((end < 0 && errno != EINVAL) || lseek(self->fd, here, SEEK_SET) != here) {
+        return RU_FAIL_ERRNO(err, self->name, "cannot seek");
+    }
     const uint64_t start = (uint64_t)here - source->unread.length;
     *region = (ru_region){self->fd, start, (uint64_t)end - start, self->name};
-    return here >= 0 && lseek(self->fd, here, SEEK_SET) == here && end >= here;
+    *found = end >= here;
+    return RSAUTL_OK;
 }
 
 static rsautl_status fd_seek(rsautl_source *source, uint64_t length, rsautl_error *err)
@@ -154,7 +160,8 @@ rsautl_status rsautl_fd_source(int fd, const char *name, rsautl_source **source,
     made->true_size =
         made->regular && made->size > 0 && pread(fd, &(char){0}, 1, made->size - 1) != 0;
     memcpy(made->name, name, name_size);
-    made->start = made->regular || S_ISBLK(status.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
+    made->seekable = made->regular || S_ISBLK(status.st_mode);
+    made->start = made->seekable ? lseek(fd, 0, SEEK_CUR) : -1;
     made->source.rewindable = made->start >= 0;
     made->source.is_pipe = S_ISFIFO(status.st_mode);
     if (made->source.is_pipe) {
@@ -183,13 +190,4 @@ rsautl_status rsautl_file_source(const char *path, rsautl_source **source, rsaut
         return RU_FAIL_ERRNO(err, path, "cannot open");
     }
     return ru_owned_fd_source(fd, path, source, err);
-}
-
-rsautl_status ru_read_file(const char *path, size_t limit, ru_buffer *out, rsautl_error *err)
-{
-    rsautl_source *source = NULL;
-    RU_TRY(rsautl_file_source(path, &source, err));
-    const rsautl_status status = ru_source_slurp(source, limit, out, err);
-    rsautl_source_free(source);
-    return status;
 }

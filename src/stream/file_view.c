@@ -1,5 +1,3 @@
-#include <errno.h>
-
 #include "stream/fd.h"
 #include "stream/view.h"
 
@@ -24,7 +22,7 @@ static rsautl_status try_read(file_view *self, uint64_t offset, size_t length, b
     errno = 0;
     const rsautl_status status = ru_region_read(
         &self->file, offset, &(struct iovec){self->buffer.data, length}, 1, &got, &failure);
-    *unreadable = status != RSAUTL_OK && errno == EIO;
+    *unreadable = status != RSAUTL_OK && ru_means_bad_sector(errno);
     if (status != RSAUTL_OK && !*unreadable) {
         *err = failure;
         return status;
@@ -85,7 +83,9 @@ rsautl_status ru_file_view(rsautl_source *in, ru_view **top, rsautl_error *err)
         return RU_FAIL_MEMORY(err);
     }
     self->borrowed = ru_view_of_source(in);
-    if (self->borrowed != NULL || ru_fd_source_region(in, &self->file)) {
+    bool is_file = false;
+    RU_TRY(ru_fd_source_region(in, &self->file, &is_file, err));
+    if (self->borrowed != NULL || is_file) {
         return RSAUTL_OK;
     }
     self->file.length = rsautl_source_length(in);

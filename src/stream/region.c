@@ -1,6 +1,5 @@
 #include "stream/region.h"
 
-#include <errno.h>
 #include <limits.h>
 
 size_t ru_pieces_advance(struct iovec **pieces, size_t count, size_t done)

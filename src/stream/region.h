@@ -53,8 +53,7 @@ typedef struct ru_extents {
 /* Takes `length` bytes off the start of *region, to follow the buffer's first `held` bytes. */
 void ru_extents_add(ru_extents *extents, ru_region *region, size_t held, size_t length);
 
-/* Gives `length` bytes of the run from offset `from`, whether they are in `buffer` or in the file.
- */
+/* Copies `length` bytes of the run from offset `from`, out of `buffer` or the file. */
 RSAUTL_MUST_CHECK rsautl_status ru_extents_read(const ru_extents *extents, const uint8_t *buffer,
                                                 size_t from, size_t length, uint8_t *out,
                                                 rsautl_error *err);

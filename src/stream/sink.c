@@ -154,7 +154,7 @@ rsautl_status rsautl_copy(rsautl_source *source, rsautl_sink *sink, rsautl_error
         }
         RU_TRY(absorb(sink, source, &ended, err));
         if (deadline == 0) {
-            deadline = ru_now() + RU_PATIENCE;
+            deadline = ru_now() + RU_FLUSH_DELAY;
         }
     }
     return RSAUTL_OK;

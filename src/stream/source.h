@@ -8,7 +8,7 @@
 #include "stream/region.h"
 
 /* How long data may wait for more to fill a batch before it is passed on. */
-#define RU_PATIENCE (50 * RU_MILLISECOND)
+#define RU_FLUSH_DELAY (50 * RU_MILLISECOND)
 
 /* A kind gives `next`, `read` or both, whichever spares a copy. The rest may be NULL. */
 typedef struct ru_source_ops {
@@ -51,7 +51,7 @@ struct rsautl_source {
     uint64_t position;
     bool ended;
     bool rewindable;
-    bool is_pipe; /* or it only strips the framing of one */
+    bool is_pipe; /* it reads a pipe, or only strips the framing of one */
     rsautl_source *owned;
     const rsautl_source *encoded; /* set by a kind that only strips the framing of this source */
     rsautl_progress_fn observer;

@@ -1,6 +1,7 @@
 /*
  * Gives a file bad sectors. BAD_SECTORS="PATH OFFSET LENGTH" makes a pread or a readv of the file
- * fail with EIO if it touches those bytes, until a pwrite has reached their last one.
+ * fail with EIO if it touches those bytes, until a pwrite has reached their last one. If
+ * BAD_CHECKSUMS is set, the error is EBADMSG, as from a file system that keeps checksums.
  *
  * With DYING_WRITE=N the program is killed in the middle of its Nth pwrite, as by a power cut.
  */
@@ -57,7 +58,7 @@ ssize_t bad_preadv(int fd, const struct iovec *pieces, int count, off_t offset)
         length += pieces[i].iov_len;
     }
     if (touches_bad_bytes(fd, length, offset < 0 ? lseek(fd, 0, SEEK_CUR) : offset)) {
-        errno = EIO;
+        errno = getenv("BAD_CHECKSUMS") != NULL ? EBADMSG : EIO;
         return -1;
     }
     return preadv2(fd, pieces, count, offset, 0);

@@ -131,6 +131,11 @@ crypt_jobs() {
     rsaenc -k rsa --mode cfb -i small -o sealed
     sweep 'cmp printed small' rsadecmt -j 2 -k rsa -i sealed --to cat
     both_ways large "-k age.pub -k rsa -k openssh" '-k age.sec'
+    both_ways text '-k age.pub --zstd' '-k age.sec --zstd'
+    slice text 1000 5000 >expected
+    # libzstd allocates its context and then its window, both through one function of ours.
+    REPEATS=$((REPEATS + 1)) sweep 'cmp out/old expected' \
+        rsadec -k age.sec --zstd --range 1000:5000 -i sealed -o out/old
     both_ways small '-k openssh -a' '-k openssh --pass env:SESAME'
     # A failure must not be lost behind the key or the signature that does not match.
     cp "$FIXTURES/pgp-messages/two-signers.gpg" sealed

@@ -61,6 +61,7 @@ check "a sector that cannot be read counts as damage"
     said 'whole: .*Input/output error .*after offset 9(17|83)[0-9]{3}'
     said 'hint: .*--salvage'
     salvaged plain 65536 -k "$KEY" -i whole
+    BAD_CHECKSUMS=1 salvaged plain 65536 -k "$KEY" -i whole
 )
 
 check "a file that is cut off gives its start, and says that the rest is lost"

@@ -7,9 +7,8 @@
 int main(int count, char **paths)
 {
     for (int i = 1; i < count; i++) {
-        ru_buffer input = {0};
         fprintf(stderr, "%s\n", paths[i]);
-        assert_ok(ru_read_file(paths[i], RU_MIB, &input, &err));
+        ru_buffer input = test_read_file(paths[i], RU_MIB);
         LLVMFuzzerTestOneInput(input.data, input.length);
         ru_buffer_free(&input);
     }

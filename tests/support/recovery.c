@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "rsautl/file.h"
-
 static test_file file_new(ru_span content)
 {
     test_file file = {.fd = test_file_with(content)};
@@ -23,19 +21,9 @@ void test_pair_free(const test_pair *files)
     close(files->recovery.fd);
 }
 
-static ru_buffer content_of(const test_pair *files)
-{
-    ru_buffer content = {0};
-    rsautl_source *source = NULL;
-    assert_ok(rsautl_file_source(files->file.path, &source, &err));
-    assert_ok(test_drain(source, &content));
-    rsautl_source_free(source);
-    return content;
-}
-
 void test_assert_holds(const test_pair *files, ru_span wanted)
 {
-    ru_buffer content = content_of(files);
+    ru_buffer content = test_read_file(files->file.path, SIZE_MAX / 2);
     test_assert_same(ru_buffer_span(&content), wanted);
     ru_buffer_free(&content);
 }
@@ -126,7 +114,7 @@ bool test_comes_back(ru_span original, ru_span damaged, ru_span recovery)
     status = test_scrub(&files, &(rsautl_scrub_options){.repair = true}, &repaired);
     require(mendable == (status == RSAUTL_OK && repaired.lost + repaired.unchecked == 0));
     require(repaired.mendable == found.mendable);
-    ru_buffer now = content_of(&files);
+    ru_buffer now = test_read_file(files.file.path, SIZE_MAX / 2);
     assert_no_worse(original, damaged, ru_buffer_span(&now));
     require(!mendable || ru_span_equal(ru_buffer_span(&now), original));
 

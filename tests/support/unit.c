@@ -59,13 +59,21 @@ ru_buffer test_random_buffer(test_rng *rng, size_t length)
     return buffer;
 }
 
+ru_buffer test_read_file(const char *path, size_t limit)
+{
+    ru_buffer content = {0};
+    rsautl_source *source = NULL;
+    assert_ok(rsautl_file_source(path, &source, &err));
+    assert_ok(ru_source_slurp(source, limit, &content, &err));
+    rsautl_source_free(source);
+    return content;
+}
+
 ru_buffer test_fixture(const char *path)
 {
     char full_path[4096];
     snprintf(full_path, sizeof full_path, "%s/%s", FIXTURES, path);
-    ru_buffer content = {0};
-    assert_ok(ru_read_file(full_path, 64 * RU_MIB, &content, &err));
-    return content;
+    return test_read_file(full_path, 64 * RU_MIB);
 }
 
 int test_file_with(ru_span content)

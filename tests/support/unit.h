@@ -38,6 +38,9 @@ size_t test_random_below(test_rng *rng, size_t bound);
 void test_random_fill(test_rng *rng, void *out, size_t length);
 ru_buffer test_random_buffer(test_rng *rng, size_t length);
 
+/* The content of a file, or `limit` + 1 bytes of a longer one. */
+ru_buffer test_read_file(const char *path, size_t limit);
+
 /* A file under tests/fixtures. */
 ru_buffer test_fixture(const char *path);
 

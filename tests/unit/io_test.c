@@ -108,8 +108,7 @@ static void a_failed_copy_cannot_be_finished(void **state)
 static void an_endless_file_is_read_to_the_limit(void **state)
 {
     (void)state;
-    ru_buffer got = {0};
-    assert_ok(ru_read_file("/dev/zero", 100000, &got, &err));
+    ru_buffer got = test_read_file("/dev/zero", 100000);
     assert_int_equal(got.length, 100001);
     ru_buffer_free(&got);
 }

@@ -20,8 +20,7 @@ static void make_file(const char *path, const char *text)
 /* Also removes it, so that an rmdir can show that there was nothing else. */
 static void take_file(const char *path, const char *text)
 {
-    ru_buffer content = {0};
-    assert_ok(ru_read_file(path, 100, &content, &err));
+    ru_buffer content = test_read_file(path, 100);
     ru_buffer_put(&content, "", 1);
     assert_string_equal((const char *)content.data, text);
     ru_buffer_free(&content);

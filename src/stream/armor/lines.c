@@ -2,7 +2,7 @@
 
 #include <openssl/evp.h>
 
-#include "base/cursor.h"
+#include "base/text.h"
 
 #define CRC24_SIZE 3
 
@@ -48,7 +48,7 @@ ru_armor_kind ru_armor_parse_begin(ru_span line, ru_span *label, ru_span *rest)
     ru_cursor_take(&cursor, ru_armor_count_blanks(cursor.rest));
     *rest = cursor.rest;
     for (ru_armor_kind kind = RU_ARMOR_MESSAGE; kind < RU_ARMOR_OTHER; kind++) {
-        if (ru_span_equal(*label, (ru_span){(const uint8_t *)labels[kind], strlen(labels[kind])})) {
+        if (ru_span_equal(*label, ru_span_of(labels[kind]))) {
             return kind;
         }
     }

@@ -5,6 +5,7 @@
 #include <openssl/evp.h>
 #include <stdio.h>
 
+#include "base/text.h"
 #include "base/ui.h"
 #include "stream/armor/lines.h"
 
@@ -203,7 +204,7 @@ static rsautl_status read_checksum(rsautl_source *in, char stated[RU_ARMOR_CHECK
 
 static rsautl_status read_end_line(armor_source *self, rsautl_error *err)
 {
-    const ru_span wanted = {(const uint8_t *)self->end_line, strlen(self->end_line)};
+    const ru_span wanted = ru_span_of(self->end_line);
     ru_span ahead;
     RU_TRY(ru_source_peek(self->in, wanted.length, &ahead, err));
     if (!ru_span_starts_with(ahead, wanted)) {
