@@ -2,6 +2,7 @@
 
 #include <openssl/sha.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "key/agree.h"
 
@@ -74,9 +75,7 @@ rsautl_status ru_age_native_unwrap(ru_age_key *key, ru_age_search *search, rsaut
 rsautl_status ru_age_short_hash(ru_span bytes, uint8_t out[RU_AGE_HINT_SIZE], rsautl_error *err)
 {
     uint8_t digest[SHA256_DIGEST_LENGTH];
-    if (SHA256(bytes.data, bytes.length, digest) == NULL) {
-        return RU_FAIL_OPENSSL(err, "cannot hash the public key");
-    }
+    RU_TRY(ru_hash_parts(EVP_sha256(), &bytes, 1, digest, err));
     memcpy(out, digest, RU_AGE_HINT_SIZE);
     return RSAUTL_OK;
 }

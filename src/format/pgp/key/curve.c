@@ -1,5 +1,6 @@
 #include "format/pgp/key/curve.h"
 
+#include <openssl/buffer.h>
 #include <stdio.h>
 
 #include "base/memory.h"
@@ -122,15 +123,6 @@ EVP_PKEY *ru_pgp_curve_public_key(const ru_pgp_key *key)
 }
 
 /* A Cv25519 secret is stored as a big-endian number, and X25519 takes it little-endian. */
-static void reverse(uint8_t *bytes, size_t length)
-{
-    for (size_t low = 0, high = length - 1; low < high; low++, high--) {
-        const uint8_t held = bytes[low];
-        bytes[low] = bytes[high];
-        bytes[high] = held;
-    }
-}
-
 static EVP_PKEY *native_key(const ru_pgp_key *key, ru_span secret, bool is_reversed)
 {
     const ru_pgp_curve *curve = key->curve;
@@ -139,7 +131,7 @@ static EVP_PKEY *native_key(const ru_pgp_key *key, ru_span secret, bool is_rever
         return NULL;
     }
     if (is_reversed) {
-        reverse(raw, curve->size);
+        BUF_reverse(raw, NULL, curve->size);
     }
     EVP_PKEY *pkey = EVP_PKEY_new_raw_private_key_ex(NULL, curve->openssl, NULL, raw, curve->size);
     ru_wipe(raw, sizeof raw);
@@ -191,7 +183,7 @@ bool ru_pgp_curve_encode(const ru_pgp_curve *curve, EVP_PKEY *pkey, bool with_se
     ru_pgp_fields_put(&out->public_fields, layout,
                       (const ru_span[]){curve->oid, ru_pgp_point_span(&point)});
     if (with_secret && curve->family == RU_PGP_MONTGOMERY) {
-        reverse(raw, length);
+        BUF_reverse(raw, NULL, length);
     }
     if (with_secret) {
         ru_pgp_mpi_put(&out->secret_fields, (ru_span){raw, length});
