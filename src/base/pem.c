@@ -4,12 +4,7 @@
 #include <openssl/evp.h>
 #include <stdio.h>
 
-size_t ru_pem_find(ru_span text, const char *word)
-{
-    const uint8_t *found =
-        text.length > 0 ? memmem(text.data, text.length, word, strlen(word)) : NULL;
-    return found != NULL ? (size_t)(found - text.data) : text.length;
-}
+#include "base/text.h"
 
 bool ru_text_is_utf16(ru_span text)
 {
@@ -25,7 +20,7 @@ const char *ru_pem_hint(ru_span text)
     if (ru_text_is_utf16(text)) {
         return "it is saved as UTF-16; convert it: iconv -f UTF-16 -t UTF-8";
     }
-    return ru_pem_find(text, "\\n") < text.length && memchr(text.data, 0, text.length) == NULL
+    return ru_text_find(text, "\\n") < text.length && memchr(text.data, 0, text.length) == NULL
                ? "PEM must have real line ends, and not a literal \\n"
                : "";
 }
@@ -33,7 +28,7 @@ const char *ru_pem_hint(ru_span text)
 /* Takes the text before `marker`, and the marker. Without one the cursor is overrun. */
 static ru_span take_until(ru_cursor *text, const char *marker)
 {
-    const ru_span before = ru_cursor_take(text, ru_pem_find(text->rest, marker));
+    const ru_span before = ru_cursor_take(text, ru_text_find(text->rest, marker));
     ru_cursor_take(text, strlen(marker));
     return before;
 }
@@ -65,7 +60,7 @@ rsautl_status ru_pem_decode(const ru_pem_block *block, rsautl_status refusal, ru
 {
     ru_cursor lines = ru_cursor_over(block->body);
     ru_span base64 = lines.rest;
-    for (ru_span line = take_line(&lines); ru_pem_find(line, ":") < line.length;
+    for (ru_span line = take_line(&lines); ru_text_find(line, ":") < line.length;
          line = take_line(&lines)) {
         ru_buffer_put_span(headers, line);
         ru_buffer_put(headers, "\n", 1);

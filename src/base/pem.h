@@ -32,7 +32,4 @@ bool ru_text_is_utf16(ru_span text);
 /* The hint for text that was saved as UTF-16 or pasted from JSON. It is empty for any other. */
 const char *ru_pem_hint(ru_span text);
 
-/* Where `text` first holds `word`, or its length. */
-size_t ru_pem_find(ru_span text, const char *word);
-
 #endif

@@ -35,6 +35,14 @@ static inline bool ru_text_starts_with(ru_span text, const char *prefix)
     return text.length >= length && strncasecmp((const char *)text.data, prefix, length) == 0;
 }
 
+/* Where `text` first holds `word`, or its length. */
+static inline size_t ru_text_find(ru_span text, const char *word)
+{
+    const uint8_t *found =
+        text.length > 0 ? memmem(text.data, text.length, word, strlen(word)) : NULL;
+    return found != NULL ? (size_t)(found - text.data) : text.length;
+}
+
 /* Takes what comes before `separator`, or all that is left, and moves past the separator. */
 static inline ru_span ru_cursor_field(ru_cursor *cursor, uint8_t separator)
 {

@@ -214,6 +214,24 @@ rsautl_status rsautl_encryptor_open(rsautl_encryptor *encryptor, rsautl_sink *ou
     return status;
 }
 
+rsautl_status ru_encrypt_span(rsautl_encryptor *encryptor, ru_span plain, ru_buffer *sealed,
+                              rsautl_error *err)
+{
+    rsautl_sink *out = NULL;
+    rsautl_sink *sink = NULL;
+    RU_TRY(ru_buffer_sink(sealed, &out, err));
+    rsautl_status status = rsautl_encryptor_open(encryptor, out, plain.length, &sink, err);
+    if (status == RSAUTL_OK) {
+        status = rsautl_sink_write(sink, plain.data, plain.length, err);
+    }
+    if (status == RSAUTL_OK) {
+        status = rsautl_sink_finish(sink, err);
+    }
+    rsautl_sink_free(sink);
+    rsautl_sink_free(out);
+    return status;
+}
+
 const rsautl_summary *rsautl_encryptor_summary(const rsautl_encryptor *encryptor)
 {
     return &encryptor->summary;

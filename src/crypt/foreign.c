@@ -1,6 +1,5 @@
 #include "crypt/foreign.h"
 
-#include "base/pem.h"
 #include "base/text.h"
 
 typedef struct foreign_kind {
@@ -56,7 +55,7 @@ static rsautl_status refuse_blank(ru_span start, rsautl_error *err)
 rsautl_status ru_refuse_foreign(ru_span start, rsautl_error *err)
 {
     const ru_span head = {start.data, ru_min(start.length, RU_FOREIGN_DETECT_SIZE)};
-    if (ru_pem_find(head, "BEGIN AGE ENCRYPTED FILE") < head.length) {
+    if (ru_text_find(head, "BEGIN AGE ENCRYPTED FILE") < head.length) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_DATA,
                             "age allows no text, quoting or byte order mark before it",
                             "is an armored age file that does not start with its BEGIN line");
@@ -75,7 +74,7 @@ rsautl_status ru_refuse_foreign(ru_span start, rsautl_error *err)
                                 "is %s, not an rsautl or OpenPGP message", kind->name);
         }
     }
-    if (ru_pem_find(head, "MESSAGE-----") < head.length ||
+    if (ru_text_find(head, "MESSAGE-----") < head.length ||
         ru_span_starts_with(start, RU_SPAN_LITERAL("\xff\xfe-\0"))) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_DATA,
                             "it must be plain text, not UTF-16, with no quoting before its lines",

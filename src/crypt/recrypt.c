@@ -60,12 +60,12 @@ static rsautl_status open_encrypting(const ru_recrypt *job, uint64_t length, rsa
 {
     rsautl_sink *inner;
     rsautl_sink *encrypting;
-    RU_TRY(ru_async_sink(job->pool, out, &inner, err));
+    RU_TRY(ru_async_sink(RU_MIB, job->pool, out, &inner, err));
     rsautl_status status = rsautl_encryptor_open(job->encryptor, inner, length, &encrypting, err);
     if (status == RSAUTL_OK) {
         ru_sink_adopt(encrypting, inner);
         inner = encrypting;
-        status = ru_async_sink(job->thread, encrypting, plain, err);
+        status = ru_async_sink(RU_MIB, job->thread, encrypting, plain, err);
     }
     if (status == RSAUTL_OK) {
         ru_sink_adopt(*plain, inner);

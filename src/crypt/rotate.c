@@ -4,7 +4,6 @@
 
 #include "crypt/decrypt.h"
 #include "crypt/encrypt.h"
-#include "stream/sink.h"
 
 /* The new recipients, prepared for one format. A failure is kept, so that nobody is asked twice. */
 typedef struct ru_rotation_target {
@@ -31,21 +30,6 @@ rsautl_status ru_verify_file(const rsautl_decrypt_options *options, rsautl_sourc
     return status;
 }
 
-static rsautl_status encrypt_nothing(rsautl_encryptor *encryptor, ru_buffer *file,
-                                     rsautl_error *err)
-{
-    rsautl_sink *out = NULL;
-    rsautl_sink *plain = NULL;
-    RU_TRY(ru_buffer_sink(file, &out, err));
-    rsautl_status status = rsautl_encryptor_open(encryptor, out, 0, &plain, err);
-    if (status == RSAUTL_OK) {
-        status = rsautl_sink_finish(plain, err);
-    }
-    rsautl_sink_free(plain);
-    rsautl_sink_free(out);
-    return status;
-}
-
 /*
  * Encrypts and decrypts an empty file, so that a new key that is locked or unusable is found before
  * a large file has been written.
@@ -55,7 +39,7 @@ static rsautl_status try_round_trip(rsautl_encryptor *encryptor,
 {
     ru_buffer file = {0};
     rsautl_source *in = NULL;
-    rsautl_status status = encrypt_nothing(encryptor, &file, err);
+    rsautl_status status = ru_encrypt_span(encryptor, (ru_span){0}, &file, err);
     if (status == RSAUTL_OK) {
         status = rsautl_memory_source(file.data, file.length, &in, err);
     }

@@ -1,6 +1,5 @@
 #include "key/foreign.h"
 
-#include "base/pem.h"
 #include "base/text.h"
 
 /* In place of an offset: the mark may stand anywhere in the text before the first NUL. */
@@ -53,7 +52,7 @@ static const struct {
 
 static bool contains(ru_span text, const char *mark)
 {
-    return mark == NULL || ru_pem_find(text, mark) < text.length;
+    return mark == NULL || ru_text_find(text, mark) < text.length;
 }
 
 const ru_foreign_key *ru_foreign_key_detect(ru_span file)

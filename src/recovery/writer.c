@@ -1,6 +1,6 @@
 #include "recovery/writer.h"
 
-#include "chunk/chunk.h"
+#include "chunk/async_sink.h"
 #include "recovery/parity.h"
 #include "stream/sink.h"
 
@@ -181,27 +181,16 @@ rsautl_status rsautl_recovery_tee(unsigned percent, rsautl_sink *data, rsautl_si
     return ru_recovery_tee(percent, &geometry, data, out, sink, err);
 }
 
-static rsautl_status write_batch(void *context, ru_batch *batch, rsautl_error *err)
-{
-    return rsautl_sink_write(*(rsautl_sink **)context, batch->input.data, batch->input.length, err);
-}
-
 rsautl_status rsautl_recovery_sink(unsigned percent, rsautl_pool *pool, rsautl_sink *out,
                                    rsautl_sink **sink, rsautl_error *err)
 {
-    /* A batch has four rows, and one is added while the caller fills the next. */
-    static const ru_chunk_format format = {.chunk_size = RU_SECTOR,
-                                           .batch_chunks = 1024,
-                                           .memory = 24 * RU_MIB,
-                                           .process_in_order = write_batch,
-                                           .context_size = sizeof(rsautl_sink *)};
     if (pool == NULL) {
         return rsautl_recovery_tee(percent, NULL, out, sink, err);
     }
     rsautl_sink *inner = NULL;
     RU_TRY(rsautl_recovery_tee(percent, NULL, out, &inner, err));
-    const rsautl_status status =
-        ru_chunk_writer(&format, &(rsautl_sink *){inner}, pool, inner, sink, err);
+    /* A batch has four rows, and one is added while the caller fills the next. */
+    const rsautl_status status = ru_async_sink(1024 * RU_SECTOR, pool, inner, sink, err);
     if (status == RSAUTL_OK) {
         ru_sink_adopt(*sink, inner);
     } else {

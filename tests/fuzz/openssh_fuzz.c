@@ -41,8 +41,8 @@ static void load(ru_span file, rsautl_key_part part)
     bool found = false;
     assert_ok(ru_age_key_loader.holds_secret(file, &found, &err));
     /* An age file would spend its time in scrypt, and age_fuzz.c covers it. */
-    if (!ru_age_key_loader.detect(file) || ru_pem_find(file, RU_AGE_MAGIC) == 0 ||
-        ru_pem_find(file, "BEGIN AGE") < file.length) {
+    if (!ru_age_key_loader.detect(file) || ru_text_find(file, RU_AGE_MAGIC) == 0 ||
+        ru_text_find(file, "BEGIN AGE") < file.length) {
         return;
     }
     rsautl_keys *keys = NULL;

@@ -50,23 +50,13 @@ static int tear_down(void **state)
     return 0;
 }
 
-static int file_with(ru_span data)
-{
-    FILE *file = tmpfile();
-    require(file != NULL);
-    const int fd = dup(fileno(file));
-    fclose(file);
-    require(pwrite(fd, data.data, data.length, 0) == (ssize_t)data.length);
-    return fd;
-}
-
 static rsautl_source *source_of(feed_kind feed, ru_span data)
 {
     rsautl_source *source = NULL;
     if (feed == FEED_WHOLE) {
         assert_ok(rsautl_memory_source(data.data, data.length, &source, &err));
     } else if (feed == FEED_FILE) {
-        assert_ok(ru_owned_fd_source(file_with(data), "file", &source, &err));
+        assert_ok(ru_owned_fd_source(test_file_with(data), "file", &source, &err));
     } else {
         source = test_pieces(data, TEST_STALLS, 1 + data.length / 30, data.length);
     }
@@ -348,7 +338,7 @@ static void resize_file(void *context, uint64_t position)
 static rsautl_source *restless_file(ru_span data, resizing *change)
 {
     rsautl_source *source = NULL;
-    change->fd = file_with(data);
+    change->fd = test_file_with(data);
     assert_ok(ru_owned_fd_source(change->fd, "file", &source, &err));
     rsautl_source_observe(source, resize_file, change);
     return source;

@@ -3,10 +3,9 @@
 
 #include <time.h>
 
+#include "crypt/encrypt.h"
 #include "format/age/plugin.h"
 #include "key/openssh/openssh.h"
-#include "rsautl/crypt.h"
-#include "stream/sink.h"
 
 rsautl_status lock_age_file(const ru_buffer *text, const rsautl_passphrase *passphrase,
                             ru_buffer *out, rsautl_error *err)
@@ -14,21 +13,8 @@ rsautl_status lock_age_file(const ru_buffer *text, const rsautl_passphrase *pass
     const rsautl_encrypt_options options = {
         .format = RSAUTL_FORMAT_AGE, .passphrase = passphrase, .armor = true};
     rsautl_encryptor *encryptor = NULL;
-    rsautl_sink *file = NULL;
-    rsautl_sink *plain = NULL;
     RU_TRY(rsautl_encryptor_new(&options, &encryptor, err));
-    rsautl_status status = ru_buffer_sink(out, &file, err);
-    if (status == RSAUTL_OK) {
-        status = rsautl_encryptor_open(encryptor, file, text->length, &plain, err);
-    }
-    if (status == RSAUTL_OK) {
-        status = rsautl_sink_write(plain, text->data, text->length, err);
-    }
-    if (status == RSAUTL_OK) {
-        status = rsautl_sink_finish(plain, err);
-    }
-    rsautl_sink_free(plain);
-    rsautl_sink_free(file);
+    const rsautl_status status = ru_encrypt_span(encryptor, ru_buffer_span(text), out, err);
     rsautl_encryptor_free(encryptor);
     return status;
 }

@@ -97,7 +97,7 @@ static rsautl_status load_ssh_line(loading *self, const ru_ssh_line *line, rsaut
     }
     if (key != NULL && self->keys->part == RSAUTL_KEY_PUBLIC) {
         ru_key_warn_if_weak(key, self->ui);
-        if (ru_pem_find(line->before, "cert-authority") < line->before.length) {
+        if (ru_text_find(line->before, "cert-authority") < line->before.length) {
             ru_warn(self->ui, self->name,
                     "line %zu: this is a certificate authority's key, not its users'",
                     self->line_number);

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/pem.h"
+#include "base/text.h"
 #include "format/pgp/key/key_packet.h"
 #include "stream/armor/armor.h"
 
@@ -37,7 +37,7 @@ static rsautl_status fail_message(rsautl_error *err)
 static size_t count_end_lines(ru_span text)
 {
     size_t count = 0;
-    for (size_t at; (at = ru_pem_find(text, END_MARK)) < text.length; count++) {
+    for (size_t at; (at = ru_text_find(text, END_MARK)) < text.length; count++) {
         text = ru_span_after(text, at + strlen(END_MARK));
     }
     return count;
@@ -127,11 +127,11 @@ bool ru_pgp_holds_secret_key(ru_span file)
     /* The label counts even where the block is quoted or damaged, since a person can mend that. */
     char begin[64];
     snprintf(begin, sizeof begin, "BEGIN PGP %s", ru_armor_label(RU_ARMOR_PRIVATE_KEY));
-    bool found = ru_pem_find(file, begin) < file.length || has_secret_packet(file);
+    bool found = ru_text_find(file, begin) < file.length || has_secret_packet(file);
     /* A block may have another label, and a binary key may follow a block. */
     ru_buffer packets = {0};
     while (!found && file.length > 0) {
-        const size_t end = ru_pem_find(file, END_MARK);
+        const size_t end = ru_text_find(file, END_MARK);
         const size_t line = ru_span_first_line(ru_span_after(file, end)).length;
         const ru_span block = {file.data, ru_min(end + line + 1, file.length)};
         rsautl_error ignored;
