@@ -241,7 +241,7 @@ exits 1 rsadecmt -k backup.pem --pass env:PASS -i gapped --verify
 check "a consumer that we may not kill never sees the end of its input"
 mkdir -m 777 stranger
 exits 5 setpriv --bounding-set -kill rsaenc -k backup.pub --to \
-    'setpriv --reuid=65534 sh -c "echo \$\$ >stranger/it.pid; cat >/dev/null; : >stranger/end"' \
+    'setpriv --reuid=65534 sh -c "echo \$\$ >stranger/it.pid; while read -r _; do :; done; : >stranger/end"' \
     -- sh -c 'until [ -s stranger/it.pid ]; do sleep .01; done; exit 1'
 said 'could not be killed'
 sleep 1

@@ -25,11 +25,13 @@ both_ways() {
     key=$1
     shift
     check "both ways with ${key##*/} $*"
+    unzstd=
+    [[ $* != *--zstd* ]] || unzstd=--zstd
     variant rsaencmt -s -j 2 -k "$key" "$@" -i plain -o theirs
-    rsadec -s -k "$key" -i theirs -o result
+    rsadec -s -k "$key" $unzstd -i theirs -o result
     same result plain
     rsaenc -s -k "$key" "$@" -i plain -o ours
-    variant rsadecmt -s -j 2 -k "$key" -i ours -o result
+    variant rsadecmt -s -j 2 -k "$key" $unzstd -i ours -o result
     same result plain
 }
 
@@ -37,6 +39,8 @@ compare_variant() {
     variant rsaenc --version
     variant rsakey generate rsa --bits 2048 -o rsa.pem
     variant rsakey generate ed25519 --format pgp --uid test -o ed25519.asc
+    variant rsakey generate ed25519 --format pgp6 -o version6.asc
+    variant rsakey generate age -o identity
     { seq 2000 && noise 3001; } >plain
     both_ways rsa.pem -f rsa1
     both_ways rsa.pem -f rsa -z 6
@@ -48,6 +52,9 @@ compare_variant() {
     { seq 500000 && noise 5000001; } >plain
     both_ways rsa.pem --mode ocb
     both_ways rsa.pem --mode cfb --armor --sign rsa.pem
+    both_ways version6.asc --sign version6.asc
+    both_ways rsa.pem -f age --armor
+    both_ways identity --zstd
     both_ways ed25519.asc -z 1 --cipher twofish,camellia256 --sign ed25519.asc
 
     check "a passphrase"
@@ -57,6 +64,17 @@ compare_variant() {
 
     check "a cut file is refused"
     head -c -1 ours | exits 1 variant rsadecmt -s -k ed25519.asc --verify
+
+    check "recovery files, rotation and ranges"
+    variant rsaencmt -k ed25519.asc --zstd --recovery -i plain -o backup
+    rsacheck --create --recovery-file ours.rec backup
+    same ours.rec backup.rec
+    flip_bit backup 100000
+    variant rsacheck -s --repair backup
+    variant rsarecrypt --rotate -k ed25519.asc -r rsa.pem backup
+    quietly rsacheck backup
+    variant rsadecmt -k rsa.pem --zstd --range 5M:1M -i backup -o result
+    slice plain $((5 << 20)) $((1 << 20)) | same - result
 
     check "archives"
     need_packages zip
