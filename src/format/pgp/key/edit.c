@@ -113,12 +113,12 @@ rsautl_status ru_pgp_ring_put_relocked(ru_buffer *out, const ru_pgp_ring *ring, 
 /* Only a later date supersedes a signature, and some programs refuse a date in the future. */
 static rsautl_status date_after(const ru_pgp_signature *old, uint32_t *date, rsautl_error *err)
 {
-    if (old->created > time(NULL) + 1) {
+    if (old->created > (int64_t)time(NULL) + 1) {
         return RU_FAIL_HINT(err, RSAUTL_ERR_KEY, "check this machine's clock",
                             "has a self-signature from the future, dated %s",
                             ru_pgp_date(old->created).text);
     }
-    while (old->created >= time(NULL)) {
+    while (old->created >= (int64_t)time(NULL)) {
         nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
     }
     *date = (uint32_t)time(NULL);
