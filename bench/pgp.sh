@@ -90,6 +90,7 @@ pipe() {
     [ -z "$NEW_GPG" ] || new_gpg -e -r =ocb plain >theirs
     race 'Decrypt, between two cats' "$MIB" \
         rsadecmt 'cat ours | rsadecmt -k ocb.sec | cat' \
+        cat 'cat ours | cat | cat' \
         "${NEW_GPG:+new gpg, OCB}" 'cat theirs | new_gpg -d | cat'
     rm -f ours theirs
 }
