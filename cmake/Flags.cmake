@@ -41,3 +41,13 @@ check_pie_supported()
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # A program loads only the libraries that it calls.
 add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack,--as-needed,--gc-sections)
+
+# For the inner loops of modular arithmetic, which the sanitizers would slow down twentyfold. They
+# work on one thread's own arrays, so they keep only the checks on bounds and on arithmetic.
+function(rsautl_sanitize_lightly)
+  if(RSAUTL_SANITIZE)
+    set(flags -fno-sanitize=thread,null,alignment,pointer-overflow,object-size
+              -fno-sanitize-address-use-after-scope)
+    set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS ${flags})
+  endif()
+endfunction()

@@ -6,6 +6,7 @@ list(REMOVE_ITEM sources ${archive_sources})
 
 add_library(rsautl STATIC ${sources})
 add_library(rsautl::rsautl ALIAS rsautl)
+rsautl_sanitize_lightly(modexp/avx2.c modexp/avx512.c)
 # The programs and tests use the internal headers, and through them those of the dependencies.
 # A user of the installed library sees neither.
 set(dependencies OpenSSL::Crypto PkgConfig::RSAUTL_GCRYPT ZLIB::ZLIB BZip2::BZip2

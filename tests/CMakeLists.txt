@@ -3,6 +3,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
+rsautl_sanitize_lightly(support/cuda_simulation.c)
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 target_link_libraries(test_support PUBLIC rsautl_archive PkgConfig::CMOCKA)
