@@ -26,8 +26,11 @@ if [ ! -d "$sysroot" ]; then
     mkdir -p apt/lists/partial apt/archives/partial root/usr/lib "$folder"
     ln -s usr/lib root/lib
     foreign_apt update || true
-    # shellcheck disable=SC2046,SC2086
-    foreign_apt install --download-only --no-install-recommends $(printf '%s\n' $build_packages | grep -e -dev)
+    # shellcheck disable=SC2086
+    packages=$(printf '%s\n' $build_packages | grep -e -dev)
+    [ "$architecture" != i386 ] || packages=$(grep -vx libisal-dev <<<"$packages")
+    # shellcheck disable=SC2086
+    foreign_apt install --download-only --no-install-recommends $packages
     for package in apt/archives/*.deb; do
         dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink -C root
     done
@@ -36,6 +39,10 @@ if [ ! -d "$sysroot" ]; then
     done
     mv root "$sysroot"
 fi
+
+[ -e "$sysroot/$libraries/pkgconfig/libisal.pc" ] ||
+    fail "Debian has no ISA-L for $architecture: build it as docs/install.md says, and put its headers" \
+        "in $sysroot/usr/include, libisal.a in $sysroot/$libraries and libisal.pc in pkgconfig there"
 
 PKG_CONFIG_SYSROOT_DIR=$sysroot
 PKG_CONFIG_LIBDIR=$sysroot/$libraries/pkgconfig:$sysroot/usr/share/pkgconfig
