@@ -7,6 +7,7 @@
 #include "archive/zip_directory.h"
 #include "archive/zip_lzma.h"
 #include "archive/zip_name.h"
+#include "base/cpu.h"
 #include "compress/compress.h"
 
 #define STORED 0
@@ -78,6 +79,7 @@ static rsautl_status crc_next(rsautl_source *source, ru_span *out, rsautl_error 
     RU_TRY(status == RSAUTL_ERR_DATA ? explain(self, err) : status);
     if (out->length > 0) {
         self->archive->crc = crc32_gzip_refl(self->archive->crc, out->data, out->length);
+        ru_cpu_zero_upper();
     }
     return RSAUTL_OK;
 }

@@ -20,3 +20,12 @@ bool ru_cpu_has_avx512_ifma(void)
     /* Code that is compiled for AVX-512 may contain AVX2 instructions too. */
     return ru_cpu_has_avx2() && SUPPORTS("avx512f") && SUPPORTS("avx512ifma");
 }
+
+void ru_cpu_zero_upper(void)
+{
+#ifdef __x86_64__
+    if (SUPPORTS("avx")) {
+        __asm__ volatile("vzeroupper");
+    }
+#endif
+}

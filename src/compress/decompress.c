@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <zstd_errors.h>
 
+#include "base/cpu.h"
 #include "base/memory.h"
 #include "compress/compress.h"
 #include "compress/heap.h"
@@ -78,6 +79,7 @@ static rsautl_status step_deflate(decompress_source *self, step *next, rsautl_er
     state->next_out = next->output;
     state->avail_out = (uint32_t)next->room;
     const int result = isal_inflate(state);
+    ru_cpu_zero_upper();
     if (result != ISAL_DECOMP_OK) {
         return damaged(self,
                        result == ISAL_INCORRECT_CHECKSUM ? "incorrect data check"

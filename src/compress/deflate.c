@@ -7,6 +7,7 @@
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>
 
+#include "base/cpu.h"
 #include "base/memory.h"
 #include "chunk/chunk.h"
 #include "compress/compress.h"
@@ -132,6 +133,7 @@ static rsautl_status deflate_block(const void *context, void *state, ru_batch *b
     const ru_span data = block->input;
     ru_buffer_put_be(&block->scratch, self->framed ? isal_adler32(1, data.data, data.length) : 1,
                      ADLER_SIZE);
+    ru_cpu_zero_upper();
     return ru_buffer_check(&block->scratch, err);
 }
 

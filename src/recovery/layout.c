@@ -2,6 +2,7 @@
 
 #include <isa-l/crc64.h>
 
+#include "base/cpu.h"
 #include "base/cursor.h"
 #include "rsautl/recovery.h"
 
@@ -20,7 +21,9 @@
 
 uint64_t ru_checksum(const uint8_t *data, size_t length)
 {
-    return crc64_ecma_refl(0, data, length);
+    const uint64_t crc = crc64_ecma_refl(0, data, length);
+    ru_cpu_zero_upper();
+    return crc;
 }
 
 static bool are_coprime(size_t a, size_t b)

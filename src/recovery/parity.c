@@ -3,6 +3,8 @@
 #include <isa-l/erasure_code.h>
 #include <stdlib.h>
 
+#include "base/cpu.h"
+
 /* What ec_init_tables makes of each factor. */
 #define TABLE_SIZE ((size_t)32)
 
@@ -64,6 +66,7 @@ void ru_parity_add(ru_parity *parity, size_t number, const uint8_t data[RU_SECTO
     }
     ec_encode_data_update((int)RU_SECTOR, 1, (int)geometry->parity_rows, 0,
                           tables_for(parity, number), ru_without_const(data), targets);
+    ru_cpu_zero_upper();
 }
 
 static void add_sector(uint8_t *restrict sum, const uint8_t *restrict term)
@@ -106,6 +109,7 @@ void ru_parity_solve(ru_parity *parity, const size_t missing[], const size_t row
     (void)gf_invert_matrix(matrix, inverse, (int)count);
     ec_init_tables((int)count, (int)count, inverse, tables);
     ec_encode_data((int)RU_SECTOR, (int)count, (int)count, tables, sums, results);
+    ru_cpu_zero_upper();
     for (size_t i = 0; i < count; i++) {
         memcpy(ru_parity_sector(parity, i, column), results[i], RU_SECTOR);
     }
