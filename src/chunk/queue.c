@@ -132,8 +132,11 @@ rsautl_status ru_queue_start(ru_queue *queue, const ru_chunk_format *format, voi
     /* Rounded up, so that the tags of a batch do not cost a slot, which may be one of two. */
     const size_t affordable =
         format->memory > 0 ? ru_div_up(format->memory / 2, batch_size) : SIZE_MAX;
+    /* Fast steps need little work in hand, and gain by buffers that stay in the cache. */
+    const size_t depth =
+        format->fast && pool != NULL ? rsautl_pool_threads(pool) + 2 : ru_pipeline_depth(pool);
     const ru_stage stage = {.context = queue,
-                            .slot_count = ru_min(ru_pipeline_depth(pool), ru_max(affordable, 1)),
+                            .slot_count = ru_min(depth, ru_max(affordable, 1)),
                             .slot_size = sizeof(ru_slot),
                             .state_size = format->state_size,
                             .work = is_parallel(format) ? work : NULL,

@@ -233,9 +233,10 @@ rsautl_status ru_chunk_reader(const ru_chunk_format *format, void *context, rsau
     self->in = in;
     self->position = rsautl_source_position(in);
     self->overhead = ru_source_overhead(in);
+    const rsautl_status status = ru_queue_start(&self->queue, format, context, pool, err);
     /* Only a pipe has a writer that needs a CPU. With any other input the workers can have it. */
-    ru_chunk_format adjusted = *format;
-    adjusted.fast = format->fast && (pool == NULL || in->is_pipe);
-    return ru_source_deliver(&self->source,
-                             ru_queue_start(&self->queue, &adjusted, context, pool, err), source);
+    if (pool != NULL && !in->is_pipe) {
+        self->queue.local_size = 0;
+    }
+    return ru_source_deliver(&self->source, status, source);
 }
