@@ -29,10 +29,24 @@ static uint64_t octal_field(const uint8_t *field, size_t width)
     return strtoull(text, NULL, 8);
 }
 
+/* Without this test, random bytes would read as the number 0, and now and then add up to it. */
+static bool is_octal(const uint8_t *field, size_t width)
+{
+    size_t digits = 0;
+    for (size_t i = 0; i < width; i++) {
+        if (field[i] >= '0' && field[i] <= '7') {
+            digits++;
+        } else if (field[i] != ' ' && field[i] != '\0') {
+            return false;
+        }
+    }
+    return digits > 0;
+}
+
 /* The checksum counts its own field as spaces. Some old tars added the bytes as signed numbers. */
 bool ru_tar_is_header(ru_span block)
 {
-    if (block.length < RU_TAR_BLOCK) {
+    if (block.length < RU_TAR_BLOCK || !is_octal(block.data + CHECKSUM_OFFSET, 8)) {
         return false;
     }
     uint64_t sum = 0;

@@ -55,6 +55,16 @@ for name in BZh91 PK00 LZIP; do
     opens a.tar one
 done
 
+check "compressed data whose first block adds up to zero, as a checksum of no digits would read"
+for field in '\0\0\0\0\0\0\0\0' '0random!'; do
+    # A gzip header with an extra field of 512 bytes.
+    { printf '\037\213\010\004\0\0\0\0\0\003\0\002\200\305' && head -c 510 /dev/zero; } >packed
+    patch_at packed 148 "$field"
+    tar -c one | gzip | tail -c +11 >>packed
+    gzip -t packed
+    opens packed one
+done
+
 check "names that lead out"
 tar -P --transform 's,^text,/etc/&,;s,^one,../a/../&,' -cf a.tar text one
 opens a.tar text one
