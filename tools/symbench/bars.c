@@ -111,8 +111,8 @@ static int put_panel(const chart *c, bench_unit unit, int top)
     const double scale = put_axis(c, unit, top, top + height);
     int y = top + GROUP_GAP / 2;
     for (group g = {0}; next_group(c, unit, &g); y += GROUP_GAP) {
-        bench_svg_text(c->out, c->left - 8, y + (int)g.count * BAR_PITCH / 2 + 3,
-                       "text-anchor=\"end\"", g.label.text);
+        const int middle = y + (int)g.count * BAR_PITCH / 2;
+        bench_svg_text(c->out, c->left - 8, middle + 3, "text-anchor=\"end\"", g.label.text);
         for (size_t i = 0; i < g.count; i++, y += BAR_PITCH) {
             put_line(c, &g.lines[i], y, scale);
         }
