@@ -91,7 +91,8 @@ test)
     need_packages "$build_packages $test_packages"
     build -DRSAUTL_TESTS=ON
     cd "$build_dir"
-    ctest --parallel "$jobs" --output-on-failure
+    # One test more than there are CPUs, since some of them wait.
+    ctest --parallel $((jobs + 1)) --output-on-failure
     ;;
 install)
     need_packages "$build_packages"
