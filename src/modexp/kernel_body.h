@@ -24,10 +24,14 @@
 #include "modexp/kernel_rows.h"
 #include "modexp/kernel_schoolbook.h"
 
-/* Karatsuba's method begins to pay about where the other one would need more relaxing. */
+/*
+ * Karatsuba's method needs an even number of blocks, and pays from eight. A block is added to make
+ * the number even only above MAX_DEPTH limbs, which the other method cannot take.
+ */
 #if LIMB_BITS <= 30
 #include "modexp/kernel_karatsuba.h"
-#define BY_SIZE(m, name) ((m)->limbs <= MAX_DEPTH ? schoolbook_##name : karatsuba_##name)
+#define SUITS_KARATSUBA(limbs) ((limbs) >= 8 * BLOCK && (limbs) % (2 * BLOCK) == 0)
+#define BY_SIZE(m, name) (SUITS_KARATSUBA((m)->limbs) ? karatsuba_##name : schoolbook_##name)
 #else
 _Static_assert(MAX_LIMBS <= MAX_DEPTH, "a column must hold a product of the largest size");
 #define BY_SIZE(m, name) schoolbook_##name
