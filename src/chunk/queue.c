@@ -12,7 +12,7 @@
  * such a format works on the thread that read the data, in batches that fit the cache.
  */
 #define FEW_THREADS 2
-#define LOCAL_BATCH_SIZE (128 * RU_KIB)
+#define LOCAL_BATCH_SIZE (256 * RU_KIB)
 
 rsautl_status ru_slot_read(ru_slot *slot, size_t from, size_t length, ru_span *out,
                            rsautl_error *err)

@@ -56,9 +56,9 @@ check "a sector that cannot be read counts as damage"
     exits 4 rsadecmt -j 2 -k "$KEY" --verify -i whole
     said 'whole: .*Input/output error .*near offset 983[0-9]{3}'
     said 'hint: .*--salvage'
-    # One thread reads two chunks at a time.
+    # One thread reads four chunks at a time.
     exits 4 rsadec -k "$KEY" --verify -i whole
-    said 'whole: .*Input/output error .*after offset 9(17|83)[0-9]{3}'
+    said 'whole: .*Input/output error .*after offset (786|852|917|983)[0-9]{3}'
     said 'hint: .*--salvage'
     salvaged plain 65536 -k "$KEY" -i whole
     BAD_CHECKSUMS=1 salvaged plain 65536 -k "$KEY" -i whole
