@@ -13,4 +13,5 @@ unwrap() {
 }
 
 all_faults rsaencmt rsadecmt
-all_faults rsaenc rsadec
+# These two start no threads.
+[ "$SANITIZE" = thread ] || all_faults rsaenc rsadec

@@ -44,4 +44,5 @@ wrap() {
 }
 
 all_faults rsaencmt rsadecmt
-all_faults rsaenc rsadec
+# These two start no threads.
+[ "$SANITIZE" = thread ] || all_faults rsaenc rsadec

@@ -5,4 +5,5 @@ OPTIONS='-f rsa' LENGTH=12000 BLOCK=256 STREAMS_SAFELY=true
 . "$ROOT/tests/cli/faults_lib.sh"
 
 all_faults rsaencmt rsadecmt
-all_faults rsaenc rsadec
+# These two start no threads.
+[ "$SANITIZE" = thread ] || all_faults rsaenc rsadec
