@@ -1,8 +1,10 @@
 #!/bin/sh
-# demo.sh FILE: makes a key, backs up a folder and restores it, and takes FILE through wholesale
-# RSA, with the programs on PATH.
+# demo.sh FILE [FOLDER]: makes a key, backs up FOLDER and restores it, and takes FILE through
+# wholesale RSA, with the programs on PATH. FOLDER is an absolute path and holds at least 1 MiB.
+# By default it is the C headers, which every machine that builds the programs has.
 set -eu
 
+folder=${2:-/usr/include}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM
@@ -17,13 +19,15 @@ show() {
 show rsakey generate rsa --bits 4096 -o private.pem
 show rsakey public -k private.pem -o public.pem
 
-printf '\nA nightly backup, here of the C headers: compressed, encrypted, and kept only if tar succeeds.\n'
-show rsaencmt -v -k public.pem --zstd --min-size 1M --report last.json -o headers.tar.zst.gpg \
-    -- tar -C /usr -c include
+printf '\nA nightly backup, here of %s: compressed, encrypted, and kept only if tar succeeds.\n' "$folder"
+show rsaencmt -v -k public.pem --zstd --min-size 1M --report last.json -o backup.tar.zst.gpg \
+    -- tar -C "$folder" -c .
 show cat last.json
 
 printf '\nIts restore, which tar compares with the folder.\n'
-show rsadecmt -v -k private.pem --zstd -i headers.tar.zst.gpg --to 'tar -C /usr --compare'
+export folder
+# shellcheck disable=SC2016
+show rsadecmt -v -k private.pem --zstd -i backup.tar.zst.gpg --to 'tar -C "$folder" --compare'
 
 printf '\nWholesale RSA, with every block under RSA-OAEP, of %s (%s bytes).\n' \
     "$(basename "$1")" "$(wc -c <message)"

@@ -24,7 +24,9 @@ inside 'cd /tmp && mkdir source && tar -xzf rsautl-*.tar.gz --strip-components 1
 check "the .deb brings what its programs need"
 inside 'cd /tmp && apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends ./rsautl_*.deb' >log
-inside 'sh /tmp/source/scripts/demo.sh /usr/bin/rsaenc && rsarecrypt --version && symbench --version'
+inside 'sh /tmp/source/scripts/demo.sh /usr/bin/rsaenc /tmp/source/src
+    rsarecrypt --version
+    symbench --version'
 inside 'apt-get purge -qq --autoremove rsautl' >log
 
 check "the demo, from the tarball"
