@@ -13,5 +13,4 @@ unwrap() {
 }
 
 all_faults rsaencmt rsadecmt
-# These two start no threads.
-[ "$SANITIZE" = thread ] || all_faults rsaenc rsadec
+all_faults rsaenc rsadec

@@ -417,6 +417,8 @@ producer_dies() {
 
 # all_faults ENCRYPTOR DECRYPTOR
 all_faults() {
+    # rsaenc and rsadec start no threads, so ThreadSanitizer has nothing to find in them.
+    [[ $SANITIZE != thread || $1 == *mt ]] || return 0
     decryptor=$2
     command_for enc "$1 -k '$KEY' $OPTIONS"
     command_for dec "$2 -k '$KEY'"

@@ -44,5 +44,4 @@ wrap() {
 }
 
 all_faults rsaencmt rsadecmt
-# These two start no threads.
-[ "$SANITIZE" = thread ] || all_faults rsaenc rsadec
+all_faults rsaenc rsadec

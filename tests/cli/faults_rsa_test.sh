@@ -5,5 +5,4 @@ OPTIONS='-f rsa' LENGTH=12000 BLOCK=256 STREAMS_SAFELY=true
 . "$ROOT/tests/cli/faults_lib.sh"
 
 all_faults rsaencmt rsadecmt
-# These two start no threads.
-[ "$SANITIZE" = thread ] || all_faults rsaenc rsadec
+all_faults rsaenc rsadec
