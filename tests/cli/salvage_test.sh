@@ -58,7 +58,7 @@ check "a sector that cannot be read counts as damage"
     said 'hint: .*--salvage'
     # One thread reads four chunks at a time.
     exits 4 rsadec -k "$KEY" --verify -i whole
-    said 'whole: .*Input/output error .*after offset (786|852|917|983)[0-9]{3}'
+    said 'whole: .*Input/output error .*after offset 786[0-9]{3}'
     said 'hint: .*--salvage'
     salvaged plain 65536 -k "$KEY" -i whole
     BAD_CHECKSUMS=1 salvaged plain 65536 -k "$KEY" -i whole
